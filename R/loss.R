@@ -1,0 +1,161 @@
+#' Losses
+#'
+#' The `loss` of a data or Gaussian problem is one of the names below, or an
+#' object made by `loss_huber()`, `loss_network()` or [loss_custom()]. Write
+#' `m` for the margin `x'w`, `r = m - y` for the residual, and `R` for the
+#' largest norm of a row. A two-class response is coded -1 and +1.
+#'
+#' | name | loss | Lipschitz `L` | smoothness `beta` |
+#' |---|---|---|---|
+#' | `"squared"` | `r^2 / 2` | on a ball only | `R^2` |
+#' | `"huber"` | `r^2 / 2`, linear past `delta` | `delta R` | `R^2` |
+#' | `"logistic"` | `log(1 + exp(-y m))` | `R` | `R^2 / 4` |
+#' | `"hinge"` | `max(0, 1 - y m)` | `R` | none |
+#' | `"sigmoid"` | `1 / (1 + exp(y m))` | `R / 4` | `R^2 / (6 sqrt(3))` |
+#' | `"softmax"` | cross-entropy, a margin a class | `sqrt(2) R` | `R^2 / 2` |
+#'
+#' All but the sigmoid loss are convex. `loss = NULL` picks `"logistic"` for a
+#' response with two distinct values, `"softmax"` for a factor or text with
+#' more, and `"squared"` otherwise.
+#'
+#' `loss_network()` has one layer of `hidden` tanh units, and a linear output
+#' layer with a bias. Its outputs go to the loss that `NULL` would pick. Each
+#' replicate draws one set of initial weights, which all its runs share: normal,
+#' with variance one over the number of inputs to the layer. It has no global
+#' constants, so no bound applies.
+#'
+#' @section Default step size:
+#' `1 / (beta + weight_decay)`. A loss with no `beta` uses `R^2` in its place,
+#' and a network `R^2 + hidden + 1`.
+#'
+#' @param delta The size of residual at which the Huber loss turns linear, in
+#'   the units of the response.
+#' @param hidden The number of hidden units.
+#' @return An object of class `sgd_loss`.
+#' @name losses
+#' @examples
+#' sgd_stability(mpg ~ wt + hp, mtcars, loss = loss_huber(delta = 2), seed = 1)
+#' sgd_stability(
+#'   Species ~ ., iris,
+#'   loss = loss_network(hidden = 4), replicates = 50, seed = 1
+#' )
+NULL
+
+#' @rdname losses
+#' @export
+loss_huber <- function(delta = 1) {
+  delta <- check_number(delta, above = 0)
+  new_loss(
+    "huber", "numeric",
+    parameters = list(delta = delta),
+    margin = margin_constants(lipschitz = delta, smoothness = 1, convex = TRUE)
+  )
+}
+
+#' @rdname losses
+#' @export
+loss_network <- function(hidden = 8) {
+  hidden <- check_count(hidden, limit = "weights")
+  new_loss(
+    "network", "any",
+    model = "network", parameters = list(hidden = hidden), hidden = hidden
+  )
+}
+
+# The losses that a user may give by name.
+named_losses <- function() {
+  list(
+    squared = new_loss("squared", "numeric", margin = margin_constants(
+      smoothness = 1, convex = TRUE, third_derivative = 0
+    )),
+    logistic = new_loss("logistic", "binary", margin = margin_constants(
+      lipschitz = 1, smoothness = 1 / 4, convex = TRUE,
+      third_derivative = 1 / (6 * sqrt(3))
+    )),
+    softmax = new_loss("softmax", "classes", margin = margin_constants(
+      lipschitz = sqrt(2), smoothness = 1 / 2, convex = TRUE
+    )),
+    huber = loss_huber(),
+    hinge = new_loss("hinge", "binary", margin = margin_constants(
+      lipschitz = 1, convex = TRUE
+    )),
+    sigmoid = new_loss("sigmoid", "binary", margin = margin_constants(
+      lipschitz = 1 / 4, smoothness = 1 / (6 * sqrt(3)),
+      third_derivative = 1 / 8, curvature_at_zero = 0, unit_range = TRUE
+    ))
+  )
+}
+
+# Bounds on the loss's derivatives in the margin; Inf where there is none.
+margin_constants <- function(lipschitz = Inf, smoothness = Inf, convex = FALSE,
+                             third_derivative = Inf,
+                             curvature_at_zero = smoothness,
+                             unit_range = FALSE) {
+  list(
+    lipschitz = lipschitz,
+    smoothness = smoothness,
+    convex = convex,
+    third_derivative = third_derivative,
+    curvature_at_zero = curvature_at_zero,
+    unit_range = unit_range
+  )
+}
+
+# `response` is the coding of y that the loss needs: "numeric", "binary" (-1 and
+# +1), "classes" (0 to K - 1), or "any" until bind_loss() settles it. `model`
+# and `head` name entries of the engine's tables, and the head reads
+# `parameters` in order.
+new_loss <- function(name, response, ..., model = "linear", head = name,
+                     parameters = list(), margin = margin_constants()) {
+  structure(
+    list(
+      name = name, label = format_label(name, parameters), response = response,
+      model = model, head = head, parameters = parameters, margin = margin,
+      outputs = 1, ...
+    ),
+    class = "sgd_loss"
+  )
+}
+
+#' @export
+print.sgd_loss <- function(x, ...) {
+  cat("<sgd_loss> ", x$label, "\n", sep = "")
+  invisible(x)
+}
+
+# Settles the `loss` argument for a response whose `kind` is "numeric", "binary"
+# or "classes", with that many `classes`.
+bind_loss <- function(loss, kind, classes, call) {
+  natural <- c(numeric = "squared", binary = "logistic", classes = "softmax")
+  loss <- as_loss(loss %||% natural[[kind]], call)
+  if (loss$model == "network") {
+    loss$head <- natural[[kind]]
+  }
+  if (loss$response == "any") {
+    loss$response <- kind
+  }
+  if (loss$head == "softmax") {
+    loss$outputs <- classes
+  }
+  loss
+}
+
+as_loss <- function(loss, call) {
+  if (inherits(loss, "sgd_loss")) {
+    return(loss)
+  }
+  losses <- named_losses()
+  losses[[check_choice(
+    loss, names(losses),
+    or = "made by a loss_*() function", call = call
+  )]]
+}
+
+# The number of weights in the model, for rows with `d` columns.
+count_weights <- function(loss, d) {
+  if (loss$model == "network") {
+    loss$hidden * d + loss$outputs * (loss$hidden + 1)
+  } else {
+    loss$outputs * d
+  }
+}

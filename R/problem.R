@@ -1,0 +1,122 @@
+# A problem is a plain list; docs/architecture.md describes its fields.
+new_problem <- function(name, parameters, loss, source, geometry, defaults, ...,
+                        label = format_label(name, parameters),
+                        constants = linear_constants(loss, geometry),
+                        call = caller_env()) {
+  check_limit(
+    count_weights(loss, geometry$d), "weights", "The number of weights", call
+  )
+  structure(
+    list(
+      name = name, label = label, parameters = parameters, loss = loss,
+      source = source, geometry = geometry, constants = constants,
+      defaults = defaults, ...
+    ),
+    class = "sgd_problem"
+  )
+}
+
+# Constants of the unpenalised loss as a function of the weights, over all rows
+# and all of space; Inf where there is none.
+new_constants <- function(lipschitz = Inf, smoothness = Inf,
+                          curvature = -smoothness, gradient_at_zero = lipschitz,
+                          hessian_lipschitz = Inf, hessian_at_zero = smoothness,
+                          unit_range = FALSE) {
+  list(
+    lipschitz = lipschitz,
+    smoothness = smoothness,
+    curvature = curvature,
+    gradient_at_zero = gradient_at_zero,
+    hessian_lipschitz = hessian_lipschitz,
+    hessian_at_zero = hessian_at_zero,
+    unit_range = unit_range
+  )
+}
+
+# Each derivative in the weights is one in the margin, times the row's norm.
+linear_constants <- function(loss, geometry) {
+  margin <- loss$margin
+  norm <- geometry$row_norm
+  slope_at_zero <- if (loss$name == "squared") {
+    geometry$response_bound
+  } else {
+    margin$lipschitz
+  }
+  new_constants(
+    lipschitz = margin$lipschitz * norm,
+    smoothness = margin$smoothness * norm^2,
+    curvature = if (margin$convex) 0 else -margin$smoothness * norm^2,
+    gradient_at_zero = slope_at_zero * norm,
+    hessian_lipschitz = margin$third_derivative * norm^3,
+    hessian_at_zero = margin$curvature_at_zero * norm^2,
+    unit_range = margin$unit_range
+  )
+}
+
+# The `problem`, `data` and `loss` arguments of an exported function.
+as_problem <- function(problem, data = NULL, loss = NULL, call = caller_env()) {
+  check_supplied(problem, call = call)
+  if (inherits(problem, "formula")) {
+    return(new_data_problem(problem, data, loss, call = call))
+  }
+  stray <- c("data", "loss")[c(!is.null(data), !is.null(loss))]
+  if (length(stray)) {
+    stop_sgd(
+      "argument",
+      c(
+        "{.arg {stray}} can only be used when {.arg problem} is a formula.",
+        i = "Give a problem's own options to its constructor, as in
+             {.code problem_gaussian(d = 50, loss = \"logistic\")} or
+             {.code problem_matrix(x, y)}."
+      ),
+      call = call
+    )
+  }
+  if (inherits(problem, "sgd_problem")) {
+    return(problem)
+  }
+  constructors <- list(
+    convex = problem_convex,
+    strongly_convex = problem_strongly_convex,
+    nonconvex = problem_nonconvex,
+    exponential = problem_exponential,
+    linear = problem_linear,
+    worst_case = problem_worst_case,
+    gaussian = problem_gaussian
+  )
+  name <- check_choice(
+    problem, names(constructors),
+    or = "a formula, or made by a problem_*() function", call = call
+  )
+  constructors[[name]]()
+}
+
+# Whether each replicate draws a dataset, as against one fixed pair of twins.
+has_random_datasets <- function(problem) {
+  !problem$source$kind %in% c("construction", "pair")
+}
+
+#' @export
+print.sgd_problem <- function(x, ...) {
+  constants <- c(L = x$constants$lipschitz, beta = x$constants$smoothness)
+  constants <- constants[is.finite(constants)]
+  writeLines(c(
+    paste("<sgd_problem>", x$label),
+    paste0("Loss: ", x$loss$label),
+    format_parameters(c(n = x$defaults$n, d = x$geometry$d, constants), 4),
+    x$notes
+  ))
+  invisible(x)
+}
+
+format_label <- function(name, parameters) {
+  if (length(parameters) == 0) {
+    return(name)
+  }
+  paste0(name, "(", format_parameters(parameters), ")")
+}
+
+format_parameters <- function(parameters, digits = 7) {
+  values <- vapply(parameters, format, "", digits = digits)
+  toString(paste(names(parameters), "=", values))
+}

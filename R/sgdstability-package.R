@@ -1,0 +1,3 @@
+#' @keywords internal
+#' @importFrom rlang %||% caller_arg caller_env current_env
+"_PACKAGE"

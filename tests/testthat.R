@@ -1,0 +1,4 @@
+library(testthat)
+library(sgdstability)
+
+test_check("sgdstability")
