@@ -2,13 +2,13 @@
 #'
 #' The `loss` of a data or Gaussian problem is one of the names below, or an
 #' object made by `loss_huber()`, `loss_network()` or [loss_custom()]. Write
-#' `m` for the margin `x'w`, `r = m - y` for the residual, and `R` for the
+#' `m` for the margin `x'w`, `e` for the residual `m - y`, and `R` for the
 #' largest norm of a row. A two-class response is coded -1 and +1.
 #'
 #' | name | loss | Lipschitz `L` | smoothness `beta` |
 #' |---|---|---|---|
-#' | `"squared"` | `r^2 / 2` | on a ball only | `R^2` |
-#' | `"huber"` | `r^2 / 2`, linear past `delta` | `delta R` | `R^2` |
+#' | `"squared"` | `e^2 / 2` | on a ball only | `R^2` |
+#' | `"huber"` | `e^2 / 2`, linear past `delta` | `delta R` | `R^2` |
 #' | `"logistic"` | `log(1 + exp(-y m))` | `R` | `R^2 / 4` |
 #' | `"hinge"` | `max(0, 1 - y m)` | `R` | none |
 #' | `"sigmoid"` | `1 / (1 + exp(y m))` | `R / 4` | `R^2 / (6 sqrt(3))` |

@@ -22,14 +22,14 @@ An object of class \code{sgd_loss}.
 \description{
 The \code{loss} of a data or Gaussian problem is one of the names below, or an
 object made by \code{loss_huber()}, \code{loss_network()} or \code{\link[=loss_custom]{loss_custom()}}. Write
-\code{m} for the margin \verb{x'w}, \code{r = m - y} for the residual, and \code{R} for the
+\code{m} for the margin \verb{x'w}, \code{e} for the residual \code{m - y}, and \code{R} for the
 largest norm of a row. A two-class response is coded -1 and +1.
 }
 \details{
 \tabular{llll}{
    name \tab loss \tab Lipschitz \code{L} \tab smoothness \code{beta} \cr
-   \code{"squared"} \tab \code{r^2 / 2} \tab on a ball only \tab \code{R^2} \cr
-   \code{"huber"} \tab \code{r^2 / 2}, linear past \code{delta} \tab \verb{delta R} \tab \code{R^2} \cr
+   \code{"squared"} \tab \code{e^2 / 2} \tab on a ball only \tab \code{R^2} \cr
+   \code{"huber"} \tab \code{e^2 / 2}, linear past \code{delta} \tab \verb{delta R} \tab \code{R^2} \cr
    \code{"logistic"} \tab \verb{log(1 + exp(-y m))} \tab \code{R} \tab \code{R^2 / 4} \cr
    \code{"hinge"} \tab \verb{max(0, 1 - y m)} \tab \code{R} \tab none \cr
    \code{"sigmoid"} \tab \verb{1 / (1 + exp(y m))} \tab \code{R / 4} \tab \verb{R^2 / (6 sqrt(3))} \cr
