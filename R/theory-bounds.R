@@ -1,0 +1,79 @@
+# Every bound, by name. docs/architecture.md describes an entry.
+bound_table <- function() {
+  c(general_bounds, convex_theorems, nonconvex_theorems)
+}
+
+# The measures that have bounds. An upper bound on one gives an upper bound on
+# the next: by the Lipschitz constant, by dropping a supremum and an absolute
+# value, and because rows are exchangeable.
+bounded_measures <- c(
+  "divergence", "stability", "average_stability", "generalization_gap"
+)
+
+# The `exact`, `lower_bound` and `upper_bound` columns of a result.
+theory_columns <- function(case, measure) {
+  x <- case_symbols(case)
+  none <- rep(NA_real_, length(case$record))
+  tightest <- list(lower = none, upper = none)
+  tighter <- list(lower = pmax.int, upper = pmin.int)
+  for (bound in bound_table()) {
+    claim <- if (bound$status == "proved") bound_claim(bound, measure)
+    applies <- if (!is.null(claim)) all_hold(claim$needs, x)
+    if (any(applies)) {
+      value <- rep_len(claim$value(x), length(none))
+      value[!applies | !is.finite(value)] <- NA
+      side <- bound$side
+      tightest[[side]] <- tighter[[side]](tightest[[side]], value, na.rm = TRUE)
+    }
+  }
+  list(
+    exact = case[[paste0("exact_", measure)]] %||% none,
+    lower_bound = tightest$lower, upper_bound = tightest$upper
+  )
+}
+
+# What `bound` says about `measure`: its hypotheses and formula, or NULL.
+bound_claim <- function(bound, measure) {
+  position <- match(measure, bounded_measures, nomatch = 0)
+  sources <- if (bound$side == "upper") position:0 else position
+  stated <- intersect(bounded_measures[sources], names(bound))
+  if (length(stated) == 0) {
+    return(NULL)
+  }
+  formula <- bound[[stated[[1]]]]
+  if (stated[[1]] == "divergence" && measure != "divergence") {
+    list(
+      needs = c(bound$needs, "lipschitz"), value = function(x) x$L * formula(x)
+    )
+  } else {
+    list(needs = bound$needs, value = formula)
+  }
+}
+
+# One bound on one measure at each recorded step, as columns; NULL if the bound
+# is not about that measure.
+evaluate_bound <- function(bound, measure, x) {
+  # A fixed pair has no on-average measures. Their bounds are listed under
+  # `stability`, so that the reader still learns why they do not apply.
+  stand_in <- measure == "stability" && !x$random_datasets
+  claim <- bound_claim(bound, if (stand_in) "average_stability" else measure)
+  claim <- bound_claim(bound, measure) %||% claim
+  if (is.null(claim)) {
+    return(NULL)
+  }
+  essential <- Filter(function(name) hypotheses[[name]]$essential, claim$needs)
+  defined <- all_hold(essential, x)
+  value <- if (any(defined)) ifelse(defined, claim$value(x), NA) else NA
+  reason <- first_failure(claim$needs, x)
+  constants <- x[constant_names]
+  if (!is.null(bound$constants)) {
+    constants <- utils::modifyList(constants, bound$constants(x))
+  }
+  columns <- list(
+    side = bound$side, value = as.double(value), status = bound$status,
+    applies = is.na(reason), reason = reason
+  )
+  lapply(c(columns, constants), rep_len, length(x$t))
+}
+
+constant_names <- c("L", "beta", "gamma", "rho", "R", "xi", "zeta")
