@@ -155,7 +155,8 @@ step_hypotheses <- list(
   inverse_envelope = hypothesis(
     "steps from `schedule_inverse()`, or from a function that never rises",
     function(x) {
-      x$schedule_kind %in% c("inverse", "function") & is.finite(x$step_envelope)
+      x$schedule_kind %in% c("inverse", "function") &
+        is.finite(x$step_envelope) & x$step_size > 0
     },
     "it needs steps that never rise and that fall like 1 / t",
     essential = TRUE
@@ -181,7 +182,8 @@ step_hypotheses <- list(
     "1 / (beta R^2 + mu)", function(x) 1 / (x$margin_smoothness * x$R^2 + x$mu)
   ),
   theorem_3_printed_step = step_limit(
-    "mu / (2 beta^2 R^2)", function(x) x$mu / (2 * (x$margin_smoothness * x$R)^2)
+    "mu / (2 beta^2 R^2)",
+    function(x) x$mu / (2 * (x$margin_smoothness * x$R)^2)
   ),
   theorem_4_rate = hypothesis(
     "`a < 0.1`",

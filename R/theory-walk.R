@@ -44,7 +44,8 @@ concatenate_fields <- function(pieces) {
   })
 }
 
-# The ends of the cells. These widths keep the relative error near 1e-10.
+# The ends of the cells. These widths keep the relative error below 1e-8, except
+# in the mean of a U that has grown past 1e30, where it can reach 1e-4.
 widening_cells <- function(schedule, record, rates, average) {
   steps <- max(record)
   ends <- round(exp(seq(0, log(steps), by = if (average) 0.001 else 0.005)))

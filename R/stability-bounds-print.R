@@ -1,0 +1,95 @@
+#' @export
+print.sgd_bounds <- function(x, ...) {
+  shown <- c(
+    setting_names, constant_names, "step", "measure", "bound", "side", "value",
+    "status", "applies", "reason", "estimate", "std_error", "exact", "verdict"
+  )
+  if (nrow(x) == 0 || !all(shown %in% names(x))) {
+    return(NextMethod())
+  }
+  rows <- as.data.frame(x)
+  keys <- setting_keys(rows)
+  first <- rows[keys == keys[[1]], ]
+  last <- first[first$step == max(first$step), ]
+  # Each bound appears once, under the measure that it is most often quoted for.
+  last <- last[order(last$measure != "stability"), ]
+  last <- last[!duplicated(last$bound), ]
+  applying <- last[last$applies, ]
+
+  writeLines(c(
+    wrap_line(format_bounds_header(last[1, ], nrow(x), length(unique(keys)))),
+    unlist(lapply(
+      split(applying, factor(applying$measure, unique(applying$measure))),
+      format_applying_bounds
+    )),
+    format_failed_bounds(last[!last$applies, ]),
+    format_violations(rows)
+  ))
+  invisible(x)
+}
+
+format_bounds_header <- function(row, rows, settings) {
+  plain <- c(list(weight_decay = 0, radius = Inf), sgd_control())
+  changed <- names(plain)[unlist(row[names(plain)]) != unlist(plain)]
+  constants <- unlist(row[constant_names])
+  constants <- constants[is.finite(constants)]
+  c(
+    sprintf(
+      "<sgd_bounds> %s rows; showing step %s%s",
+      format_count(rows), format_count(row$step),
+      if (settings > 1) paste(" of setting 1 of", settings) else ""
+    ),
+    sprintf(
+      "%s, %s loss, %s sampling, %s steps, %s",
+      row$problem, row$loss, row$sampling, row$schedule,
+      format_parameters(row[c("step_size", "n", changed)], 4)
+    ),
+    format_parameters(constants, 4)
+  )
+}
+
+format_applying_bounds <- function(rows) {
+  observed <- unlist(rows[1, c("exact", "estimate", "std_error")])
+  observed <- observed[!is.na(observed)]
+  c(
+    "",
+    paste0(
+      rows$measure[[1]], if (length(observed)) ": ",
+      if (length(observed)) format_parameters(observed, 4)
+    ),
+    trimws(which = "right", sprintf(
+      "  %-29s %s %-10.4g %-9s %s",
+      rows$bound, ifelse(rows$side == "upper", "<=", ">="), rows$value,
+      rows$status, ifelse(is.na(rows$verdict), "", rows$verdict)
+    ))
+  )
+}
+
+format_failed_bounds <- function(rows) {
+  if (nrow(rows) == 0) {
+    return(NULL)
+  }
+  by_reason <- split(rows$bound, factor(rows$reason, unique(rows$reason)))
+  lines <- paste0(vapply(by_reason, list_bounds, ""), ": ", names(by_reason))
+  c("", "Do not apply", wrap_line(lines, indent = 2))
+}
+
+format_violations <- function(rows) {
+  violated <- unique(rows$bound[rows$verdict %in% "violated"])
+  c("", wrap_line(c(
+    if (length(violated)) paste("Violated in some row:", list_bounds(violated)),
+    "Only a proved bound is a guarantee. as.data.frame() shows every row."
+  )))
+}
+
+# Writes the prefix that neighbours share once: "zhang2021_theorem_4, _9".
+list_bounds <- function(bounds) {
+  bounds <- as.character(bounds)
+  prefixes <- sub("(_theorem)_.*", "\\1", bounds)
+  repeats <- c(FALSE, prefixes[-1] == prefixes[-length(prefixes)])
+  toString(ifelse(repeats, substring(bounds, nchar(prefixes) + 1), bounds))
+}
+
+wrap_line <- function(text, indent = 0) {
+  strwrap(text, getOption("width"), indent = indent, exdent = indent + 2)
+}

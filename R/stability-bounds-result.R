@@ -1,0 +1,85 @@
+# Pairs the rows of a result with the cases in its attribute, which knows only
+# the call that made it: rbind() keeps the first frame's and drops the rest.
+result_comparisons <- function(x, call) {
+  cases <- result_record(x, call)$cases
+  check_result_columns(x, call)
+  rows <- as.list(x)[compared_columns]
+  rows$measure <- as.character(rows$measure)
+  keys <- setting_keys(as.list(x))
+  case_keys <- vapply(cases, function(case) setting_keys(case$columns), "")
+
+  covered <- Map(function(case, key) paste(key, case$record), cases, case_keys)
+  stray <- which(!paste(keys, as.double(rows$step)) %in% unlist(covered))
+  if (length(stray)) {
+    stop_combined_result("is not from the call that made it", stray, call)
+  }
+  repeated <- which(duplicated(paste(keys, rows$step, rows$measure)))
+  if (length(repeated)) {
+    stop_combined_result("repeats a setting, step and measure", repeated, call)
+  }
+
+  by_case <- split(seq_along(keys), factor(keys, unique(keys)))
+  unname(Map(
+    function(case, at) list(case = case, rows = lapply(rows, `[`, at)),
+    cases[match(names(by_case), case_keys)], by_case
+  ))
+}
+
+# One string for each row, equal only if the settings are.
+setting_keys <- function(columns) {
+  exactly <- function(x) {
+    if (is.numeric(x)) sprintf("%a", as.double(x)) else as.character(x)
+  }
+  do.call(paste, c(unname(lapply(columns[setting_names], exactly)), sep = "\r"))
+}
+
+check_result_columns <- function(x, call) {
+  numbers <- setdiff(compared_columns, "measure")
+  lost <- c(
+    setdiff(c(setting_names, "measure"), names(x)),
+    setdiff(numbers, names(x)[vapply(x, is.numeric, NA)])
+  )
+  if (length(lost)) {
+    stop_sgd(
+      "result",
+      "{.arg x} must keep the column{?s} {.field {lost}} of its result.",
+      call = call
+    )
+  }
+  if (!any(x$measure %in% bounded_measures)) {
+    stop_sgd(
+      "result",
+      c(
+        "{.arg x} has no row that a bound is about.",
+        i = "The measures with bounds are {.val {bounded_measures}}."
+      ),
+      call = call
+    )
+  }
+}
+
+stop_combined_result <- function(fault, rows, call) {
+  stop_sgd(
+    "result",
+    c(
+      "Row {rows[[1]]} of {.arg x} {fault}.",
+      i = "If {.arg x} combines results, call {.fn stability_bounds} on each,
+           and then combine."
+    ),
+    call = call
+  )
+}
+
+check_only_result <- function(supplied, call) {
+  if (length(supplied)) {
+    stop_sgd(
+      "argument",
+      c(
+        "{.arg {supplied}} cannot be used when {.arg x} is a result.",
+        i = "A result has its own settings. Take some of its rows, or give a
+             problem as {.arg x}."
+      ),
+      call = call
+    )
+  }
+}

@@ -1,0 +1,40 @@
+test_that("a case is small, plain and free of the problem's size", {
+  case <- case_for("gaussian", n = 1e6, steps = 1e12, xi = rep(0.5, 200))
+  fields <- c(case[names(case) != "columns"], case$columns)
+  expect_true(all(vapply(fields, rlang::is_bare_atomic, NA)))
+  expect_true(all(lengths(fields) %in% c(1, length(case$record))))
+})
+
+test_that("xi is the best constant of Definition 8, not the mean", {
+  xi <- c(0.01, 0.2, 1)
+  case <- case_for("gaussian", weight_decay = 0.05, xi = xi)
+  expect_equal(case$xi, 1 / mean(1 / (xi + 0.05)) - 0.05)
+})
+
+test_that("xi is asked for only when Theorem 3 lacks nothing else", {
+  asks <- function(problem, ...) {
+    needs_xi(problem, resolve_settings(problem, ...)[[1]])
+  }
+  logistic <- problem_gaussian(loss = "logistic")
+  expect_true(asks(problem_gaussian()))
+  expect_true(asks(logistic, radius = 1))
+  expect_false(asks(logistic))
+  expect_false(asks(problem_gaussian(), step_size = 1))
+  expect_false(asks(problem_gaussian(), sampling = "reshuffle"))
+  expect_false(asks(problem_convex()))
+})
+
+test_that("zeta starts from the Hessian at 0 and stops at beta", {
+  problem <- problem_gaussian(2, loss = "sigmoid")
+  r <- problem$geometry$row_norm
+  zeta <- function(sampling) {
+    case_symbols(case_for(
+      problem,
+      n = 10, steps = 1e6, record = c(1, 3), sampling = sampling,
+      step_size = schedule_inverse(0.01)
+    ))$zeta
+  }
+  expected <- c(0, r^3 / 8 * r / 4 * 0.01 * 1.5, r^2 / (6 * sqrt(3)))
+  expect_equal(zeta("reshuffle"), expected)
+  expect_equal(zeta("uniform"), 0.9 * expected)
+})

@@ -1,0 +1,168 @@
+orders_of_three <- list(1:3, c(1, 3, 2), c(2, 1, 3), c(2, 3, 1), c(3, 1, 2), 3:1)
+
+# Every equally likely sequence of batches from three rows.
+all_batch_sequences <- function(sampling, steps, batch_size) {
+  if (sampling == "uniform") {
+    draws <- as.matrix(expand.grid(rep(list(1:3), steps * batch_size)))
+    batch <- rep(seq_len(steps), each = batch_size)
+    return(apply(draws, 1, split, batch, simplify = FALSE))
+  }
+  epochs <- lapply(orders_of_three, split, ceiling(1:3 / batch_size))
+  count <- ceiling(steps / length(epochs[[1]]))
+  picks <- if (sampling == "reshuffle") {
+    as.matrix(expand.grid(rep(list(1:6), count)))
+  } else {
+    matrix(1:6, 6, count)
+  }
+  apply(picks, 1, simplify = FALSE, function(pick) {
+    unlist(epochs[pick], recursive = FALSE)[seq_len(steps)]
+  })
+}
+
+# The mean divergence and loss gap at each step. `gradient(w, row, sign)` is for
+# the dataset with that `sign`, and `loss(w)` is at a twin row.
+enumerate_twins <- function(gradient, loss, sizes, sampling, d, decay = 0,
+                            control = sgd_control()) {
+  path <- function(batches, sign) {
+    w <- numeric(d)
+    total <- w
+    lapply(seq_along(batches), function(t) {
+      slopes <- lapply(batches[[t]], gradient, w = w, sign = sign)
+      w <<- w - sizes[[t]] * (decay * w + Reduce(`+`, slopes) / length(slopes))
+      total <<- total + w
+      if (control$average) total / t else w
+    })
+  }
+  gaps <- function(w, twin) c(sqrt(sum((w - twin)^2)), abs(loss(w) - loss(twin)))
+  sequences <- all_batch_sequences(sampling, length(sizes), control$batch_size)
+  each <- lapply(sequences, function(batches) {
+    mapply(gaps, path(batches, 1), path(batches, -1))
+  })
+  Reduce(`+`, each) / length(each)
+}
+
+enumerate_quadratic <- function(eigenvalues, ...) {
+  pulls <- function(row, sign) diag(c(sign, 1, 1))[row, ] / 2
+  enumerate_twins(
+    function(w, row, sign) eigenvalues * w - pulls(row, sign),
+    function(w) sum(eigenvalues * w^2) / 2 - w[[1]] / 2,
+    d = 3, ...
+  )
+}
+
+test_that("quadratic constructions equal enumeration, in every variant", {
+  variants <- list(sgd_control(), sgd_control(batch_size = 2, average = TRUE))
+  problems <- list(problem_strongly_convex(), problem_nonconvex(0.5, 2))
+  for (problem in problems) {
+    for (sampling in samplings) {
+      for (control in variants) {
+        steps <- if (sampling == "uniform") 4 / control$batch_size else 5
+        case <- case_for(
+          problem,
+          n = 3, steps = steps, record = 1:steps, sampling = sampling,
+          step_size = schedule_inverse(1.5), weight_decay = 0.2,
+          control = control
+        )
+        truth <- enumerate_quadratic(
+          problem$loss$eigenvalues, 1.5 / 1:steps, sampling,
+          decay = 0.2, control = control
+        )
+        expect_each_close(case$exact_divergence, truth[1, ])
+        expect_each_close(case$exact_stability, truth[2, ])
+      }
+    }
+  }
+})
+
+test_that("an overshooting step is exact only while there is one hit", {
+  for (sampling in samplings) {
+    exact <- case_for(
+      "strongly_convex",
+      n = 3, steps = 4, step_size = 1.6, sampling = sampling
+    )$exact_divergence
+    known <- if (sampling == "uniform") 1L else 1:3
+    truth <- enumerate_quadratic(c(1, 2, 2), rep(1.6, 4), sampling)
+    expect_identical(which(!is.na(exact)), known)
+    expect_each_close(exact[known], truth[1, known])
+  }
+})
+
+test_that("the constructions have their closed forms", {
+  t <- c(1, 50, 1e8)
+  exact <- function(problem, t) {
+    case_for(problem, n = 10, steps = max(t), record = t)$exact_stability
+  }
+  expect_each_close(exact("convex", t), t / 2 / 20)
+  expect_each_close(exact(problem_linear(3), t), 2 * 9 * t / 2 / 10)
+  expect_each_close(exact("strongly_convex", t), (1 - 0.75^t) / 20)
+  t <- c(1, 868, 1730)
+  expect_each_close(exact("exponential", t), ((1 + 0.5 / 0.99)^t - 1) / 20)
+})
+
+test_that("momentum, and clipping or projection that can act, give NA", {
+  known <- function(...) {
+    case <- case_for("convex", steps = 10, record = c(2, 10), ...)
+    !is.na(case$exact_divergence)
+  }
+  expect_equal(known(control = sgd_control(momentum = 0.1)), c(FALSE, FALSE))
+  expect_equal(known(control = sgd_control(clip = 1)), c(FALSE, FALSE))
+  expect_equal(known(control = sgd_control(clip = 3)), c(TRUE, TRUE))
+  expect_equal(known(radius = 2), c(TRUE, FALSE))
+})
+
+test_that("a user's quadratic is exact only along an eigenvector", {
+  case <- function(replacement) {
+    x <- rbind(c(1, 1), c(0, 1), c(3, 1))
+    form <- rbind(c(2, 1), c(1, 2))
+    case_for(
+      problem_quadratic(form, x, rep(1, 3), 1, replacement),
+      steps = 4, step_size = 0.1
+    )
+  }
+  expect_each_close(case(c(0, 0))$exact_divergence, sqrt(2) * (1 - 0.7^(1:4)) / 9)
+  expect_true(all(is.na(case(c(0, 0))$exact_stability)))
+  expect_true(all(is.na(case(c(0, 1))$exact_divergence)))
+})
+
+test_that("the worst-case problem equals enumeration", {
+  gradient <- function(w, row, sign) {
+    if (row == 1) -2 * sign else -max(min(3 * w, 2), -2)
+  }
+  for (a in c(0.1, 0.5, 2)) {
+    case <- case_for(
+      problem_worst_case(a, lipschitz = 2, beta = 3),
+      n = 3, steps = 40, record = 1:40, sampling = "permutation"
+    )
+    truth <- enumerate_twins(
+      gradient, function(w) -2 * w, a / 3 / 1:40, "permutation",
+      d = 1
+    )
+    expect_each_close(case$exact_divergence, truth[1, ])
+    expect_each_close(case$exact_stability, truth[2, ])
+  }
+})
+
+test_that("the worst-case problem has its known values", {
+  exact <- function(n, steps) {
+    case <- case_for("worst_case", n = n, steps = steps, sampling = "permutation")
+    utils::tail(case$exact_stability, 1)
+  }
+  expect_each_close(
+    c(exact(3, 4), exact(100, 200), exact(1000, 2000)),
+    c(0.913194, 0.238204, 0.060424), 1e-5
+  )
+})
+
+test_that("the worst-case problem is NA where it is unknown or costly", {
+  known <- function(...) {
+    case <- case_for("worst_case", ...)
+    case$record[!is.na(case$exact_divergence)]
+  }
+  expect_length(known(), 0)
+  expect_length(known(sampling = "permutation", weight_decay = 0.1), 0)
+  expect_equal(known(sampling = "reshuffle", record = 100:101), 100)
+  expect_equal(
+    known(sampling = "permutation", n = 2, steps = 1e12, record = 2000:2001),
+    2000
+  )
+})

@@ -1,0 +1,74 @@
+test_that("every hypothesis can fail, and gives its reason", {
+  gaussian <- function(loss) problem_gaussian(2, loss = loss)
+  on_convex <- function(...) case_for("convex", ...)
+  momentum <- on_convex(control = sgd_control(momentum = 0.5))
+  network <- case_for(gaussian(loss_network()))
+  long_step <- case_for(gaussian("squared"), step_size = 3, weight_decay = 1)
+  failing <- list(
+    convex_construction = case_for("linear"),
+    linear_construction = on_convex(),
+    strongly_convex_construction = on_convex(),
+    nonconvex_construction = case_for("worst_case"),
+    random_datasets = on_convex(),
+    known_xi = case_for("gaussian"),
+    lipschitz = network,
+    bounded_gradient = network,
+    smooth = case_for(gaussian("hinge")),
+    lipschitz_hessian = case_for(gaussian("huber")),
+    convex = case_for(gaussian("sigmoid")),
+    strongly_convex = on_convex(),
+    unit_range = case_for("worst_case"),
+    curved_margin = case_for(gaussian("logistic")),
+    no_momentum = momentum,
+    plain_sgd = momentum,
+    no_decay = long_step,
+    no_projection = on_convex(radius = 1),
+    with_replacement = on_convex(sampling = "reshuffle"),
+    without_replacement = on_convex(),
+    past_one_epoch = on_convex(steps = 100),
+    constant_step = case_for("nonconvex"),
+    inverse_step = on_convex(),
+    inverse_envelope = on_convex(step_size = function(t) 1 / t + (t == 9)),
+    nonexpansive_step = on_convex(step_size = 1.001),
+    contracting_step = on_convex(weight_decay = 0.001),
+    shrinking_decay = long_step,
+    theorem_2_step = case_for("strongly_convex", step_size = 0.2),
+    theorem_2_burn_in = case_for(problem_strongly_convex(1, 10), steps = 2),
+    theorem_3_step = long_step,
+    theorem_3_printed_step = case_for("gaussian", weight_decay = 1e-8),
+    theorem_4_rate = case_for(problem_nonconvex(a = 0.1)),
+    theorem_4_curvature = case_for(problem_nonconvex(beta = 1)),
+    theorem_7_step = case_for(problem_cosine(beta = 1, b = 0.01)),
+    theorem_8_step = case_for(problem_cosine(beta = 1, b = 1))
+  )
+  expect_setequal(names(failing), names(hypotheses))
+  reasons <- Map(
+    function(name, case) utils::tail(first_failure(name, case_symbols(case)), 1),
+    names(failing), failing
+  )
+  expect_false(anyNA(reasons))
+  expect_snapshot(writeLines(paste0(names(reasons), ": ", reasons)))
+})
+
+test_that("the variant of SGD that is not covered is named", {
+  reason <- function(...) {
+    last_bound(
+      "hardt2016_theorem_3_8", "stability", "convex",
+      control = sgd_control(...)
+    )$reason
+  }
+  expect_match(reason(batch_size = 2), "minibatches")
+  expect_match(reason(average = TRUE), "averaging")
+  expect_match(reason(clip = 1), "clipping")
+  expect_identical(reason(clip = 10), NA_character_)
+})
+
+test_that("a step exactly on a limit meets it", {
+  for (decay in c(0.1, 1 / 3, 0.7, 1e-9)) {
+    bound <- last_bound(
+      "zhang2021_theorem_3_repaired", "divergence", "gaussian",
+      weight_decay = decay, xi = 1
+    )
+    expect_true(bound$applies)
+  }
+})
