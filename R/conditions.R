@@ -85,9 +85,11 @@ format_count <- function(x) {
 # Evaluates `expr`, a call of the user's function `arg`, and classes its errors.
 call_user_function <- function(expr, arg, call, kind = "argument") {
   withCallingHandlers(expr, error = function(cause) {
-    stop_sgd(
-      kind, "The {.arg {arg}} function failed.",
-      parent = cause, call = call
-    )
+    if (!inherits(cause, "sgdstability_error")) {
+      stop_sgd(
+        kind, "The {.arg {arg}} function failed.",
+        parent = cause, call = call
+      )
+    }
   })
 }

@@ -8,7 +8,7 @@
 #' | rows, `n` | 10,000,000 |
 #' | weights in the model: `d` for a linear one | 100,000 |
 #' | cells in a dataset, `n * d` | 250,000,000 |
-#' | `steps` | 1e12 |
+#' | `steps`, times the batch size | 1e12 |
 #' | recorded steps | 10,000 |
 #' | `replicates` | 1,000,000 |
 #' | `twins` | 10,000 |

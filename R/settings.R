@@ -50,6 +50,20 @@ resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
   unlist(lapply(sizes, settings_at), recursive = FALSE)
 }
 
+# For the functions whose result has no room for a grid.
+resolve_one_setting <- function(problem, ..., call = caller_env()) {
+  settings <- resolve_settings(problem, ..., call = call)
+  if (length(settings) > 1) {
+    stop_sgd(
+      "argument",
+      "{.arg n}, {.arg step_size}, {.arg sampling} and {.arg weight_decay} must
+       each have one value here, not a grid of {length(settings)} settings.",
+      call = call
+    )
+  }
+  settings[[1]]
+}
+
 # The columns that identify a setting in every data frame of results.
 setting_names <- c(
   "problem", "loss", "n", "sampling", "schedule", "step_size", "weight_decay",
@@ -127,6 +141,9 @@ resolve_duration <- function(problem, n, steps, epochs, control, record, call) {
     check_limit(steps, "steps", "The number of steps in `epochs`", call)
   }
   steps <- check_count(steps, limit = "steps", call = call)
+  check_limit(
+    steps * control$batch_size, "steps", "`steps` times `batch_size`", call
+  )
   list(
     steps = steps, epoch_steps = epoch_steps,
     record = resolve_record(record, steps, call)
@@ -144,14 +161,16 @@ resolve_record <- function(record, steps, call) {
 }
 
 default_schedule <- function(problem, weight_decay) {
-  if (!is.null(problem$defaults$step_size)) {
-    return(problem$defaults$step_size)
-  }
+  problem$defaults$step_size %||%
+    new_schedule("constant", safe_step(problem, weight_decay))
+}
+
+safe_step <- function(problem, weight_decay) {
   beta <- problem$constants$smoothness
   if (!is.finite(beta) || beta == 0) {
     beta <- problem$geometry$row_norm^2 + sum(problem$loss$hidden + 1)
   }
-  new_schedule("constant", 1 / (beta + weight_decay))
+  1 / (beta + weight_decay)
 }
 
 # The `schedule` column must tell one function from another.

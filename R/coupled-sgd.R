@@ -1,0 +1,128 @@
+#' The paths of one coupled pair
+#'
+#' Runs SGD once on each of two [twin_datasets()], with the same sequence of
+#' rows, and keeps the weights after every update. It uses the same engine as
+#' [sgd_stability()], with a single setting.
+#'
+#' @inheritParams sgd_stability
+#' @param indices The rows to visit, in order, as row numbers of `datasets$x`.
+#'   They take the place of random ones, and set the number of steps. With
+#'   minibatches they are cut into batches as `sampling` would cut them.
+#' @return A list.
+#'
+#' * `w`, `w_twin`: matrices with a row for each of steps 0 to `steps`, and a
+#'   named column for each weight. With `sgd_control(average = TRUE)` they hold
+#'   the averaged iterates.
+#' * `indices`: the rows that were visited.
+#' * `datasets`: as from [twin_datasets()].
+#' * `center`, `scale`: what was subtracted from each column of your data, and
+#'   what it was then divided by.
+#' @export
+#' @examples
+#' pair <- coupled_sgd("convex", n = 4, indices = c(2, 3, 1, 4, 1))
+#' pair$w - pair$w_twin
+coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
+                        steps = NULL, epochs = NULL, step_size = NULL,
+                        sampling = "uniform", weight_decay = 0, radius = Inf,
+                        control = sgd_control(), indices = NULL, seed = NULL) {
+  check_dots_empty()
+  call <- current_env()
+  problem <- as_problem(problem, data, loss)
+  setting <- resolve_one_setting(
+    problem,
+    n = n, steps = steps, epochs = epochs, step_size = step_size,
+    sampling = sampling, weight_decay = weight_decay, radius = radius,
+    control = control
+  )
+  if (!is.null(indices)) {
+    is_timed <- !is.null(steps) || !is.null(epochs)
+    setting <- follow_indices(setting, indices, is_timed, call)
+  }
+  d <- problem$geometry$d
+  width <- max(count_weights(problem$loss, d), setting$batch_size)
+  check_limit(
+    (setting$steps + 1) * width, "path", "The size of the path", call,
+    hint = "sgd_stability() keeps only the recorded steps."
+  )
+  seed <- resolve_seed(seed)
+
+  setting$record <- as.double(0:setting$steps)
+  plan <- new_plan(
+    problem, setting, seed, "weights",
+    positions = pair_position(problem)
+  )
+  paths <- run_batch(plan, list(first = 1, count = 1), call)
+  warn_if_overflowed(paths, problem, setting)
+  per_feature <- function(values) {
+    stats::setNames(rep_len(values, d), feature_names(problem))
+  }
+  list(
+    w = extract_path(paths, problem, c(TRUE, FALSE)),
+    w_twin = extract_path(paths, problem, c(FALSE, TRUE)),
+    indices = draw_indices(plan, call),
+    datasets = build_twin_datasets(problem, setting$n, seed),
+    center = per_feature(problem$source$center %||% 0),
+    scale = per_feature(problem$source$scale %||% 1)
+  )
+}
+
+follow_indices <- function(setting, indices, is_timed, call) {
+  check_limit(length(indices), "path", "The length of `indices`", call)
+  indices <- check_count(indices, max = setting$n, several = TRUE, call = call)
+  batch <- setting$batch_size
+  cycle <- if (setting$sampling == "uniform") batch else setting$n
+  count <- length(indices)
+  steps <- count %/% cycle * ceiling(cycle / batch) + count %% cycle / batch
+  if (steps != round(steps) || (is_timed && steps != setting$steps)) {
+    wanted <- if (is_timed) setting$steps else "a whole number of"
+    stop_sgd(
+      "argument",
+      "{.arg indices} must fill {wanted} steps, not {steps}
+       ({count} rows in batches of {batch}).",
+      call = call
+    )
+  }
+  setting$steps <- steps
+  setting$indices <- as.integer(indices)
+  setting
+}
+
+warn_if_overflowed <- function(paths, problem, setting) {
+  has_overflowed <- colSums(!is.finite(paths)) > 0
+  if (any(has_overflowed)) {
+    signal_doubt("diverged", paste0(
+      "The weights overflowed ", describe_step(setting$record, has_overflowed),
+      ". ", advise_step(problem, setting)
+    ))
+  }
+}
+
+# `which` picks the first or the second half of the engine's report.
+extract_path <- function(paths, problem, which) {
+  size <- nrow(paths) / 2
+  path <- matrix(paths[rep(which, each = size), , ], nrow = size)
+  if (!is.null(problem$given)) {
+    path <- problem$given$basis %*% path
+  }
+  rownames(path) <- weight_names(problem)
+  t(path)
+}
+
+weight_names <- function(problem) {
+  loss <- problem$loss
+  features <- feature_names(problem)
+  cross <- function(to, from) paste0(rep(to, each = length(from)), ":", from)
+  outputs <- if (loss$outputs == 1) {
+    "output"
+  } else {
+    problem$source$classes %||% (seq_len(loss$outputs) - 1)
+  }
+  if (loss$model == "network") {
+    units <- paste0("hidden", seq_len(loss$hidden))
+    c(cross(units, features), cross(outputs, c(units, "(Bias)")))
+  } else if (loss$outputs > 1) {
+    cross(outputs, features)
+  } else {
+    features
+  }
+}

@@ -1,0 +1,164 @@
+# Doubts about a simulation. Each doubt_*() looks at one setting and returns a
+# sentence or NULL; report_doubts() gathers a grid's into one warning a kind.
+
+find_doubts <- function(problem, setting, moments, design) {
+  doubts <- list(
+    diverged = doubt_diverged(problem, setting, moments),
+    few_twins = doubt_few_twins(problem, setting, moments)
+  )
+  if (!is.null(design$precision)) {
+    measure <- design$measures[[1]]
+    error <- relative_error(moments, measure)
+    kind <- if (isTRUE(error <= design$precision)) "precise" else "precision"
+    doubts[[kind]] <- sprintf(
+      "After %s replicates, the relative error of %s is %s.",
+      format_count(moments$count), measure, format(error, digits = 2)
+    )
+  }
+  doubts
+}
+
+# Below this, the normal approximation behind an interval is not to be trusted.
+fewest_carriers <- 10
+
+doubt_diverged <- function(problem, setting, moments) {
+  watched <- moments$nonfinite[c("divergence", "any_probe", "probe_loss"), ,
+    drop = FALSE
+  ]
+  overflows <- apply(watched, 2, max)
+  if (any(overflows > 0)) {
+    return(paste(
+      sprintf(
+        "%d of %d replicates overflowed, the first %s.", max(overflows),
+        moments$count, describe_step(setting$record, overflows > 0)
+      ),
+      advise_step(problem, setting)
+    ))
+  }
+  # Constructions start from a loss of 0, and may grow by design.
+  initial <- moments$mean["initial_probe_loss", 1]
+  growth <- moments$mean["probe_loss", ] / initial
+  if (isTRUE(initial > 0 && max(growth) > 10)) {
+    paste(
+      sprintf(
+        "The loss passed 10 times its initial value %s, and reached %s times.",
+        describe_step(setting$record, growth > 10),
+        format(max(growth), digits = 2)
+      ),
+      advise_step(problem, setting)
+    )
+  }
+}
+
+# When something first held, as far as the recorded steps can tell.
+describe_step <- function(record, holds) {
+  first <- which(holds)[[1]]
+  earliest <- c(0, record)[[first]] + 1
+  if (earliest == record[[first]]) {
+    paste("at step", format_count(earliest))
+  } else {
+    paste(
+      "between steps", format_count(earliest), "and",
+      format_count(record[[first]])
+    )
+  }
+}
+
+advise_step <- function(problem, setting) {
+  if (problem$loss$model == "quadratic" && problem$constants$curvature < 0) {
+    return("This problem grows at any step size, so use fewer steps.")
+  }
+  safe <- safe_step(problem, setting$weight_decay) * (1 - setting$momentum)
+  sprintf(
+    "A safe step size is %s; this run began with %s.",
+    format(safe, digits = 3), format(setting$schedule$scale, digits = 3)
+  )
+}
+
+doubt_few_twins <- function(problem, setting, moments) {
+  carriers <- count_carriers(moments)
+  few <- which(carriers < fewest_carriers)
+  if (length(few) && moments$count > 1 && !has_equal_twins(problem)) {
+    worst <- few[[which.min(carriers[few])]]
+    sprintf(
+      "At %d of %d recorded steps, fewer than %d twins do (%s at step %s).",
+      length(few), length(carriers), fewest_carriers,
+      format(carriers[[worst]], digits = 2),
+      format_count(setting$record[[worst]])
+    )
+  }
+}
+
+# Kish's effective number of twins behind the divergence at each step: the
+# squared sum of their terms over the sum of their squares.
+count_carriers <- function(moments) {
+  mean <- moments$mean["divergence", ]
+  root_mean_square <- hypot(
+    moments$mean["divergence_norm", ],
+    moments$spread["divergence_norm", ] / sqrt(moments$count)
+  )
+  ifelse(mean == 0, 0, moments$count * (mean / root_mean_square)^2)
+}
+
+# Then a divergence of 0 is the truth, and not a lack of hits.
+has_equal_twins <- function(problem) {
+  source <- problem$source
+  if (source$kind != "pair") {
+    return(FALSE)
+  }
+  rows <- c(source$position, length(source$y))
+  pair <- rbind(source$x[, rows, drop = FALSE], source$y[rows])
+  all(pair[, 1] == pair[, 2])
+}
+
+# A condition's headline, and what to do about it.
+doubt_messages <- list(
+  diverged = c("SGD blew up, so its stability means little."),
+  few_twins = c(
+    "Too few twins carry the estimates for their intervals to be trusted.",
+    i = "Raise {.arg replicates} or {.arg twins}, or record fewer steps. See
+         {.code ?\"sgdstability-errors\"}."
+  ),
+  precision = c(
+    "{.arg precision} was not reached.",
+    i = "Raise {.arg replicates}, which is the most that are run."
+  ),
+  precise = "{.arg precision} was reached."
+)
+
+# `doubts` has, for each setting, a list of sentences named by kind.
+report_doubts <- function(doubts, problem, settings) {
+  labels <- describe_settings(problem, settings)
+  for (kind in names(doubt_messages)) {
+    sentences <- lapply(doubts, `[[`, kind)
+    has_doubt <- lengths(sentences) > 0
+    if (any(has_doubt)) {
+      signal_doubt(kind, paste0(labels[has_doubt], unlist(sentences)))
+    }
+  }
+}
+
+signal_doubt <- function(kind, sentences) {
+  shown <- min(length(sentences), 5)
+  bullets <- c(
+    sprintf("{sentences[[%d]]}", seq_len(shown)),
+    if (length(sentences) > shown) "And {length(sentences) - shown} more."
+  )
+  frame <- doubt_messages[[kind]]
+  signal <- if (kind == "precise") inform_sgd else warn_sgd
+  signal(kind, c(frame[1], rlang::set_names(bullets, "*"), frame[-1]))
+}
+
+# A prefix for each setting that names what varies across the grid.
+describe_settings <- function(problem, settings) {
+  columns <- lapply(settings, setting_columns, problem = problem)
+  varies <- vapply(setting_names, function(name) {
+    length(unique(lapply(columns, `[[`, name))) > 1
+  }, NA)
+  if (!any(varies)) {
+    return(rep("", length(settings)))
+  }
+  vapply(columns, function(setting) {
+    paste0(format_parameters(setting[varies], digits = 3), ": ")
+  }, "")
+}

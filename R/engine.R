@@ -1,0 +1,47 @@
+# The calls into C. src/ffi_plan.c unpacks what R/plan.R packs.
+
+# Runs replicates `first` to `first + count - 1` in this process. Returns an
+# array of report x recorded step x replicate, whose attribute "slots" names the
+# report's entries. `progress` is told how many replicates are done.
+run_batch <- function(plan, batch, call) {
+  plan$kernel <- choose_kernel(plan$kernel, call)
+  batch$threads <- local_threads(batch$threads)
+  batch$progress <- batch$progress %||% identity
+  if (plan$loss$head == "custom") {
+    call_user_function(.Call(ffi_simulate, plan, batch), "loss", call, "loss")
+  } else {
+    .Call(ffi_simulate, plan, batch)
+  }
+}
+
+# One replicate's dataset, as list(x, y) if it is generated, and otherwise as
+# list(order). Replicate 0 is never trained on.
+draw_dataset <- function(source, seed, replicate = 1) {
+  .Call(ffi_dataset, source, list(seed = seed, first = replicate))
+}
+
+# The training positions that the first replicate visits.
+draw_indices <- function(plan, call) {
+  plan$kernel <- choose_kernel(plan$kernel, call)
+  .Call(ffi_indices, plan)
+}
+
+# xi_S of each replicate's training rows; NaN if their squares overflow.
+draw_xi <- function(source, seed, replicates, threads) {
+  plan <- list(kernel = usable_kernels()[[1]], source = source, seed = seed)
+  batch <- list(count = replicates, threads = local_threads(threads))
+  .Call(ffi_rayleigh, plan, batch)
+}
+
+usable_kernels <- function() {
+  .Call(ffi_kernels)
+}
+
+# Chosen where the work runs, since a worker may have another CPU.
+choose_kernel <- function(kernel, call) {
+  usable <- usable_kernels()
+  check_choice(
+    kernel %||% usable[[1]], usable,
+    arg = "sgdstability.simd", call = call
+  )
+}

@@ -1,0 +1,64 @@
+# How much a hit at each step is expected to add to the recorded divergences.
+# The engine places its twins accordingly (src/engine/twins.h). Estimates are
+# unbiased whatever this returns; a good guess only makes them more precise.
+#
+# Returns a step function: segment i ends at update ends[i] and has the share
+# masses[i] of the twins. The share that is left goes to all rows evenly, which
+# caps a twin's weight at 1 / even_share.
+step_importance <- function(problem, setting, even_share = 1 / 4) {
+  ends <- segment_ends(setting$record)
+  widths <- diff(c(0, ends))
+  sizes <- schedule_values(setting$schedule, ends - widths %/% 2)
+  is_recorded <- ends %in% setting$record
+  curvatures <- likely_curvatures(problem, setting) + setting$weight_decay
+  masses <- Reduce(`+`, lapply(curvatures, function(curvature) {
+    segment_masses(sizes, widths, is_recorded, curvature)
+  }))
+  list(ends = ends, masses = (1 - even_share) * masses / sum(masses))
+}
+
+# Importance changes fastest just after the start, under decaying steps or
+# growth, and just before a recorded step, under contraction.
+segment_ends <- function(record) {
+  steps <- max(record)
+  offsets <- unique(floor(1.25^(0:floor(log(steps, 1.25)))))
+  back <- outer(record, offsets, `-`)
+  sort(unique(c(offsets, back[back > c(0, record[-length(record)])], record)))
+}
+
+# A hit at t adds a_t times the product over later steps s of |1 - a_s curvature|
+# (Lemma 2 of Zhang et al. 2021). Each recorded step gets the same total. All is
+# in logarithms, since the products leave the range of a double.
+segment_masses <- function(sizes, widths, is_recorded, curvature) {
+  growth <- pmin(pmax(widths * log(abs(1 - sizes * curvature)), -30), 30)
+  own <- log(pmax(sizes, 1e-300)) + log(widths) + growth * (1 - 1 / widths) / 2
+  effect <- own - cumsum(growth)
+  totals <- log_cumsum_exp(effect)
+  shares <- rev(log_cumsum_exp(rev(ifelse(is_recorded, -totals, -Inf))))
+  exp(effect + shares)
+}
+
+log_cumsum_exp <- function(x) {
+  for (i in seq_along(x)[-1]) {
+    x[[i]] <- max(x[[i - 1]], x[[i]]) + log1p(exp(-abs(x[[i - 1]] - x[[i]])))
+  }
+  x
+}
+
+# Guesses at the curvature along which the twins part, to be hedged between.
+likely_curvatures <- function(problem, setting) {
+  geometry <- problem$geometry
+  if (!is.null(geometry$mean_square)) {
+    # On data a hit fades at rates from the typical curvature down to none.
+    typical <- min(problem$loss$margin$smoothness, 1) * geometry$mean_square
+    return(typical * c(0, 0.01, 0.1, 1))
+  }
+  is_linear <- !setting$average && setting$momentum == 0 &&
+    is.infinite(setting$radius) && is.infinite(setting$clip)
+  known <- geometry$gap_eigenvalue %||% NA
+  if (is.na(known)) {
+    c(problem$constants$curvature, 0)
+  } else {
+    c(known, if (!is_linear) 0)
+  }
+}

@@ -1,0 +1,45 @@
+# Running means and spreads across replicates, entry by entry. `spread` is the
+# root of the summed squared deviations; the squares themselves would overflow
+# under Theorem 9. `nonfinite` counts the replicates that are not finite.
+
+# `values` has a column for each replicate.
+new_moments <- function(values) {
+  mean <- rowMeans(values)
+  deviations <- values - mean
+  scale <- pmax(rowMeans(abs(deviations)), .Machine$double.xmin)
+  list(
+    count = ncol(values),
+    mean = mean,
+    spread = scale * sqrt(rowSums((deviations / scale)^2)),
+    nonfinite = ncol(values) - rowSums(is.finite(values))
+  )
+}
+
+# The pairwise update of Chan, Golub and LeVeque (1983).
+merge_moments <- function(a, b) {
+  if (is.null(a)) {
+    return(b)
+  }
+  count <- a$count + b$count
+  gap <- b$mean - a$mean
+  list(
+    count = count,
+    mean = a$mean + gap * (b$count / count),
+    spread = hypot(
+      hypot(a$spread, b$spread), gap * sqrt(a$count / count * b$count)
+    ),
+    nonfinite = a$nonfinite + b$nonfinite
+  )
+}
+
+# One replicate, or a non-finite one, says nothing about the error.
+standard_errors <- function(moments) {
+  errors <- moments$spread / sqrt(moments$count * (moments$count - 1))
+  errors[moments$count == 1 | moments$nonfinite > 0] <- NA
+  errors
+}
+
+hypot <- function(a, b) {
+  a[] <- Mod(complex(real = a, imaginary = b))
+  a
+}

@@ -1,0 +1,131 @@
+#' Threads, clusters and seeds
+#'
+#' Replicates are independent, so they are shared out over threads and, under a
+#' parallel plan of the future package, over workers. The result has the same
+#' bits however they are shared out. Between different CPUs it agrees to
+#' rounding.
+#'
+#' @section Threads:
+#' `threads` defaults to `getOption("sgdstability.threads", 2)`, and is capped
+#' at the number of cores. In a future's worker it defaults to 1. One thread is
+#' always used in a forked child, as of [parallel::mclapply()], where OpenMP
+#' can hang; with [loss_custom()], which calls R; and in a build without OpenMP.
+#'
+#' @section Clusters:
+#' Set a plan yourself, and the replicates go to its workers in equal chunks.
+#' The package never changes the plan.
+#'
+#' ```
+#' future::plan("multisession", workers = 8)
+#' future::plan("cluster", workers = c("node1", "node2"))
+#' future::plan(future.batchtools::batchtools_slurm, workers = 20)
+#' ```
+#'
+#' Each worker needs sgdstability installed, and is sent the data with each
+#' chunk, so for short runs threads are faster. For large data, raise the option
+#' `future.globals.maxSize`. A `threads` argument applies to each worker. If a
+#' worker dies, the call stops with an error of class
+#' `sgdstability_error_worker`. Workers finish their chunk after an interrupt.
+#'
+#' @section Seeds:
+#' With `seed = NULL` one number is drawn from R's generator, so [set.seed()]
+#' works. A given `seed` leaves R's generator untouched. Threads cannot call
+#' that generator, so the runs use GSL's `taus2`, with separate streams for each
+#' replicate. Replicate `i` is the same whatever the number of replicates, and
+#' settings in a grid share their datasets and index streams where they can.
+#'
+#' @section Progress:
+#' In an interactive session, a call that takes more than two seconds shows a
+#' progress bar. Scripts stay quiet. Any run can be interrupted.
+#'
+#' @section Instruction sets:
+#' The engine picks the widest vectors that the CPU has. To force a choice, set
+#' the option `sgdstability.simd` to `"baseline"`, `"avx2"` or `"avx512"`.
+#'
+#' @name sgdstability-parallel
+#' @examples
+#' identical(
+#'   sgd_stability(seed = 1, threads = 1),
+#'   sgd_stability(seed = 1, threads = 2)
+#' )
+NULL
+
+loaded <- new.env(parent = emptyenv())
+
+.onLoad <- function(libname, pkgname) {
+  loaded$pid <- Sys.getpid()
+}
+
+# Checks `threads`. NULL is kept, as its meaning depends on where the work runs.
+resolve_threads <- function(threads, call = caller_env()) {
+  option <- "sgdstability.threads"
+  check_count(getOption(option, 2), arg = option, call = call)
+  if (!is.null(threads)) check_count(threads, call = call)
+}
+
+# The threads to use in this process.
+local_threads <- function(threads) {
+  if (Sys.getpid() != loaded$pid) {
+    return(1)
+  }
+  # A future sets `mc.cores` to 1 in its workers, to stop nested parallelism.
+  in_worker <- isTRUE(getOption("mc.cores") == 1)
+  default <- if (in_worker) 1 else getOption("sgdstability.threads", 2)
+  min(threads %||% default, .Machine$integer.max)
+}
+
+has_workers <- function() {
+  isNamespaceLoaded("future") && !inherits(future::plan(), "sequential")
+}
+
+# run_batch(), in one chunk for each worker, joined in the replicates' order.
+run_on_workers <- function(plan, batch, call) {
+  chunks <- min(future::nbrOfWorkers(), batch$count)
+  ends <- round(batch$count * 0:chunks / chunks)
+  collect <- function(job, end) {
+    values <- future::value(job)
+    batch$progress(end)
+    values
+  }
+  parts <- rlang::try_fetch(
+    {
+      jobs <- Map(
+        send_chunk, batch$first + ends[-(chunks + 1)], diff(ends),
+        MoreArgs = list(plan = plan, threads = batch$threads %||% 1)
+      )
+      Map(collect, jobs, ends[-1])
+    },
+    FutureError = function(cause) {
+      stop_sgd(
+        "worker",
+        c(
+          "A worker of the future plan did not return its replicates.",
+          i = "Call {.fn future::plan} again to start new workers."
+        ),
+        parent = cause, call = call
+      )
+    }
+  )
+  structure(
+    unlist(parts),
+    dim = c(dim(parts[[1]])[1:2], batch$count),
+    slots = attr(parts[[1]], "slots")
+  )
+}
+
+send_chunk <- function(first, count, plan, threads) {
+  chunk <- list(first = first, count = count, threads = threads)
+  # Naming the user's functions makes future export the globals that they use.
+  variables <- list(
+    plan = plan, chunk = chunk, run = run_batch, step_size = plan$schedule$fn,
+    value = plan$loss$value, gradient = plan$loss$gradient
+  )
+  future::future(
+    quote({
+      list(step_size, value, gradient)
+      run(plan, chunk, call = NULL)
+    }),
+    substitute = FALSE, envir = list2env(variables, parent = baseenv()),
+    seed = FALSE
+  )
+}

@@ -1,0 +1,63 @@
+# A plan is the plain list that the engine runs: one problem at one setting.
+#
+# `report` is "measures" (weighted means over the twins; needs `wanted` and
+# `probes`), "twins" (numbers for each twin) or "weights" (both models of each
+# twin). Twins differ at `positions`, or else at rows drawn by importance.
+new_plan <- function(problem, setting, seed, report, ...,
+                     twins = length(positions), positions = NULL,
+                     pairing = natural_pairing(problem)) {
+  loss <- unclass(problem$loss)
+  loss$parameters <- as.double(unlist(loss$parameters))
+  c(setting, list(
+    kernel = getOption("sgdstability.simd"),
+    source = engine_source(problem, setting$n),
+    loss = loss,
+    seed = seed,
+    report = report,
+    pairing = pairing,
+    pair_position = pair_position(problem),
+    twins = twins,
+    positions = if (!is.null(positions)) as.integer(positions),
+    importance = if (is.null(positions)) step_importance(problem, setting),
+    ...
+  ))
+}
+
+natural_pairing <- function(problem) {
+  if (has_random_datasets(problem)) "replace" else "swap"
+}
+
+# Where the twin datasets differ. Random rows are in random order already.
+pair_position <- function(problem) {
+  problem$source$position %||% 1
+}
+
+# Either way, the twins fill one block of the engine's 32 lanes.
+default_twins <- function(problem) {
+  if (has_random_datasets(problem)) 31 else 16
+}
+
+# The problem's rows, as the engine reads them, for n training rows.
+engine_source <- function(problem, n) {
+  source <- problem$source
+  size <- list(n = n, d = problem$geometry$d)
+  recipe <- c(size, list(
+    generator = source$generator, parameters = source$parameters
+  ))
+  if (source$kind == "generated") {
+    return(c(recipe, held_out = max(128, ceiling(n / 4))))
+  }
+  if (source$kind == "construction") {
+    # Built once, as every replicate has the same pair.
+    source <- draw_dataset(c(recipe, held_out = 1), seed = 0)
+  }
+  c(size, source[c("x", "y")], shuffled = problem$source$kind == "split")
+}
+
+# xi_S for the first replicates' datasets, as plain numbers for the theory, or
+# NULL where the eigenvalues would cost more than the simulation.
+dataset_xi <- function(problem, n, seed, replicates, threads) {
+  if (min(n, problem$geometry$d) <= 200) {
+    draw_xi(engine_source(problem, n), seed, min(replicates, 200), threads)
+  }
+}

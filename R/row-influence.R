@@ -1,0 +1,161 @@
+#' Which rows matter most
+#'
+#' Trains on all rows, and compares the result with a twin that skips one row's
+#' gradient whenever that row is drawn. All twins share the base run's sequence
+#' of rows, so the comparison shows the row and not the noise of SGD.
+#'
+#' The default sampling is `"reshuffle"`, under which every row is drawn equally
+#' often and the ranks repeat best. The default length is 10 epochs.
+#'
+#' Each row needs a run of its own, so the work grows as the square of the
+#' number of rows. Past 20,000 rows, name those of interest in `rows`.
+#'
+#' @inheritParams sgd_stability
+#' @param rows The rows to try: numbers or row names of your data, or a logical
+#'   vector over it. `NULL` means all that were not dropped as missing.
+#' @param n The number of rows of a construction or Gaussian problem. Your own
+#'   data is used whole.
+#' @param replicates The number of random sequences of rows.
+#' @return A data frame of class `sgd_row_influence`, with a row for each row
+#'   tried.
+#'
+#' * `row`, `row_name`: its number and name in your data.
+#' * `divergence`, `std_error`: the mean distance between the final weights with
+#'   and without it.
+#' * `loss_change`, `loss_change_std_error`: how much the loss at that row
+#'   rises when it is skipped.
+#' * `rank`: 1 for the largest `divergence`.
+#' @export
+#' @examples
+#' row_influence(mpg ~ wt + hp, mtcars, seed = 1)
+row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
+                          n = NULL, steps = NULL, epochs = NULL,
+                          step_size = NULL, sampling = "reshuffle",
+                          weight_decay = 0, radius = Inf,
+                          control = sgd_control(), replicates = 20, seed = NULL,
+                          threads = NULL) {
+  check_dots_empty()
+  call <- current_env()
+  problem <- as_problem(problem, data, loss)
+  run <- new_run(replicates, threads, seed)
+  problem <- fix_dataset(problem, n, run)
+  setting <- resolve_one_setting(
+    problem,
+    steps = steps, epochs = epochs, step_size = step_size,
+    sampling = sampling %||% "reshuffle", weight_decay = weight_decay,
+    radius = radius, control = control
+  )
+  positions <- resolve_rows(problem$source, rows, call)
+  warn_if_unstable(problem, setting, run)
+
+  setting$record <- setting$steps
+  moments <- map_settings(list(setting), run, function(setting, run) {
+    plan <- new_plan(
+      problem, setting, run$seed, "twins",
+      positions = positions, pairing = "skip"
+    )
+    simulate_moments(plan, run, derive_influence)
+  })[[1]]
+  new_row_influence(problem$source, positions, moments)
+}
+
+# The problem with all its training rows in one table, which is never split.
+fix_dataset <- function(problem, n, run) {
+  source <- problem$source
+  if (source$kind == "split") {
+    source$kind <- "pair"
+    problem$source <- source
+    problem$defaults$n <- length(source$y)
+  }
+  n <- resolve_one_setting(problem, n = n, call = run$call)$n
+  if (is.null(source$y)) {
+    source <- engine_source(problem, n)
+    if (is.null(source$y)) {
+      source <- draw_dataset(source, run$seed)
+    }
+  }
+  source$kind <- "pair"
+  source$rows <- source$rows %||% seq_len(n)
+  problem$source <- source
+  problem$defaults <- list(
+    n = n, epochs = 10, step_size = problem$defaults$step_size
+  )
+  problem
+}
+
+# The `rows` argument as positions in the table.
+resolve_rows <- function(source, rows, call) {
+  if (is.null(rows)) {
+    check_limit(
+      length(source$rows), "influence", "The number of rows", call,
+      hint = "The work grows as its square: name some of them in `rows`."
+    )
+    return(seq_along(source$rows))
+  }
+  if (is.logical(rows) && length(rows) >= max(source$rows) && !anyNA(rows)) {
+    rows <- which(rows)
+  }
+  if (is.character(rows) && length(rows) > 0) {
+    positions <- match(rows, source$row_names)
+  } else {
+    rows <- check_count(rows, several = TRUE, call = call)
+    positions <- match(rows, source$rows)
+  }
+  if (anyNA(positions)) {
+    stop_argument(
+      "rows", "rows of the data that were not dropped as missing",
+      rows[is.na(positions)], call
+    )
+  }
+  unique(positions)
+}
+
+# A run that blows up is found by one block of lanes, before all are paid for.
+warn_if_unstable <- function(problem, setting, run) {
+  probes <- choose_probes(problem, run$seed)
+  moments <- simulate_measures(
+    problem, setting, run, "divergence", probes,
+    positions = 1, pairing = "skip"
+  )
+  doubt <- doubt_diverged(problem, setting, moments)
+  if (!is.null(doubt)) {
+    signal_doubt("diverged", doubt)
+  }
+}
+
+derive_influence <- function(values) {
+  stack_rows(
+    divergence = twin_slot(values, "divergence"),
+    loss_change = twin_slot(values, "loss_change"),
+    is_hit = is.finite(twin_slot(values, "first_hit"))
+  )
+}
+
+new_row_influence <- function(source, positions, moments) {
+  of <- function(values, name) unname(values[rownames(values) == name, ])
+  is_unseen <- of(moments$mean, "is_hit") == 0
+  if (any(is_unseen)) {
+    warn_sgd("few_twins", c(
+      "{sum(is_unseen)} row{?s} {?was/were} never drawn, so {?its/their}
+       influence of 0 says nothing.",
+      i = "Raise {.arg epochs} or {.arg replicates}."
+    ))
+  }
+  error <- function(name) {
+    replace(of(standard_errors(moments), name), is_unseen, NA)
+  }
+  divergence <- of(moments$mean, "divergence")
+  rows <- source$rows[positions]
+  structure(
+    data.frame(
+      row = rows,
+      row_name = as.character(source$row_names[positions] %||% rows),
+      divergence = divergence,
+      std_error = error("divergence"),
+      loss_change = of(moments$mean, "loss_change"),
+      loss_change_std_error = error("loss_change"),
+      rank = rank(-divergence, ties.method = "min", na.last = "keep")
+    ),
+    class = c("sgd_row_influence", "data.frame")
+  )
+}

@@ -1,0 +1,183 @@
+#' Measure the stability of SGD
+#'
+#' Trains SGD on twin datasets, which differ in one row, with the same sequence
+#' of rows, and measures how far the two models part. The estimates come with
+#' standard errors, beside the exact value and the proved bounds where there
+#' are any.
+#'
+#' Step `t` is the state after `t` updates, from zero weights. The update is
+#' `w <- project((1 - a_t * weight_decay) * w - a_t * gradient)`. Decay covers
+#' the intercept too, and reported losses leave the penalty out.
+#'
+#' Several values of `n`, `step_size`, `sampling` or `weight_decay` are crossed
+#' into a grid. A setting has the same result alone as in a grid.
+#'
+#' A *replicate* is one random sequence of rows and, unless the pair of datasets
+#' is fixed, one random dataset. It carries `twins` twin pairs.
+#' [sgdstability-errors] explains how they are chosen and what the intervals
+#' are worth.
+#'
+#' @section Measures:
+#' Write `w` and `w'` for the twins' weights and `f(w; z)` for the loss at a row
+#' `z`. A fixed pair of datasets has only the first two measures. The last two
+#' are taken only when named in `measures`.
+#'
+#' * `divergence`: the mean distance between `w` and `w'`.
+#' * `stability`: the largest, over probe rows `z`, of the mean of
+#'   `abs(f(w; z) - f(w'; z))`. Uniform stability is a supremum over all rows
+#'   and datasets, so this is a lower estimate of it. A construction's probes
+#'   are its two twin rows. Otherwise they are up to 128 rows, the longest
+#'   rows and the most extreme responses among them.
+#' * `average_stability`: the mean of `f(w'; z) - f(w; z)` at the row `z` that
+#'   was replaced. It has the same expectation as `generalization_gap`.
+#' * `generalization_gap`, `train_loss`, `test_loss`: the mean loss of `w` on
+#'   the held-out rows minus that on the training rows, and those two means.
+#' * `prediction_change`: the mean absolute difference between the twins'
+#'   predictions, at up to 256 held-out rows. Predictions are probabilities for
+#'   the logistic and sigmoid losses, and for softmax, where the difference is
+#'   the total variation. Otherwise they are margins.
+#' * `seed_divergence`: the mean distance between two runs on the *same* data
+#'   with different sequences of rows: a yardstick for `divergence`.
+#'
+#' @param problem A problem such as [problem_convex()] or [problem_gaussian()];
+#'   the name of one without its prefix, for its defaults; or a formula, which
+#'   calls [problem_data()].
+#' @param data A data frame, if `problem` is a formula.
+#' @param ... Must be empty.
+#' @param loss One of the [losses], if `problem` is a formula.
+#' @param n The number of training rows. `NULL`, here and below, takes the
+#'   problem's default.
+#' @param steps,epochs How long to train: give one number, for one of the two.
+#'   An epoch is `ceiling(n / batch_size)` steps.
+#' @param step_size Numbers, for constant steps; [schedule_inverse()] or
+#'   [schedule_inverse_sqrt()]; a vectorised `function(t)`; or a list of these,
+#'   whose names label the functions. On data the default is
+#'   `1 / (beta + weight_decay)`: see [losses].
+#' @param sampling `"uniform"`, with replacement; `"reshuffle"`, a new
+#'   permutation each epoch; or `"permutation"`, one random permutation,
+#'   repeated.
+#' @param weight_decay Numbers, or a `function(n)`.
+#' @param radius The radius of the centred ball on which weights are projected.
+#' @param control Minibatches, momentum, averaging and clipping, from
+#'   [sgd_control()].
+#' @param measures Names of measures; see below.
+#' @param record The steps to report. The last is always added. By default
+#'   there are about 20, evenly spaced on a log scale.
+#' @param replicates The number of replicates, or with `precision` the most.
+#' @param twins Twin pairs in a replicate: by default 16 for a fixed pair of
+#'   datasets and otherwise 31. Fewer are no faster.
+#' @param precision If given, each setting stops once `std_error / estimate` of
+#'   the first measure at the last step is this small. That is checked every 50
+#'   replicates.
+#' @param seed A whole number, or `NULL` to draw one from R's generator.
+#' @param threads The number of threads: see [sgdstability-parallel].
+#' @return A data frame of class `sgd_stability`, with a row for each setting,
+#'   measure and recorded step.
+#'
+#' * `problem`, `loss`, `n`, `sampling`, `schedule`, `step_size` (at `t = 1`),
+#'   `weight_decay`, `radius`, `batch_size`, `momentum`, `average`, `clip`: the
+#'   setting.
+#' * `step`, `epoch`, `measure`: what the row is about.
+#' * `estimate`, `std_error`, `conf_low`, `conf_high`: the simulation, with a
+#'   95% interval.
+#' * `exact`: the closed form, or `NA`.
+#' * `lower_bound`, `upper_bound`: the tightest bounds that are proved and
+#'   apply, or `NA`. [stability_bounds()] lists them all.
+#' * `replicates`, `twins`, `diverged`: the counts. If any replicate is not
+#'   finite, `diverged` counts it and the estimate is not finite either.
+#'
+#' An attribute holds the seed and the constants of the theory, but no data.
+#' [saveRDS()] keeps it, and later releases will read it.
+#' @seealso [row_influence()] for the rows that matter most, [coupled_sgd()] for
+#'   one pair's paths, and [sgdstability-glossary] for the paper's symbols.
+#' @export
+#' @examples
+#' # Theorem 1's construction: divergence grows with the sum of the steps
+#' sgd_stability(seed = 1)
+#'
+#' # A grid of sizes
+#' sgd_stability("nonconvex", n = c(100, 200, 400), seed = 1)
+#'
+#' # Your own data
+#' sgd_stability(mpg ~ wt + hp, mtcars, step_size = c(0.01, 0.05), seed = 1)
+sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
+                          n = NULL, steps = NULL, epochs = NULL,
+                          step_size = NULL, sampling = "uniform",
+                          weight_decay = 0, radius = Inf,
+                          control = sgd_control(), measures = NULL,
+                          record = NULL, replicates = 200, twins = NULL,
+                          precision = NULL, seed = NULL, threads = NULL) {
+  check_dots_empty()
+  call <- current_env()
+  problem <- as_problem(problem, data, loss)
+  settings <- resolve_settings(
+    problem,
+    n = n, steps = steps, epochs = epochs, step_size = step_size,
+    sampling = sampling, weight_decay = weight_decay, radius = radius,
+    control = control, record = record
+  )
+  design <- list(
+    measures = resolve_measures(problem, measures, call),
+    twins = resolve_twins(problem, twins, call),
+    precision = if (!is.null(precision)) check_number(precision, above = 0)
+  )
+  check_held_out(problem, settings, design$measures, call)
+  run <- new_run(replicates, threads, seed)
+  design$probes <- choose_probes(problem, run$seed)
+
+  studies <- map_settings(settings, run, function(setting, run) {
+    study_setting(problem, setting, run, design)
+  })
+  report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
+  new_result(
+    parts = unlist(lapply(studies, `[[`, "parts"), recursive = FALSE),
+    seed = run$seed, notes = problem$notes,
+    cases = lapply(studies, `[[`, "case")
+  )
+}
+
+# Simulates one setting and joins it with theory: a part for each measure.
+study_setting <- function(problem, setting, run, design) {
+  moments <- simulate_measures(
+    problem, setting, run, design$measures, design$probes,
+    twins = design$twins, precision = design$precision
+  )
+  xi <- if (needs_xi(problem, setting)) {
+    dataset_xi(problem, setting$n, run$seed, moments$count, run$threads)
+  }
+  case <- theory_case(problem, setting, xi)
+  shared <- c(setting_columns(problem, setting), list(
+    step = setting$record, epoch = setting$record / setting$epoch_steps,
+    replicates = as.integer(moments$count), twins = as.integer(design$twins)
+  ))
+  is_blind <- moments$mean["divergence", ] %in% 0 & !has_equal_twins(problem)
+  parts <- lapply(design$measures, function(measure) {
+    c(
+      shared, list(measure = measure),
+      estimate_columns(moments, measure, is_blind),
+      theory_columns(case, measure)
+    )
+  })
+  list(
+    parts = parts, case = case,
+    doubts = find_doubts(problem, setting, moments, design)
+  )
+}
+
+resolve_twins <- function(problem, twins, call) {
+  check_count(
+    twins %||% default_twins(problem),
+    limit = "twins", arg = "twins", call = call
+  )
+}
+
+# One held-out row would be the twin's replacement, leaving none to predict.
+check_held_out <- function(problem, settings, measures, call) {
+  n <- max(vapply(settings, `[[`, 1, "n"))
+  if ("prediction_change" %in% measures && length(problem$source$y) == n + 1) {
+    stop_argument(
+      "n", paste("at most", n - 1), n, call,
+      hint = "prediction_change needs two held-out rows."
+    )
+  }
+}

@@ -1,0 +1,100 @@
+# Runs a plan's replicates and returns their moments, as matrices with a named
+# row for each number and a column for each recorded step.
+#
+# `run` is from new_run(). `derive` turns the engine's array into an array of
+# number x recorded step x replicate, with named rows. If `is_enough` is given,
+# it sees the moments after each block, and can end the run.
+#
+# Blocks are fixed and merged in order, so the result does not depend on how the
+# replicates were shared out.
+simulate_moments <- function(plan, run, derive, is_enough = NULL) {
+  numbers <- report_size(plan) * length(plan$record)
+  affordable <- max(1, 4e6 %/% numbers)
+  block <- min(50, affordable)
+  moments <- NULL
+  done <- 0
+  while (done < run$replicates) {
+    # With a target, rounds grow slowly, so that little is run and not used.
+    wanted <- if (is.null(is_enough)) affordable else min(affordable, done / 4)
+    count <- min(block * max(1, wanted %/% block), run$replicates - done)
+    values <- derive(run_round(plan, run, done, count))
+    for (first in seq(1, count, by = block)) {
+      replicates <- first:min(first + block - 1, count)
+      moments <- merge_moments(moments, block_moments(values, replicates))
+      if (!is.null(is_enough) && is_enough(moments)) {
+        return(moments)
+      }
+    }
+    done <- done + count
+  }
+  moments
+}
+
+# What all the settings of one call share: how much to run, and where.
+# `progress` takes the share of the current setting that is done.
+new_run <- function(replicates, threads, seed, call = caller_env()) {
+  list(
+    replicates = check_count(replicates, limit = "replicates", call = call),
+    threads = resolve_threads(threads, call),
+    seed = resolve_seed(seed, call),
+    progress = identity,
+    call = call
+  )
+}
+
+# Calls `f(setting, run)` on each setting, under one progress bar.
+map_settings <- function(settings, run, f) {
+  bar <- if (rlang::is_interactive()) {
+    cli::cli_progress_bar("Training", total = 1e4)
+  }
+  lapply(seq_along(settings), function(i) {
+    if (!is.null(bar)) {
+      run$progress <- function(share) {
+        done <- floor(9999 * (i - 1 + share) / length(settings))
+        cli::cli_progress_update(id = bar, set = done)
+      }
+    }
+    f(settings[[i]], run)
+  })
+}
+
+run_round <- function(plan, run, done, count) {
+  batch <- list(
+    first = done + 1, count = count, threads = run$threads,
+    progress = function(more) run$progress((done + more) / run$replicates)
+  )
+  run_it <- if (has_workers()) run_on_workers else run_batch
+  run_it(plan, batch, run$call)
+}
+
+# Roughly how many numbers the engine reports at one step of one replicate.
+report_size <- function(plan) {
+  if (plan$report == "measures") 10 + length(plan$probes$y) else 5 * plan$twins
+}
+
+block_moments <- function(values, replicates) {
+  shape <- dim(values)[1:2]
+  moments <- new_moments(matrix(values[, , replicates], nrow = prod(shape)))
+  entries <- setdiff(names(moments), "count")
+  moments[entries] <- lapply(
+    moments[entries], array,
+    dim = shape, dimnames = list(rownames(values), NULL)
+  )
+  moments
+}
+
+# One slot of a "twins" report, as an array of twin x recorded step x replicate.
+twin_slot <- function(values, slot) {
+  values[attr(values, "slots") == slot, , , drop = FALSE]
+}
+
+# Stacks named arrays of the same steps and replicates, for `derive`.
+stack_rows <- function(...) {
+  parts <- list(...)
+  rows <- vapply(parts, nrow, 1)
+  array(
+    do.call(rbind, Map(matrix, parts, rows)),
+    dim = c(sum(rows), dim(parts[[1]])[-1]),
+    dimnames = list(rep(names(parts), rows), NULL, NULL)
+  )
+}

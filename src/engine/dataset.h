@@ -1,0 +1,67 @@
+// Where rows come from, and the dataset of one replicate.
+#ifndef SGD_DATASET_H
+#define SGD_DATASET_H
+
+#include "random.h"
+
+#include <stdbool.h>
+
+typedef struct {
+  const double *x; // d entries; NULL stands for a row that is skipped
+  double y;
+} Row;
+
+typedef struct {
+  const double *x; // count x d, one row after another
+  const double *y;
+  int count;
+  int d;
+} Table;
+
+typedef struct Source Source;
+
+// Writes row `index` of a dataset to x, and returns its y.
+typedef struct {
+  const char *name;
+  int d;                     // 0 if any will do
+  int parameters;            // how many it reads ...
+  int parameters_per_column; // ... and how many more for each column
+  double (*draw)(const Source *source, const gsl_rng *rng, int index,
+                 double *x);
+} Generator;
+
+// The first n rows of a dataset are for training; the rest are held out.
+struct Source {
+  Table table;                // x and y are unused with a generator
+  const Generator *generator; // NULL for a table
+  const double *parameters;   // the generator's
+  bool shuffled;              // whether a replicate reorders the table
+  int n;
+};
+
+typedef struct {
+  const Source *source;
+  Table table;
+  int *order;           // the table's row at each position, if shuffled
+  double *own_x, *own_y; // the table, if generated
+  int drawn;            // rows placed or generated so far
+  gsl_rng rng;
+} Dataset;
+
+const Generator *generator_find(const char *name);
+
+Dataset dataset_new(const Source *source, Allocate allocate);
+void dataset_start(Dataset *dataset, StreamKey key);
+// Does a bounded part of the draw, and says whether it is complete.
+bool dataset_draw(Dataset *dataset);
+
+static inline Row table_row(const Table *table, int index) {
+  return (Row){table->x + (size_t)index * table->d, table->y[index]};
+}
+
+static inline Row dataset_row(const Dataset *dataset, int position) {
+  return table_row(&dataset->table,
+                   dataset->order ? dataset->order[position] : position);
+}
+
+#endif

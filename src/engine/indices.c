@@ -1,0 +1,47 @@
+#include "indices.h"
+
+Indices indices_new(const Sampling *sampling, Allocate allocate) {
+  Indices indices = {.sampling = sampling, .rng = random_new(allocate)};
+  if (sampling->kind != SAMPLING_UNIFORM) {
+    indices.order = allocate(sampling->n, sizeof(int));
+  }
+  return indices;
+}
+
+void indices_start(Indices *indices, StreamKey key, Purpose purpose) {
+  random_seed(&indices->rng, key, purpose);
+  indices->visited = 0;
+  for (int i = 0; indices->order && i < indices->sampling->n; i++) {
+    indices->order[i] = i;
+  }
+}
+
+// Shuffles as it goes, so that an epoch has no pause at its start.
+static void draw_without_replacement(Indices *indices, int *positions,
+                                     int count) {
+  const int n = indices->sampling->n;
+  const bool reshuffles = indices->sampling->kind == SAMPLING_RESHUFFLE;
+  int at = (int)(indices->visited % n);
+  for (int i = 0; i < count; i++) {
+    positions[i] = reshuffles || indices->visited + i < n
+                       ? random_place(&indices->rng, indices->order, at, n)
+                       : indices->order[at];
+    at = at + 1 == n ? 0 : at + 1;
+  }
+}
+
+void indices_draw(Indices *indices, int *positions, int count) {
+  const Sampling *sampling = indices->sampling;
+  if (sampling->given) {
+    for (int i = 0; i < count; i++) {
+      positions[i] = sampling->given[indices->visited + i] - 1;
+    }
+  } else if (sampling->kind == SAMPLING_UNIFORM) {
+    for (int i = 0; i < count; i++) {
+      positions[i] = random_below(&indices->rng, sampling->n);
+    }
+  } else {
+    draw_without_replacement(indices, positions, count);
+  }
+  indices->visited += count;
+}

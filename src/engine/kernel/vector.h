@@ -1,0 +1,95 @@
+// Vectors of doubles, in the extension that gcc and clang share. Plain loops
+// would stay scalar at R's -O2.
+#ifndef SGD_KERNEL_VECTOR_H
+#define SGD_KERNEL_VECTOR_H
+
+#include "../kernel.h"
+
+#ifndef VECTOR_BYTES
+#define VECTOR_BYTES 16
+#define TARGET
+#endif
+
+#define KERNEL static inline TARGET
+#define INLINE static inline TARGET __attribute__((always_inline))
+
+typedef double Vector __attribute__((vector_size(VECTOR_BYTES), may_alias));
+typedef uint64_t Bits __attribute__((vector_size(VECTOR_BYTES)));
+
+enum {
+  WIDTH = VECTOR_BYTES / sizeof(double),
+  VECTORS = LANES / WIDTH,
+  TILE = 4 // vectors that a loop keeps in registers; it divides VECTORS
+};
+
+// The name that these take is declared by them, so it cannot be bracketed.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define EACH_VECTOR(v) _Pragma("GCC unroll 4") for (int v = 0; v < VECTORS; v++)
+#define EACH_IN_TILE(v) _Pragma("GCC unroll 4") for (int v = 0; v < TILE; v++)
+// NOLINTEND(bugprone-macro-parentheses)
+
+// Vector `v` of a Lanes, to read or to assign.
+#define AT(lanes, v) (((Vector *)(lanes).lane)[v])
+
+// Picks by a comparison of vectors, lane by lane.
+#define CHOOSE(test, yes, no) blend((Bits)(test), yes, no)
+
+INLINE Vector blend(Bits mask, Vector yes, Vector no) {
+  return (Vector)((mask & (Bits)yes) | (~mask & (Bits)no));
+}
+
+INLINE Vector splat(double value) { return value - (Vector){0}; }
+
+// These let a NaN in `x` through, so that a diverged run stays diverged.
+INLINE Vector at_least(Vector x, double low) {
+  return CHOOSE(x < low, splat(low), x);
+}
+
+INLINE Vector clamp(Vector x, double limit) {
+  return CHOOSE(x > limit, splat(limit), at_least(x, -limit));
+}
+
+INLINE Vector magnitude(Vector x) {
+  return (Vector)((Bits)x & ~(Bits)splat(-0.0));
+}
+
+INLINE void fill(Lanes *lanes, double value) {
+  EACH_VECTOR(v) { AT(*lanes, v) = splat(value); }
+}
+
+// sum = the inner product of x with each lane of w.
+KERNEL void dot(const Lanes *w, const double *x, int count, Lanes *sum) {
+  for (int tile = 0; tile < VECTORS; tile += TILE) {
+    Vector total[TILE] = {{0}};
+    for (int j = 0; j < count; j++) {
+      EACH_IN_TILE(v) { total[v] += AT(w[j], tile + v) * x[j]; }
+    }
+    EACH_IN_TILE(v) { AT(*sum, tile + v) = total[v]; }
+  }
+}
+
+// product = x times each lane's factor.
+KERNEL void outer(const double *x, int count, const Lanes *factor,
+                  Lanes *product) {
+  for (int j = 0; j < count; j++) {
+    const double entry = x[j];
+    EACH_VECTOR(v) { AT(product[j], v) = AT(*factor, v) * entry; }
+  }
+}
+
+// y = keep * y + add * x.
+KERNEL void combine(Lanes *y, double keep, double add, const Lanes *x,
+                    int count) {
+  for (int j = 0; j < count; j++) {
+    EACH_VECTOR(v) { AT(y[j], v) = keep * AT(y[j], v) + add * AT(x[j], v); }
+  }
+}
+
+// Multiplies each lane of w by its own factor.
+KERNEL void rescale(Lanes *w, int count, const Lanes *factor) {
+  for (int j = 0; j < count; j++) {
+    EACH_VECTOR(v) { AT(w[j], v) *= AT(*factor, v); }
+  }
+}
+
+#endif

@@ -1,0 +1,18 @@
+// The runs of a replicate see the same row at almost every step, so they are
+// trained side by side: each weight is stored once for each of LANES runs.
+#ifndef SGD_LANES_H
+#define SGD_LANES_H
+
+#include <stddef.h>
+
+enum { LANES = 32, CACHE_LINE = 64 };
+
+typedef struct {
+  _Alignas(CACHE_LINE) double lane[LANES];
+} Lanes;
+
+// Returns zeroed memory on cache lines of its own, or does not return. The
+// caller of the engine owns it, so a run can be abandoned at any point.
+typedef void *(*Allocate)(size_t count, size_t size);
+
+#endif

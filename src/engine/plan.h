@@ -1,0 +1,57 @@
+// Everything that defines a simulation. All threads read it and none writes it.
+#ifndef SGD_PLAN_H
+#define SGD_PLAN_H
+
+#include "indices.h"
+#include "kernel.h"
+#include "schedule.h"
+
+typedef enum {
+  PAIRING_REPLACE, // one base run; a twin has a held-out row in place of a row
+  PAIRING_SKIP,    // one base run; a twin skips a row's gradient
+  PAIRING_SWAP     // a fixed pair of datasets, with two runs for each twin
+} Pairing;
+
+typedef enum {
+  REPORT_MEASURES, // weighted means over the twins
+  REPORT_TWINS,    // a few numbers about each twin
+  REPORT_WEIGHTS   // both models of each twin
+} Report;
+
+// How much a visit is expected to matter: a step function of time. The masses
+// sum to less than 1, and the rest is spread evenly over the rows.
+typedef struct {
+  int count;
+  const int64_t *ends; // increasing updates; the last is the plan's last
+  const double *masses;
+} Importance;
+
+// The measures that cost something are taken only on request.
+typedef struct {
+  bool stability, average_stability, losses, prediction_change, seed_divergence;
+} Wanted;
+
+typedef struct {
+  const Kernel *kernel;
+  Source source;
+  Model model;
+  Sampling sampling;
+  Schedule schedule;
+  Update update;
+
+  Pairing pairing;
+  int twins;
+  const int *positions; // each twin's, from 1; NULL to draw them by importance
+  Importance importance;
+  int pair_position; // where a fixed pair differs, from 0
+
+  Report report;
+  Wanted wanted;
+  Table probes;
+  int records;
+  const int64_t *record; // increasing updates after which to report
+
+  uint32_t seed;
+} Plan;
+
+#endif

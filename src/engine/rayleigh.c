@@ -1,0 +1,138 @@
+#include "rayleigh.h"
+
+#include <float.h>
+#include <gsl/gsl_eigen.h>
+#include <gsl/gsl_errno.h>
+#include <math.h>
+#include <string.h>
+
+enum { STRIP = 64 };
+
+// X'X and XX' have the same non-zero eigenvalues, so the smaller is formed: it
+// is side x side, and each entry is a sum of `terms` products.
+struct Rayleigh {
+  const Kernel *kernel;
+  Dataset dataset;
+  uint32_t seed;
+  double *results;
+  int item;
+  int side, terms;
+  int summed;          // terms so far
+  int tiles;           // Lanes in a row of `gram`
+  Lanes *gram;         // side x tiles; only the lower triangle is complete
+  double *lines;       // a strip of the data: side x STRIP
+  Lanes *panels;       // the same strip: tiles x STRIP
+  double *eigenvalues; // side
+};
+
+Rayleigh *rayleigh_new(const Kernel *kernel, const Source *source,
+                       uint32_t seed, double *results, Allocate allocate) {
+  const int n = source->n;
+  const int d = source->table.d;
+  const size_t side = d <= n ? d : n;
+  const size_t tiles = (side + LANES - 1) / LANES;
+  Rayleigh *self = allocate(1, sizeof(Rayleigh));
+  *self = (Rayleigh){.kernel = kernel,
+                     .dataset = dataset_new(source, allocate),
+                     .seed = seed,
+                     .side = (int)side,
+                     .terms = d <= n ? n : d,
+                     .tiles = (int)tiles,
+                     .gram = allocate(side * tiles, sizeof(Lanes)),
+                     .lines = allocate(side * STRIP, sizeof(double)),
+                     .panels = allocate(tiles * STRIP, sizeof(Lanes)),
+                     .eigenvalues = allocate(side, sizeof(double))};
+  self->results = results;
+  return self;
+}
+
+static void rayleigh_start(void *worker, int item) {
+  Rayleigh *self = worker;
+  self->item = item;
+  self->summed = 0;
+  memset(self->gram, 0, sizeof(Lanes) * self->side * self->tiles);
+  dataset_start(&self->dataset, (StreamKey){self->seed, item + 1});
+}
+
+static void load_strip(Rayleigh *self, int count) {
+  const Dataset *dataset = &self->dataset;
+  const bool sums_rows = self->side == dataset->table.d;
+  const double *rows[STRIP];
+  for (int k = 0; sums_rows && k < count; k++) {
+    rows[k] = dataset_row(dataset, self->summed + k).x;
+  }
+  for (int i = 0; i < self->side; i++) {
+    double *line = self->lines + (size_t)i * STRIP;
+    Lanes *panel = self->panels + (size_t)(i / LANES) * STRIP;
+    const double *row =
+        sums_rows ? NULL : dataset_row(dataset, i).x + self->summed;
+    for (int k = 0; k < count; k++) {
+      line[k] = sums_rows ? rows[k][i] : row[k];
+      panel[k].lane[i % LANES] = line[k];
+    }
+  }
+}
+
+static void add_strip(Rayleigh *self) {
+  const int left = self->terms - self->summed;
+  const int count = left < STRIP ? left : STRIP;
+  load_strip(self, count);
+  for (size_t i = 0; i < (size_t)self->side; i++) {
+    for (size_t tile = 0; tile <= i / LANES; tile++) {
+      Lanes sum;
+      self->kernel->dot(self->panels + tile * STRIP, self->lines + i * STRIP,
+                        count, &sum);
+      for (int lane = 0; lane < LANES; lane++) {
+        self->gram[i * self->tiles + tile].lane[lane] += sum.lane[lane];
+      }
+    }
+  }
+  self->summed += count;
+}
+
+static double least_eigenvalue(Rayleigh *self) {
+  gsl_matrix_view gram = gsl_matrix_view_array_with_tda(
+      (double *)self->gram, self->side, self->side, (size_t)self->tiles * LANES);
+  const gsl_vector_view diagonal = gsl_matrix_diagonal(&gram.matrix);
+  // GSL's iteration has no cap, so it is only given finite entries near 1.
+  const double scale = gsl_vector_max(&diagonal.vector);
+  if (!isnormal(scale)) {
+    return isfinite(scale) ? 0 : NAN;
+  }
+  gsl_matrix_scale(&gram.matrix, 1 / scale);
+
+  gsl_vector_view values = gsl_vector_view_array(self->eigenvalues, self->side);
+  gsl_eigen_symm_workspace *workspace = gsl_eigen_symm_alloc(self->side);
+  if (!workspace) {
+    return NAN;
+  }
+  const int status = gsl_eigen_symm(&gram.matrix, &values.vector, workspace);
+  gsl_eigen_symm_free(workspace);
+  if (status != GSL_SUCCESS) {
+    return NAN;
+  }
+
+  double least = gsl_vector_max(&values.vector);
+  const double rounding = least * fmax(self->terms, 1000) * DBL_EPSILON;
+  for (int i = 0; i < self->side; i++) {
+    if (self->eigenvalues[i] > rounding) {
+      least = fmin(least, self->eigenvalues[i]);
+    }
+  }
+  return least * scale / self->dataset.source->n;
+}
+
+static WorkState rayleigh_advance(void *worker) {
+  Rayleigh *self = worker;
+  if (!dataset_draw(&self->dataset)) {
+    return WORK_GOES_ON;
+  }
+  if (self->summed < self->terms) {
+    add_strip(self);
+    return WORK_GOES_ON;
+  }
+  self->results[self->item] = least_eigenvalue(self);
+  return WORK_DONE;
+}
+
+const Job rayleigh_job = {rayleigh_start, rayleigh_advance};

@@ -1,0 +1,18 @@
+// xi_S of each replicate's training rows: the least non-zero eigenvalue of
+// X'X / n (Definition 8 and Remark 1 of Zhang et al. 2021).
+#ifndef SGD_RAYLEIGH_H
+#define SGD_RAYLEIGH_H
+
+#include "crew.h"
+#include "kernel.h"
+
+typedef struct Rayleigh Rayleigh;
+
+// Item i is replicate i + 1 of `seed`, and writes results[i]: 0 if all rows are
+// zero, NaN if their squares overflow or GSL fails. GSL's error handler must be
+// off.
+Rayleigh *rayleigh_new(const Kernel *kernel, const Source *source,
+                       uint32_t seed, double *results, Allocate allocate);
+extern const Job rayleigh_job;
+
+#endif

@@ -1,0 +1,129 @@
+#include "replicate.h"
+
+Replicate *replicate_new(const Plan *plan, int first_replicate, double *results,
+                         Allocate allocate) {
+  Replicate *self = allocate(1, sizeof(Replicate));
+  self->plan = plan;
+  self->first_replicate = first_replicate;
+  self->results = results;
+  self->schedule = plan->schedule;
+  if (plan->schedule.kind == SCHEDULE_SUPPLIED) {
+    self->schedule.window = allocate(SCHEDULE_WINDOW, sizeof(double));
+  }
+  self->dataset = dataset_new(&plan->source, allocate);
+  self->picker = picker_new(plan, allocate);
+  self->trainer = trainer_new(plan, &self->dataset, allocate);
+  if (plan->wanted.seed_divergence) {
+    self->other_seed = trainer_new(plan, &self->dataset, allocate);
+  }
+  self->scorer = scorer_new(&self->trainer, allocate);
+  return self;
+}
+
+static void replicate_start(void *worker, int item) {
+  Replicate *self = worker;
+  const Plan *plan = self->plan;
+  self->key = (StreamKey){plan->seed, self->first_replicate + item};
+  self->out = self->results + report_size(plan) * plan->records * item;
+  self->phase = PHASE_DRAW;
+  dataset_start(&self->dataset, self->key);
+  picker_start(&self->picker, self->key);
+  indices_start(&self->trainer.indices, self->key, STREAM_INDICES);
+}
+
+// The base run is the same in every block, so only the first one measures it.
+static bool measures_base_run(const Replicate *self) {
+  const Plan *plan = self->plan;
+  return plan->report == REPORT_MEASURES && plan->model.head &&
+         self->trainer.first_twin == 0;
+}
+
+static bool runs_other_seed(const Replicate *self) {
+  return self->plan->wanted.seed_divergence && measures_base_run(self);
+}
+
+static void start_block(Replicate *self, int first_twin) {
+  self->phase = PHASE_TRAIN;
+  self->recorded = 0;
+  trainer_start(&self->trainer, self->key, STREAM_INDICES);
+  trainer_seat(&self->trainer, self->picker.twins, first_twin);
+  scorer_start(&self->scorer);
+  if (runs_other_seed(self)) {
+    trainer_start(&self->other_seed, self->key, STREAM_OTHER_INDICES);
+  }
+}
+
+static void record_step(Replicate *self) {
+  const Plan *plan = self->plan;
+  double *out = self->out + report_size(plan) * self->recorded++;
+  report_block(&self->trainer, out);
+  if (runs_other_seed(self)) {
+    out[SLOT_SEED_DIVERGENCE] =
+        lane_distance(trainer_models(&self->trainer), 0,
+                      trainer_models(&self->other_seed), 0, plan->model.size);
+  }
+  if (measures_base_run(self)) {
+    const bool is_full = scorer_keep(&self->scorer, out);
+    if (is_full || self->recorded == plan->records) {
+      self->phase = PHASE_SCORE;
+    }
+  }
+}
+
+static WorkState train(Replicate *self) {
+  const Plan *plan = self->plan;
+  if (self->recorded == plan->records) {
+    const int next = self->trainer.first_twin + self->trainer.twin_count;
+    if (next == plan->twins) {
+      return WORK_DONE;
+    }
+    start_block(self, next);
+  }
+  const int64_t until = plan->record[self->recorded];
+  Trainer *behind = &self->trainer;
+  if (behind->done == until && runs_other_seed(self)) {
+    behind = &self->other_seed;
+  }
+  if (behind->done < until) {
+    return trainer_advance(behind, &self->schedule, until) ? WORK_GOES_ON
+                                                           : WORK_WAITS;
+  }
+  record_step(self);
+  return WORK_GOES_ON;
+}
+
+static WorkState replicate_advance(void *worker) {
+  Replicate *self = worker;
+  switch (self->phase) {
+  case PHASE_DRAW:
+    if (dataset_draw(&self->dataset)) {
+      self->phase = PHASE_PICK;
+    }
+    break;
+  case PHASE_PICK:
+    if (picker_read(&self->picker, &self->trainer.indices)) {
+      start_block(self, 0);
+    }
+    break;
+  case PHASE_TRAIN:
+    return train(self);
+  case PHASE_SCORE:
+    if (scorer_score(&self->scorer)) {
+      self->phase = PHASE_TRAIN;
+    }
+  }
+  return WORK_GOES_ON;
+}
+
+const Job replicate_job = {replicate_start, replicate_advance};
+
+double replicate_progress(const Replicate *replicate) {
+  if (replicate->phase < PHASE_TRAIN) {
+    return 0;
+  }
+  const Plan *plan = replicate->plan;
+  const Trainer *trainer = &replicate->trainer;
+  const double share =
+      (double)trainer->done / (double)plan->record[plan->records - 1];
+  return (trainer->first_twin + share * trainer->twin_count) / plan->twins;
+}

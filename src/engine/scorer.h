@@ -1,0 +1,29 @@
+// The base run's mean loss on the training rows, held-out rows and probes.
+//
+// Its model at each recorded step is put aside in a lane of its own, so that
+// one pass over the data scores up to LANES - 1 recorded steps. The last lane
+// keeps the initial model.
+#ifndef SGD_SCORER_H
+#define SGD_SCORER_H
+
+#include "report.h"
+
+typedef struct {
+  Lanes sum; // over the rows of `part` so far
+  const Trainer *trainer;
+  Lanes *models;
+  double *outs[LANES]; // the report of each model
+  int count;           // models put aside
+  int part;            // 0 training rows, 1 held-out rows, 2 probes
+  int scored;          // rows of that part
+} Scorer;
+
+Scorer scorer_new(const Trainer *trainer, Allocate allocate);
+// Call when the trainer is at its initial weights.
+void scorer_start(Scorer *scorer);
+// Puts the base run's model aside, and says whether that fills the lanes.
+bool scorer_keep(Scorer *scorer, double *out);
+// Scores a bounded number of rows, and says whether all models are reported.
+bool scorer_score(Scorer *scorer);
+
+#endif

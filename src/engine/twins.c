@@ -1,0 +1,117 @@
+#include "twins.h"
+
+enum { VISITS_AT_ONCE = 2048 };
+
+TwinPicker picker_new(const Plan *plan, Allocate allocate) {
+  TwinPicker picker = {.plan = plan,
+                       .twins = allocate(plan->twins, sizeof(Twin)),
+                       .rng = random_new(allocate)};
+  if (!plan->positions) {
+    picker.chances = allocate(plan->source.n, sizeof(double));
+  }
+  return picker;
+}
+
+// The number of visits before a segment of the importance.
+static int64_t segment_start(const Plan *plan, int segment) {
+  return segment == 0 ? 0
+                      : sampling_visits(&plan->sampling,
+                                        plan->importance.ends[segment - 1]);
+}
+
+// Which of `count` equal parts of [0, 1) holds `fraction`.
+static int64_t part_of(double fraction, int64_t count) {
+  const int64_t part = (int64_t)(fraction * (double)count);
+  return part < count ? part : count - 1;
+}
+
+// Systematic sampling: evenly spaced points, from one random offset, fall first
+// along time and then along the rows. Spacing them in time gives every recorded
+// step its share of the twins, which points along the rows would not.
+static void spread_twins(TwinPicker *picker) {
+  const Plan *plan = picker->plan;
+  const Importance *importance = &plan->importance;
+  const double offset = gsl_rng_uniform(&picker->rng);
+  double below = 0;
+  int k = 0;
+  for (int segment = 0; segment < importance->count; segment++) {
+    const double mass = importance->masses[segment];
+    for (; k < plan->twins && (k + offset) / plan->twins < below + mass; k++) {
+      const double fraction = ((k + offset) / plan->twins - below) / mass;
+      const int64_t start = segment_start(plan, segment);
+      const int64_t length = segment_start(plan, segment + 1) - start;
+      picker->twins[k] = (Twin){.visit = start + part_of(fraction, length)};
+    }
+    below += mass;
+  }
+  const int n = plan->source.n;
+  for (; k < plan->twins; k++) {
+    const double fraction = ((k + offset) / plan->twins - below) / (1 - below);
+    picker->twins[k] =
+        (Twin){.position = (int)part_of(fraction, n), .visit = -1};
+  }
+  for (int i = 0; i < n; i++) {
+    picker->chances[i] = (1 - below) / n;
+  }
+}
+
+void picker_start(TwinPicker *picker, StreamKey key) {
+  const Plan *plan = picker->plan;
+  picker->segment = 0;
+  picker->placed = 0;
+  if (plan->positions) {
+    for (int k = 0; k < plan->twins; k++) {
+      picker->twins[k] = (Twin){.position = plan->positions[k] - 1,
+                                .weight = 1. / plan->twins};
+    }
+  } else {
+    random_seed(&picker->rng, key, STREAM_TWINS);
+    spread_twins(picker);
+  }
+}
+
+// Reads on within the current segment, and returns the number of visits read.
+static int read_segment(TwinPicker *picker, Indices *indices) {
+  const Plan *plan = picker->plan;
+  const int64_t first = indices->visited;
+  const int64_t start = segment_start(plan, picker->segment);
+  const int64_t end = segment_start(plan, picker->segment + 1);
+  const int count =
+      end - first < VISITS_AT_ONCE ? (int)(end - first) : VISITS_AT_ONCE;
+  const double chance =
+      plan->importance.masses[picker->segment] / (double)(end - start);
+
+  int positions[VISITS_AT_ONCE];
+  indices_draw(indices, positions, count);
+  for (int i = 0; i < count; i++) {
+    picker->chances[positions[i]] += chance;
+  }
+  for (; picker->placed < plan->twins; picker->placed++) {
+    Twin *twin = &picker->twins[picker->placed];
+    if (twin->visit < first || twin->visit >= first + count) {
+      break;
+    }
+    twin->position = positions[twin->visit - first];
+  }
+  picker->segment += indices->visited == end;
+  return count;
+}
+
+bool picker_read(TwinPicker *picker, Indices *indices) {
+  const Plan *plan = picker->plan;
+  if (plan->positions) {
+    return true;
+  }
+  for (int read = 0; picker->segment < plan->importance.count;) {
+    if (read >= VISITS_AT_ONCE) {
+      return false;
+    }
+    read += read_segment(picker, indices);
+  }
+  for (int k = 0; k < plan->twins; k++) {
+    Twin *twin = &picker->twins[k];
+    twin->weight =
+        1 / (picker->chances[twin->position] * plan->source.n * plan->twins);
+  }
+  return true;
+}

@@ -1,0 +1,33 @@
+// Choosing the rows at which a replicate's twins differ.
+//
+// Most of the expected divergence comes from the few rows that are drawn at the
+// steps that matter. So the index stream is read once before training, and rows
+// are picked with probability p: the importance of their visits, plus an even
+// share. Weighting each twin by 1 / (n p) removes the bias, whatever the p.
+#ifndef SGD_TWINS_H
+#define SGD_TWINS_H
+
+#include "plan.h"
+
+typedef struct {
+  int position;
+  double weight;     // in the replicate's mean
+  int64_t visit;     // the visit that picks its position, or -1
+  int64_t first_hit; // the first update that sees it, or 0
+} Twin;
+
+typedef struct {
+  const Plan *plan;
+  Twin *twins;
+  double *chances; // p for each of the n positions
+  int segment;     // of the plan's importance, being read
+  int placed;      // twins whose visit has been read
+  gsl_rng rng;
+} TwinPicker;
+
+TwinPicker picker_new(const Plan *plan, Allocate allocate);
+void picker_start(TwinPicker *picker, StreamKey key);
+// Reads a bounded part of the stream, and says whether the twins are ready.
+bool picker_read(TwinPicker *picker, Indices *indices);
+
+#endif

@@ -1,0 +1,50 @@
+// The adapter between R and the engine. Nothing from R is trusted: the R code
+// words the errors that users see, and these checks keep R from crashing.
+#ifndef SGD_FFI_H
+#define SGD_FFI_H
+
+#include "engine/crew.h"
+#include "engine/plan.h"
+
+#define R_NO_REMAP
+#define STRICT_R_HEADERS
+#include <Rinternals.h>
+
+// Well past the limits that the R code enforces, and safe from overflow.
+enum { MOST_ROWS = 100000000, MOST_WEIGHTS = 1000000 };
+
+// The time between two checks for an interrupt.
+#define SLICE_SECONDS 0.05
+
+// The routines.
+SEXP ffi_simulate(SEXP plan, SEXP batch);
+SEXP ffi_indices(SEXP plan);
+SEXP ffi_dataset(SEXP source, SEXP batch);
+SEXP ffi_rayleigh(SEXP plan, SEXP batch);
+SEXP ffi_kernels(void);
+
+// ffi_fields.c: typed fields of a named list, or an R error.
+SEXP field(SEXP list, const char *name);
+double field_number(SEXP list, const char *name, double low, double high);
+int field_int(SEXP list, const char *name, int low, int high);
+bool field_flag(SEXP list, const char *name);
+const char *field_string(SEXP list, const char *name);
+int field_choice(SEXP list, const char *name, const char *const *choices);
+const double *field_doubles(SEXP list, const char *name, R_xlen_t length);
+const int *field_positions(SEXP list, const char *name, R_xlen_t length, int n);
+SEXP field_function(SEXP list, const char *name);
+void require(bool holds, const char *name);
+
+// R frees this memory when the routine returns or is interrupted.
+void *allocate_in_r(size_t count, size_t size);
+
+// ffi_plan.c
+void unpack_plan(SEXP list, Plan *plan);
+const Kernel *unpack_kernel(SEXP plan);
+Source unpack_source(SEXP list);
+uint32_t unpack_seed(SEXP list);
+
+// ffi_custom_loss.c: a head that calls the R functions in model->context.
+extern const Head custom_head;
+
+#endif

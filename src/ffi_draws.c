@@ -1,0 +1,57 @@
+// What a replicate draws, for R to look at.
+#include "ffi.h"
+
+#include <R_ext/Utils.h>
+#include <limits.h>
+#include <string.h>
+
+// The dataset of `batch`: list(seed, first). Returns list(x, y), with a column
+// of x for each example, the training rows first; or for a table, list(order).
+SEXP ffi_dataset(SEXP source, SEXP batch) {
+  const Source unpacked = unpack_source(source);
+  const StreamKey key = {unpack_seed(batch),
+                         field_int(batch, "first", 0, MOST_ROWS)};
+  Dataset dataset = dataset_new(&unpacked, allocate_in_r);
+  dataset_start(&dataset, key);
+  while (!dataset_draw(&dataset)) {
+    R_CheckUserInterrupt();
+  }
+
+  const Table *table = &dataset.table;
+  const char *names[] = {"x", "y", "order", ""};
+  SEXP result = PROTECT(Rf_mkNamed(VECSXP, names));
+  if (unpacked.generator) {
+    SEXP x = SET_VECTOR_ELT(result, 0,
+                            Rf_allocMatrix(REALSXP, table->d, table->count));
+    memcpy(REAL(x), table->x, Rf_xlength(x) * sizeof(double));
+    SEXP y = SET_VECTOR_ELT(result, 1, Rf_allocVector(REALSXP, table->count));
+    memcpy(REAL(y), table->y, Rf_xlength(y) * sizeof(double));
+  } else {
+    int *order =
+        INTEGER(SET_VECTOR_ELT(result, 2, Rf_allocVector(INTSXP, table->count)));
+    for (int i = 0; i < table->count; i++) {
+      order[i] = 1 + (dataset.order ? dataset.order[i] : i);
+    }
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+// The positions, from 1, that the plan's first replicate visits.
+SEXP ffi_indices(SEXP plan) {
+  Plan unpacked;
+  unpack_plan(plan, &unpacked);
+  const int64_t count = sampling_visits(&unpacked.sampling,
+                                        unpacked.record[unpacked.records - 1]);
+  require(count <= MOST_ROWS, "record");
+  SEXP result = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)count));
+  int *positions = INTEGER(result);
+  Indices indices = indices_new(&unpacked.sampling, allocate_in_r);
+  indices_start(&indices, (StreamKey){unpacked.seed, 1}, STREAM_INDICES);
+  indices_draw(&indices, positions, (int)count);
+  for (int64_t i = 0; i < count; i++) {
+    positions[i]++;
+  }
+  UNPROTECT(1);
+  return result;
+}

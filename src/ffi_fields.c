@@ -1,0 +1,88 @@
+#include "ffi.h"
+
+#include <R_ext/Memory.h>
+#include <string.h>
+
+void require(bool holds, const char *name) {
+  if (!holds) {
+    Rf_error("The engine was given an invalid `%s`.", name);
+  }
+}
+
+// R_NilValue if the list has no such field.
+SEXP field(SEXP list, const char *name) {
+  require(TYPEOF(list) == VECSXP, name);
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
+  for (R_xlen_t i = 0; i < Rf_xlength(names); i++) {
+    if (strcmp(CHAR(STRING_ELT(names, i)), name) == 0) {
+      return VECTOR_ELT(list, i);
+    }
+  }
+  return R_NilValue;
+}
+
+static SEXP typed_field(SEXP list, const char *name, int type,
+                        R_xlen_t length) {
+  SEXP value = field(list, name);
+  require((int)TYPEOF(value) == type && Rf_xlength(value) == length, name);
+  return value;
+}
+
+double field_number(SEXP list, const char *name, double low, double high) {
+  const int type = TYPEOF(field(list, name)) == INTSXP ? INTSXP : REALSXP;
+  const double number = Rf_asReal(typed_field(list, name, type, 1));
+  require(number >= low && number <= high, name);
+  return number;
+}
+
+int field_int(SEXP list, const char *name, int low, int high) {
+  return (int)field_number(list, name, low, high);
+}
+
+bool field_flag(SEXP list, const char *name) {
+  return LOGICAL(typed_field(list, name, LGLSXP, 1))[0] == 1;
+}
+
+const char *field_string(SEXP list, const char *name) {
+  return CHAR(STRING_ELT(typed_field(list, name, STRSXP, 1), 0));
+}
+
+// The index of the field among `choices`, which end with NULL.
+int field_choice(SEXP list, const char *name, const char *const *choices) {
+  const char *choice = field_string(list, name);
+  int index = 0;
+  while (choices[index] && strcmp(choices[index], choice) != 0) {
+    index++;
+  }
+  require(choices[index] != NULL, name);
+  return index;
+}
+
+const double *field_doubles(SEXP list, const char *name, R_xlen_t length) {
+  return length ? REAL_RO(typed_field(list, name, REALSXP, length)) : NULL;
+}
+
+// Numbers from 1 to n, or NULL if the field is absent.
+const int *field_positions(SEXP list, const char *name, R_xlen_t length,
+                           int n) {
+  if (field(list, name) == R_NilValue) {
+    return NULL;
+  }
+  const int *positions = INTEGER_RO(typed_field(list, name, INTSXP, length));
+  for (R_xlen_t i = 0; i < length; i++) {
+    require(positions[i] >= 1 && positions[i] <= n, name);
+  }
+  return positions;
+}
+
+SEXP field_function(SEXP list, const char *name) {
+  SEXP function = field(list, name);
+  require(Rf_isFunction(function), name);
+  return function;
+}
+
+void *allocate_in_r(size_t count, size_t size) {
+  char *memory = R_alloc(count * size + 2 * (size_t)CACHE_LINE, 1);
+  memory += CACHE_LINE - (uintptr_t)memory % CACHE_LINE;
+  return memset(memory, 0, count * size);
+}

@@ -1,0 +1,36 @@
+#include "engine/rayleigh.h"
+#include "ffi.h"
+
+#include <R_ext/Utils.h>
+#include <gsl/gsl_errno.h>
+#include <limits.h>
+
+enum { MOST_EIGENVALUES = 10000 };
+
+// xi_S of the first replicates of `plan`: list(kernel, source, seed). `batch`
+// is list(count, threads).
+SEXP ffi_rayleigh(SEXP plan, SEXP batch) {
+  const Kernel *kernel = unpack_kernel(plan);
+  const Source source = unpack_source(field(plan, "source"));
+  const uint32_t seed = unpack_seed(plan);
+  const int count = field_int(batch, "count", 1, MOST_ROWS);
+  const int threads = field_int(batch, "threads", 1, INT_MAX);
+  require(source.n <= MOST_EIGENVALUES || source.table.d <= MOST_EIGENVALUES,
+          "source");
+
+  // GSL's own handler would abort R.
+  gsl_set_error_handler_off();
+  SEXP result = PROTECT(Rf_allocVector(REALSXP, count));
+  Crew crew = {
+      .job = rayleigh_job, .size = crew_size(threads, count), .items = count};
+  crew.members = allocate_in_r(crew.size, sizeof(Member));
+  for (int i = 0; i < crew.size; i++) {
+    crew.members[i].worker =
+        rayleigh_new(kernel, &source, seed, REAL(result), allocate_in_r);
+  }
+  while (!crew_work(&crew, SLICE_SECONDS)) {
+    R_CheckUserInterrupt();
+  }
+  UNPROTECT(1);
+  return result;
+}

@@ -1,0 +1,107 @@
+#include "engine/replicate.h"
+#include "ffi.h"
+
+#include <R_ext/Utils.h>
+#include <limits.h>
+#include <string.h>
+
+// Evaluates the schedule's R function over the window that a replicate wants.
+static void fill_window(SEXP function, Schedule *schedule, int64_t last_step) {
+  const int64_t end = schedule->end < last_step ? schedule->end : last_step;
+  const R_xlen_t count = (R_xlen_t)(end - schedule->start);
+  SEXP steps = PROTECT(Rf_allocVector(REALSXP, count));
+  double *step = REAL(steps);
+  for (R_xlen_t i = 0; i < count; i++) {
+    step[i] = (double)(schedule->start + i + 1);
+  }
+  SEXP call = PROTECT(Rf_lang2(function, steps));
+  SEXP sizes = PROTECT(Rf_eval(call, R_BaseEnv));
+  require(TYPEOF(sizes) == REALSXP && Rf_xlength(sizes) == count, "schedule");
+  memcpy(schedule->window, REAL_RO(sizes), count * sizeof(double));
+  schedule->is_wanted = false;
+  UNPROTECT(3);
+}
+
+// What only the main thread may do, between two slices of the crew's work.
+static void attend(const Crew *crew, SEXP plan, SEXP progress) {
+  double done = crew->taken;
+  for (int i = 0; i < crew->size; i++) {
+    Replicate *replicate = crew->members[i].worker;
+    if (replicate->schedule.is_wanted) {
+      fill_window(field_function(field(plan, "schedule"), "fn"),
+                  &replicate->schedule,
+                  replicate->plan->record[replicate->plan->records - 1]);
+    }
+    if (crew->members[i].is_busy) {
+      done -= 1 - replicate_progress(replicate);
+    }
+  }
+  SEXP r_done = PROTECT(Rf_ScalarReal(done));
+  Rf_eval(PROTECT(Rf_lang2(progress, r_done)), R_BaseEnv);
+  UNPROTECT(2);
+  R_CheckUserInterrupt();
+}
+
+static SEXP slot_names(Report report) {
+  if (report == REPORT_WEIGHTS) {
+    return R_NilValue;
+  }
+  const bool per_twin = report == REPORT_TWINS;
+  const char *const *names = per_twin ? twin_slot_names : measure_slot_names;
+  const int count = per_twin ? TWIN_SLOTS : MEASURE_SLOTS;
+  SEXP result = PROTECT(Rf_allocVector(STRSXP, count));
+  for (int i = 0; i < count; i++) {
+    SET_STRING_ELT(result, i, Rf_mkChar(names[i]));
+  }
+  UNPROTECT(1);
+  return result;
+}
+
+// Runs `batch`: list(first, count, threads, progress). Returns an array of
+// report x recorded step x replicate, with the report's names as "slots".
+SEXP ffi_simulate(SEXP plan, SEXP batch) {
+  Plan unpacked;
+  unpack_plan(plan, &unpacked);
+  const int first = field_int(batch, "first", 1, MOST_ROWS);
+  const int count = field_int(batch, "count", 1, MOST_ROWS);
+  const int threads = field_int(batch, "threads", 1, INT_MAX);
+  SEXP progress = field_function(batch, "progress");
+  const size_t size = report_size(&unpacked);
+  require((double)size * unpacked.records * count <= INT_MAX, "count");
+
+  SEXP result =
+      PROTECT(Rf_alloc3DArray(REALSXP, (int)size, unpacked.records, count));
+  memset(REAL(result), 0, Rf_xlength(result) * sizeof(double));
+  SEXP names = PROTECT(slot_names(unpacked.report));
+  Rf_setAttrib(result, Rf_install("slots"), names);
+
+  const bool calls_r = unpacked.model.head == &custom_head;
+  Crew crew = {.job = replicate_job,
+               .size = calls_r ? 1 : crew_size(threads, count),
+               .items = count,
+               .calls_out = calls_r};
+  crew.members = allocate_in_r(crew.size, sizeof(Member));
+  for (int i = 0; i < crew.size; i++) {
+    crew.members[i].worker =
+        replicate_new(&unpacked, first, REAL(result), allocate_in_r);
+  }
+  while (!crew_work(&crew, SLICE_SECONDS)) {
+    attend(&crew, plan, progress);
+  }
+  UNPROTECT(2);
+  return result;
+}
+
+// The instruction sets that this CPU can run, fastest first.
+SEXP ffi_kernels(void) {
+  int count = 0;
+  while (kernel_at(count)) {
+    count++;
+  }
+  SEXP names = PROTECT(Rf_allocVector(STRSXP, count));
+  for (int i = 0; i < count; i++) {
+    SET_STRING_ELT(names, i, Rf_mkChar(kernel_at(i)->name));
+  }
+  UNPROTECT(1);
+  return names;
+}
