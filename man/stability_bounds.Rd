@@ -29,9 +29,40 @@ stability_bounds(
 its name or a formula, as in \code{\link[=sgd_stability]{sgd_stability()}}, in which case no SGD is
 run. The other arguments can only be used with a problem.}
 
+\item{data}{A data frame, if \code{problem} is a formula.}
+
+\item{...}{Must be empty.}
+
+\item{loss}{One of the \link{losses}, if \code{problem} is a formula.}
+
+\item{n}{The number of training rows. \code{NULL}, here and below, takes the
+problem's default.}
+
+\item{steps, epochs}{How long to train: give one number, for one of the two.
+An epoch is \code{ceiling(n / batch_size)} steps.}
+
+\item{step_size}{Numbers, for constant steps; \code{\link[=schedule_inverse]{schedule_inverse()}} or
+\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a vectorised \verb{function(t)}; or a list of these,
+whose names label the functions. On data the default is
+\code{1 / (beta + weight_decay)}: see \link{losses}.}
+
+\item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
+permutation each epoch; or \code{"permutation"}, one random permutation,
+repeated.}
+
+\item{weight_decay}{Numbers, or a \verb{function(n)}.}
+
+\item{radius}{The radius of the centred ball on which weights are projected.}
+
+\item{control}{Minibatches, momentum, averaging and clipping, from
+\code{\link[=sgd_control]{sgd_control()}}.}
+
 \item{measures}{Some of \code{"divergence"} and \code{"stability"} and, on random
 datasets, \code{"average_stability"} and \code{"generalization_gap"}. \code{NULL} means
 all of these. No other measure has a bound.}
+
+\item{record}{The steps to report. The last is always added. By default
+there are about 20, evenly spaced on a log scale.}
 
 \item{replicates, seed, threads}{Only Theorem 3 uses these. It averages over
 the training sets that \code{\link[=sgd_stability]{sgd_stability()}} would draw from the same \code{seed},

@@ -27,8 +27,8 @@ SEXP ffi_dataset(SEXP source, SEXP batch) {
     SEXP y = SET_VECTOR_ELT(result, 1, Rf_allocVector(REALSXP, table->count));
     memcpy(REAL(y), table->y, Rf_xlength(y) * sizeof(double));
   } else {
-    int *order =
-        INTEGER(SET_VECTOR_ELT(result, 2, Rf_allocVector(INTSXP, table->count)));
+    int *order = INTEGER(
+        SET_VECTOR_ELT(result, 2, Rf_allocVector(INTSXP, table->count)));
     for (int i = 0; i < table->count; i++) {
       order[i] = 1 + (dataset.order ? dataset.order[i] : i);
     }

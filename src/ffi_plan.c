@@ -41,9 +41,9 @@ Source unpack_source(SEXP list) {
   const Generator *generator = generator_find(field_string(list, "generator"));
   require(generator && (generator->d == 0 || generator->d == d), "generator");
   source.generator = generator;
-  source.parameters = field_doubles(
-      list, "parameters",
-      generator->parameters + generator->parameters_per_column * d);
+  source.parameters = field_doubles(list, "parameters",
+                                    generator->parameters +
+                                        generator->parameters_per_column * d);
   source.table = (Table){
       .count = source.n + field_int(list, "held_out", 0, MOST_ROWS), .d = d};
   return source;

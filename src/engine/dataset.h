@@ -42,9 +42,9 @@ struct Source {
 typedef struct {
   const Source *source;
   Table table;
-  int *order;           // the table's row at each position, if shuffled
+  int *order;            // the table's row at each position, if shuffled
   double *own_x, *own_y; // the table, if generated
-  int drawn;            // rows placed or generated so far
+  int drawn;             // rows placed or generated so far
   gsl_rng rng;
 } Dataset;
 

@@ -91,8 +91,9 @@ static void add_strip(Rayleigh *self) {
 }
 
 static double least_eigenvalue(Rayleigh *self) {
-  gsl_matrix_view gram = gsl_matrix_view_array_with_tda(
-      (double *)self->gram, self->side, self->side, (size_t)self->tiles * LANES);
+  gsl_matrix_view gram =
+      gsl_matrix_view_array_with_tda((double *)self->gram, self->side,
+                                     self->side, (size_t)self->tiles * LANES);
   const gsl_vector_view diagonal = gsl_matrix_diagonal(&gram.matrix);
   // GSL's iteration has no cap, so it is only given finite entries near 1.
   const double scale = gsl_vector_max(&diagonal.vector);

@@ -47,7 +47,8 @@ static double divergence(const Trainer *trainer, int k) {
                        plan->model.size);
 }
 
-// gaps[k] = twin k's loss at the row minus its base run's, for first <= k < end.
+// gaps[k] = twin k's loss at the row minus its base run's, for first <= k <
+// end.
 static void loss_gaps(const Trainer *trainer, Row row, int first, int end,
                       double *gaps) {
   const Plan *plan = trainer->plan;
@@ -87,7 +88,8 @@ static double loss_change(const Trainer *trainer, int k) {
 static double average_stability(const Trainer *trainer) {
   double sum = 0;
   for (int k = 0; k < trainer->twin_count; k++) {
-    const double mirror = -loss_gap(trainer, trainer_replacement(trainer, k), k);
+    const double mirror =
+        -loss_gap(trainer, trainer_replacement(trainer, k), k);
     sum += trainer->twins[k].weight * (loss_change(trainer, k) + mirror) / 2;
   }
   return sum;

@@ -19,7 +19,8 @@ Trainer trainer_new(const Plan *plan, const Dataset *dataset,
   Block block = {.model = &plan->model,
                  .update = &plan->update,
                  .weights = allocate(size, sizeof(Lanes)),
-                 .work = allocate(model_work_size(&plan->model), sizeof(Lanes))};
+                 .work =
+                     allocate(model_work_size(&plan->model), sizeof(Lanes))};
   if (!is_plain(plan)) {
     block.velocity = allocate(size, sizeof(Lanes));
     block.mean = allocate(size, sizeof(Lanes));

@@ -8,7 +8,8 @@
 // exp(x) = 2^k exp(r), with |r| <= log(2) / 2 and the Taylor series for exp(r).
 // The argument is cut at 700, which keeps the result and its inverse normal.
 INLINE Vector vector_exp(Vector x) {
-  // Adding this rounds to a whole number k, and leaves k + 1023 in the low bits.
+  // Adding this rounds to a whole number k, and leaves k + 1023 in the low
+  // bits.
   const double rounder = 0x1.8p52 + 1023;
   const double log2_high = 0x1.62e42feep-1;
   const double log2_low = 0x1.a39ef35793c76p-33;

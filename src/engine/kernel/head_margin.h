@@ -45,10 +45,10 @@ OVER_LANES(squared_slopes, m - y)
 OVER_LANES(huber_values, huber(m - y, p[0]))
 OVER_LANES(huber_slopes, clamp(m - y, p[0]))
 
-OVER_LANES(logistic_values, vector_softplus(-y * m))
+OVER_LANES(logistic_values, vector_softplus(-y *m))
 OVER_LANES(logistic_slopes, -y / (1 + vector_exp(y * m)))
 
-OVER_LANES(sigmoid_values, vector_logistic(-y * m))
+OVER_LANES(sigmoid_values, vector_logistic(-y *m))
 OVER_LANES(sigmoid_slopes, logistic_density(m) * -y)
 
 OVER_LANES(hinge_values, at_least(1 - y * m, 0))
@@ -57,7 +57,7 @@ OVER_LANES(hinge_slopes, CHOOSE(1 > y * m, -y, splat(0)))
 // p = (L, beta). A shared row has y = 0, and the twin rows have y = +1 and -1.
 OVER_LANES(worst_case_values,
            CHOOSE(y == 0, -p[1] * huber(m, p[0] / p[1]), -p[0] * y * m))
-OVER_LANES(worst_case_slopes, CHOOSE(y == 0, -clamp(m * p[1], p[0]), -p[0] * y))
+OVER_LANES(worst_case_slopes, CHOOSE(y == 0, -clamp(m *p[1], p[0]), -p[0] * y))
 
 // p = (beta, e), for -y m + beta e^2 (1 - cos(m / e)).
 OVER_LANES(cosine_values,

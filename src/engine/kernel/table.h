@@ -1,4 +1,5 @@
-// The whole kernel, at the VECTOR_BYTES and TARGET of the file that includes it.
+// The whole kernel, at the VECTOR_BYTES and TARGET of the file that includes
+// it.
 #ifndef SGD_KERNEL_TABLE_H
 #define SGD_KERNEL_TABLE_H
 
