@@ -14,6 +14,7 @@ print.sgd_bounds <- function(x, ...) {
   # Each bound appears once, under the measure that it is most often quoted for.
   last <- last[order(last$measure != "stability"), ]
   last <- last[!duplicated(last$bound), ]
+  last <- last[order(match(last$bound, names(bound_table()))), ]
   applying <- last[last$applies, ]
 
   writeLines(c(
@@ -39,11 +40,8 @@ format_bounds_header <- function(row, rows, settings) {
       format_count(rows), format_count(row$step),
       if (settings > 1) paste(" of setting 1 of", settings) else ""
     ),
-    sprintf(
-      "%s, %s loss, %s sampling, %s steps, %s",
-      row$problem, row$loss, row$sampling, row$schedule,
-      format_parameters(row[c("step_size", "n", changed)], 4)
-    ),
+    format_parameters(row[c("problem", "loss", "n", "sampling")]),
+    format_parameters(row[c("schedule", "step_size", changed)], 4),
     format_parameters(constants, 4)
   )
 }

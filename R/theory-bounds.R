@@ -34,9 +34,9 @@ theory_columns <- function(case, measure) {
 
 # What `bound` says about `measure`: its hypotheses and formula, or NULL.
 bound_claim <- function(bound, measure) {
-  position <- match(measure, bounded_measures, nomatch = 0)
-  sources <- if (bound$side == "upper") position:0 else position
-  stated <- intersect(bounded_measures[sources], names(bound))
+  rank <- match(measure, bounded_measures, nomatch = 0)
+  sources <- if (bound$side == "upper") bounded_measures[rank:0] else measure
+  stated <- sources[sources %in% names(bound)]
   if (length(stated) == 0) {
     return(NULL)
   }

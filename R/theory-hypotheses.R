@@ -210,20 +210,21 @@ hypotheses <- c(
   problem_hypotheses, loss_hypotheses, update_hypotheses, step_hypotheses
 )
 
-# Whether the hypothesis `name` holds at each recorded step.
+# A hypothesis that cannot be checked does not hold.
 holds <- function(name, x) {
-  rep_len(hypotheses[[name]]$holds(x) %in% TRUE, length(x$t))
+  flags <- hypotheses[[name]]$holds(x)
+  flags & !is.na(flags)
 }
 
 all_hold <- function(names, x) {
-  so_far <- rep(TRUE, length(x$t))
+  so_far <- TRUE
   for (name in names) {
     so_far <- so_far & holds(name, x)
     if (!any(so_far)) {
       break
     }
   }
-  so_far
+  rep_len(so_far, length(x$t))
 }
 
 # At each recorded step, why the first of `names` to fail does so, or NA.

@@ -63,34 +63,37 @@ walk_cells <- function(schedule, cells, rates, average, before) {
   start <- function(field, initial = 0) before[[field]] %||% initial
   cells$size <- size(cells$to)
   cells$wide <- which(cells$to - cells$from > 1)
-  running_sum <- function(power) {
-    terms <- cells$size^power
+  running_sum <- function(f, field) {
+    terms <- f(cells$size)
     if (length(cells$wide)) {
       terms[cells$wide] <- smooth_sum(
-        function(t) size(t)^power, cells$from[cells$wide], cells$to[cells$wide]
+        function(t) f(size(t)), cells$from[cells$wide], cells$to[cells$wide]
       )
     }
-    cumsum(terms)
+    start(field) + cumsum(terms)
   }
-  running_max <- function(x, field) cummax(c(start(field), x))[-1]
+  running_max <- function(x, field) {
+    x[[1]] <- max(x[[1]], start(field))
+    cummax(x)
+  }
+  previous <- c(start("size", Inf), cells$size)[seq_along(cells$size)]
 
   totals <- list(
     size = cells$size,
-    sum = start("sum") + running_sum(1),
-    square_sum = start("square_sum") + running_sum(2),
+    sum = running_sum(identity, "sum"),
+    square_sum = running_sum(function(size) size^2, "square_sum"),
     largest = running_max(cells$size, "largest"),
     largest_later = running_max(cells$size * (cells$to > 1), "largest_later"),
     envelope = running_max(cells$size * cells$to, "envelope"),
-    rises = running_max(diff(c(start("size", Inf), cells$size)) > 0, "rises")
+    rises = running_max(cells$size > previous, "rises")
   )
   for (name in names(rates)) {
-    fields <- paste0(name, c("", "_peak", "_sum"))
+    peak <- paste0(name, "_peak")
+    sum <- paste0(name, "_sum")
     path <- walk_recursion(size, cells, rates[[name]], start(name), average)
-    totals[fields] <- list(
-      path$ends,
-      running_max(path$ends, fields[[2]]),
-      start(fields[[3]]) + cumsum(path$sums)
-    )
+    totals[[name]] <- path$ends
+    totals[[peak]] <- running_max(path$ends, peak)
+    totals[[sum]] <- if (average) start(sum) + cumsum(path$sums)
   }
   totals
 }
@@ -134,9 +137,10 @@ shrinkage <- function(size, rate) {
 # U_to = factor * U_from + jump. Within a wide cell the shrinkage is a fixed
 # multiple `slope` of the step, so 1 - slope * U is only ever multiplied.
 cross_cells <- function(size, from, to, rate) {
-  log_step <- function(t) log1p(-pmin.int(shrinkage(size(t), rate), 1 - 2^-53))
+  last <- size(to)
+  slope <- shrinkage(last, rate) / last
+  log_step <- function(t) log1p(-pmin.int(slope * size(t), 1 - 2^-53))
   log_factor <- smooth_sum(log_step, from, to)
-  slope <- shrinkage(size(to), rate) / size(to)
   jump <- -expm1(log_factor) / slope
   flat <- which(slope == 0)
   jump[flat] <- smooth_sum(size, from[flat], to[flat])

@@ -1,0 +1,21 @@
+test_that("bounds print on one screen", {
+  expect_snapshot(stability_bounds(
+    "worst_case",
+    n = c(100, 50), steps = 200, sampling = "permutation"
+  ))
+})
+
+test_that("bounds print when none applies", {
+  bounds <- stability_bounds("convex", control = sgd_control(momentum = 0.5))
+  expect_output(print(bounds), "recursion: it does not cover momentum")
+})
+
+test_that("bounds print as a data frame once columns or all rows are gone", {
+  bounds <- stability_bounds("convex", steps = 1)
+  for (part in list(bounds[1:2, c("bound", "value")], bounds[0, ])) {
+    expect_identical(
+      utils::capture.output(print(part)),
+      utils::capture.output(print(as.data.frame(part)))
+    )
+  }
+})

@@ -1,0 +1,50 @@
+small_result <- function(n = c(10, 20), steps = 30, ...) {
+  sgd_stability("convex", n = n, steps = steps, seed = 1, ...)
+}
+
+test_that("any rows of a result, in any order, give their own bounds", {
+  result <- small_result()
+  rows <- result[rev(which(result$n == 20 & result$step > 20)), ]
+  bounds <- stability_bounds(rows)
+  repair <- bounds[bounds$bound == "zhang2021_theorem_1_repaired", ]
+  at <- match(paste(rows$step, rows$measure), paste(repair$step, repair$measure))
+  expect_equal(nrow(repair), nrow(rows))
+  expect_equal(repair$estimate[at], rows$estimate)
+  expect_equal(repair$value[at], rows$lower_bound)
+})
+
+test_that("columns that became factors or integers still match", {
+  result <- small_result()
+  edited <- result
+  edited$measure <- factor(edited$measure)
+  edited$sampling <- factor(edited$sampling)
+  edited$n <- as.integer(edited$n)
+  expect_equal(stability_bounds(edited), stability_bounds(result))
+})
+
+test_that("rows that the attribute does not cover are refused", {
+  result <- small_result()
+  refused <- function(x) {
+    expect_error(stability_bounds(x), class = "sgdstability_error_result")
+  }
+  refused(rbind(result, small_result(n = 30)))
+  refused(rbind(result, small_result(steps = 31, record = 31)))
+  refused(rbind(result, result))
+  refused(result[0, ])
+  refused(mtcars)
+  result$std_error <- NULL
+  refused(result)
+})
+
+test_that("refusals say what to do", {
+  result <- small_result(record = 30)
+  said <- function(...) {
+    cnd <- expect_error(stability_bounds(...), class = "sgdstability_error")
+    writeLines(gsub("\\s+", " ", c(cnd$message, cnd$body)))
+  }
+  expect_snapshot({
+    said(rbind(result, result))
+    said(rbind(result, small_result(n = 30)))
+    said(result, n = 10)
+  })
+})

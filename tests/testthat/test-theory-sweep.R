@@ -1,0 +1,26 @@
+skip_if_not_installed("withr")
+
+comparisons <- unlist(
+  lapply(sweep_results(1:250), result_comparisons, call = NULL),
+  recursive = FALSE
+)
+
+test_that("no proved bound that applies is violated in a random sweep", {
+  bounds <- new_bounds(comparisons)
+  sure <- bounds[bounds$status == "proved" & bounds$applies, ]
+  expect_identical(unique(sure$bound[sure$verdict %in% "violated"]), character())
+
+  proved <- Filter(function(bound) bound$status == "proved", bound_table())
+  expect_setequal(sure$bound[sure$verdict %in% "consistent"], names(proved))
+})
+
+test_that("the sweep catches a bound that is shrunk", {
+  shrunk <- bound_table()["recursion"]
+  shrunk$recursion$divergence <- function(x) {
+    0.8 * bound_table()$recursion$divergence(x)
+  }
+  bounds <- new_bounds(comparisons, shrunk)
+  violated <- bounds[bounds$verdict %in% "violated", ]
+  # It is caught both by exact values and by estimates alone.
+  expect_setequal(is.na(violated$exact), c(TRUE, FALSE))
+})
