@@ -40,8 +40,8 @@ format_bounds_header <- function(row, rows, settings) {
       format_count(rows), format_count(row$step),
       if (settings > 1) paste(" of setting 1 of", settings) else ""
     ),
-    format_parameters(row[c("problem", "loss", "n", "sampling")]),
-    format_parameters(row[c("schedule", "step_size", changed)], 4),
+    format_parameters(row[c("problem", "loss", "n")]),
+    format_parameters(row[c("sampling", "schedule", "step_size", changed)], 4),
     format_parameters(constants, 4)
   )
 }

@@ -36,7 +36,7 @@ random_problem <- function() {
 # Arguments for sgd_stability(). Each departure from the paper's SGD is rare, so
 # that the named theorems often apply.
 random_arguments <- function() {
-  sometimes <- function(value, usual) if (stats::runif(1) < 0.15) value else usual
+  sometimes <- function(rare, usual) if (stats::runif(1) < 0.15) rare else usual
   problem <- random_problem()
   beta <- problem$constants$smoothness
   size <- log_uniform(0.02, 2.5) / if (is.finite(beta) && beta > 0) beta else 1

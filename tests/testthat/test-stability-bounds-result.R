@@ -7,7 +7,8 @@ test_that("any rows of a result, in any order, give their own bounds", {
   rows <- result[rev(which(result$n == 20 & result$step > 20)), ]
   bounds <- stability_bounds(rows)
   repair <- bounds[bounds$bound == "zhang2021_theorem_1_repaired", ]
-  at <- match(paste(rows$step, rows$measure), paste(repair$step, repair$measure))
+  key <- function(x) paste(x$step, x$measure)
+  at <- match(key(rows), key(repair))
   expect_equal(nrow(repair), nrow(rows))
   expect_equal(repair$estimate[at], rows$estimate)
   expect_equal(repair$value[at], rows$lower_bound)

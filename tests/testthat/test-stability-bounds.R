@@ -18,7 +18,10 @@ test_that("Theorem 5 is violated on the worst-case problem", {
 })
 
 test_that("Theorem 6 is violated under uniform sampling", {
-  result <- sgd_stability(problem_worst_case(1), n = 1000, steps = 1001, seed = 1)
+  result <- sgd_stability(
+    problem_worst_case(a = 1),
+    n = 1000, steps = 1001, seed = 1
+  )
   printed <- last_row(stability_bounds(result), "zhang2021_theorem_6")
   expect_equal(round(printed$value, 4), 0.1106)
   expect_lt(abs(printed$estimate - 0.23), 0.005 + 4 * printed$std_error)
@@ -66,7 +69,7 @@ test_that("a bound that does not apply keeps a meaningful value only", {
 })
 
 test_that("a result and its problem give the same bounds and columns", {
-  arguments <- list(mpg ~ wt + hp, mtcars, radius = 30, replicates = 9, seed = 3)
+  arguments <- list(mpg ~ wt, mtcars, radius = 30, replicates = 9, seed = 3)
   result <- do.call(sgd_stability, arguments)
   bounds <- stability_bounds(result)
   alone <- do.call(stability_bounds, arguments)

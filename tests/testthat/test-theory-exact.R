@@ -1,4 +1,4 @@
-orders_of_three <- list(1:3, c(1, 3, 2), c(2, 1, 3), c(2, 3, 1), c(3, 1, 2), 3:1)
+orders <- list(1:3, c(1, 3, 2), c(2, 1, 3), c(2, 3, 1), c(3, 1, 2), 3:1)
 
 # Every equally likely sequence of batches from three rows.
 all_batch_sequences <- function(sampling, steps, batch_size) {
@@ -7,7 +7,7 @@ all_batch_sequences <- function(sampling, steps, batch_size) {
     batch <- rep(seq_len(steps), each = batch_size)
     return(apply(draws, 1, split, batch, simplify = FALSE))
   }
-  epochs <- lapply(orders_of_three, split, ceiling(1:3 / batch_size))
+  epochs <- lapply(orders, split, ceiling(1:3 / batch_size))
   count <- ceiling(steps / length(epochs[[1]]))
   picks <- if (sampling == "reshuffle") {
     as.matrix(expand.grid(rep(list(1:6), count)))
@@ -33,7 +33,7 @@ enumerate_twins <- function(gradient, loss, sizes, sampling, d, decay = 0,
       if (control$average) total / t else w
     })
   }
-  gaps <- function(w, twin) c(sqrt(sum((w - twin)^2)), abs(loss(w) - loss(twin)))
+  gaps <- function(w, v) c(sqrt(sum((w - v)^2)), abs(loss(w) - loss(v)))
   sequences <- all_batch_sequences(sampling, length(sizes), control$batch_size)
   each <- lapply(sequences, function(batches) {
     mapply(gaps, path(batches, 1), path(batches, -1))
@@ -119,8 +119,9 @@ test_that("a user's quadratic is exact only along an eigenvector", {
       steps = 4, step_size = 0.1
     )
   }
-  expect_each_close(case(c(0, 0))$exact_divergence, sqrt(2) * (1 - 0.7^(1:4)) / 9)
-  expect_true(all(is.na(case(c(0, 0))$exact_stability)))
+  along <- case(c(0, 0))
+  expect_each_close(along$exact_divergence, sqrt(2) * (1 - 0.7^(1:4)) / 9)
+  expect_true(all(is.na(along$exact_stability)))
   expect_true(all(is.na(case(c(0, 1))$exact_divergence)))
 })
 
@@ -144,7 +145,10 @@ test_that("the worst-case problem equals enumeration", {
 
 test_that("the worst-case problem has its known values", {
   exact <- function(n, steps) {
-    case <- case_for("worst_case", n = n, steps = steps, sampling = "permutation")
+    case <- case_for(
+      "worst_case",
+      n = n, steps = steps, sampling = "permutation"
+    )
     utils::tail(case$exact_stability, 1)
   }
   expect_each_close(

@@ -42,10 +42,8 @@ test_that("every hypothesis can fail, and gives its reason", {
     theorem_8_step = case_for(problem_cosine(beta = 1, b = 1))
   )
   expect_setequal(names(failing), names(hypotheses))
-  reasons <- Map(
-    function(name, case) utils::tail(first_failure(name, case_symbols(case)), 1),
-    names(failing), failing
-  )
+  reasons <- Map(first_failure, names(failing), lapply(failing, case_symbols))
+  reasons <- vapply(reasons, utils::tail, "", 1)
   expect_false(anyNA(reasons))
   expect_snapshot(writeLines(paste0(names(reasons), ": ", reasons)))
 })

@@ -28,7 +28,8 @@ test_that("clipping costs convexity, except with a single margin", {
   }
   grows <- function(beta) stepwise_recursion(rep(0.01, 5), c(-beta, beta))
   softmax <- problem_gaussian(2, loss = "softmax")
-  expect_each_close(expansion(problem_gaussian(2, loss = "logistic")), 1:5 / 100)
+  logistic <- problem_gaussian(2, loss = "logistic")
+  expect_each_close(expansion(logistic), 1:5 / 100)
   expect_each_close(expansion(softmax), grows(softmax$constants$smoothness))
   expect_each_close(expansion("strongly_convex"), grows(2))
 })

@@ -8,7 +8,7 @@ comparisons <- unlist(
 test_that("no proved bound that applies is violated in a random sweep", {
   bounds <- new_bounds(comparisons)
   sure <- bounds[bounds$status == "proved" & bounds$applies, ]
-  expect_identical(unique(sure$bound[sure$verdict %in% "violated"]), character())
+  expect_identical(sure$bound[sure$verdict %in% "violated"], character())
 
   proved <- Filter(function(bound) bound$status == "proved", bound_table())
   expect_setequal(sure$bound[sure$verdict %in% "consistent"], names(proved))
