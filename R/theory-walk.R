@@ -109,14 +109,7 @@ walk_recursion <- function(size, cells, rate, initial, average) {
     jump[wide] <- across$jump
   }
 
-  ends <- jump
-  u <- initial
-  for (i in seq_along(ends)) {
-    u <- factor[[i]] * u + jump[[i]]
-    ends[[i]] <- u
-  }
-  ends[is.nan(ends)] <- Inf # an overflow, times 0
-
+  ends <- linear_scan(factor, jump, initial)
   sums <- ends
   if (average && length(wide)) {
     inside <- function(t) {
@@ -127,6 +120,15 @@ walk_recursion <- function(size, cells, rate, initial, average) {
     sums[is.nan(sums)] <- Inf
   }
   list(ends = ends, sums = sums)
+}
+
+linear_scan <- function(factor, jump, u) {
+  ends <- numeric(length(jump))
+  for (i in seq_along(jump)) {
+    u <- factor[i] * u + jump[i]
+    ends[i] <- u
+  }
+  replace(ends, is.nan(ends), Inf) # an overflow, times 0
 }
 
 # One minus the factor of U, in a form that keeps the digits of a small step.
