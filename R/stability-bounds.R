@@ -113,26 +113,25 @@ new_bounds <- function(comparisons, bounds = bound_table()) {
       compare_bounds(comparison$case, measure, at, bounds)
     })
   })
-  columns <- concatenate_fields(unlist(pieces, recursive = FALSE))
-  structure(list2DF(columns), class = c("sgd_bounds", "data.frame"))
+  parts <- unlist(unlist(pieces, recursive = FALSE), recursive = FALSE)
+  rows <- bind_parts(parts, names(parts[[1]]))
+  rows$verdict <- bound_verdicts(rows)
+  structure(rows, class = c("sgd_bounds", "data.frame"))
 }
 
-# The columns for one case and measure, with a bound's steps together.
+# For one case and measure, a list of columns for each bound on that measure.
 compare_bounds <- function(case, measure, rows, bounds) {
   at <- match(rows$step, case$record)
   evaluated <- lapply(bounds, evaluate_bound, measure, case_symbols(case))
   evaluated <- Filter(Negate(is.null), evaluated)
   rows$exact <- theory_columns(case, measure)$exact[at]
-  count <- length(at) * length(evaluated)
-
-  columns <- c(
-    lapply(case$columns, rep_len, count),
-    lapply(rows[c("step", "epoch", "measure")], rep_len, count),
-    list(bound = rep(names(evaluated), each = length(at))),
-    concatenate_fields(lapply(evaluated, lapply, `[`, at)),
-    lapply(rows[c("estimate", "std_error", "exact")], rep_len, count)
-  )
-  c(columns, list(verdict = bound_verdicts(columns)))
+  lapply(names(evaluated), function(name) {
+    c(
+      case$columns, rows[c("step", "epoch", "measure")],
+      list(bound = name), lapply(evaluated[[name]], `[`, at),
+      rows[c("estimate", "std_error", "exact")]
+    )
+  })
 }
 
 bound_verdicts <- function(rows) {

@@ -29,19 +29,12 @@ walk_schedule <- function(schedule, record, rates, average) {
     }
     walked <- max(to)
   }
-  totals <- concatenate_fields(pieces)
+  totals <- as.list(bind_parts(pieces, names(totals)))
   if (average) {
     sums <- totals[paste0(names(rates), "_sum", recycle0 = TRUE)]
     totals[names(rates)] <- lapply(sums, `/`, record)
   }
   totals
-}
-
-# Joins lists that have the same fields, field by field.
-concatenate_fields <- function(pieces) {
-  lapply(rlang::set_names(names(pieces[[1]])), function(field) {
-    unlist(lapply(pieces, `[[`, field), use.names = FALSE)
-  })
 }
 
 # The ends of the cells. These widths keep the relative error below 1e-8, except
@@ -122,8 +115,14 @@ walk_recursion <- function(size, cells, rate, initial, average) {
   list(ends = ends, sums = sums)
 }
 
+# u <- factor[i] * u + jump[i] for each i in turn, with no negative terms.
 linear_scan <- function(factor, jump, u) {
-  ends <- numeric(length(jump))
+  products <- cumprod(factor)
+  ends <- products * (u + cumsum(jump / products))
+  if (isTRUE(all(products > 1e-100 & products < 1e100 & ends < Inf))) {
+    return(ends)
+  }
+  # Those quotients leave the range of doubles, so take the slower way.
   for (i in seq_along(jump)) {
     u <- factor[i] * u + jump[i]
     ends[i] <- u
