@@ -11,7 +11,7 @@ result_comparisons <- function(x, call) {
   covered <- Map(function(case, key) paste(key, case$record), cases, case_keys)
   stray <- which(!paste(keys, as.double(rows$step)) %in% unlist(covered))
   if (length(stray)) {
-    stop_combined_result("is not from the call that made it", stray, call)
+    stop_combined_result("has no stored constants", stray, call)
   }
   repeated <- which(duplicated(paste(keys, rows$step, rows$measure)))
   if (length(repeated)) {

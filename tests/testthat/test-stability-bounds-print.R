@@ -7,7 +7,7 @@ test_that("bounds print on one screen", {
 
 test_that("bounds print when none applies", {
   bounds <- stability_bounds("convex", control = sgd_control(momentum = 0.5))
-  expect_output(print(bounds), "recursion: it does not cover momentum")
+  expect_output(print(bounds), "Do not apply\n  recursion.*cover momentum")
 })
 
 test_that("bounds print as a data frame once columns or all rows are gone", {
