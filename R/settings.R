@@ -91,6 +91,7 @@ resolve_sizes <- function(problem, n, call) {
       call = call
     )
   }
+  check_limit(length(n), "settings", "The length of `n`", call)
   n <- check_count(n, min = 2, limit = "rows", several = TRUE, call = call)
   if (source$kind == "split" && max(n) >= length(source$y)) {
     stop_argument(

@@ -1,0 +1,128 @@
+run_mixed <- function(...) {
+  sgd_stability(
+    problem_gaussian(3),
+    n = 30, epochs = 3, sampling = c("uniform", "reshuffle"), replicates = 70,
+    seed = 5, ...
+  )
+}
+
+local_workers <- function(env = parent.frame()) {
+  testthat::skip_on_cran()
+  testthat::skip_if_not_installed("future")
+  testthat::skip_if_not_installed("withr")
+  skip_unless_installed()
+  previous <- future::plan(future::multisession, workers = 2)
+  # Stopping a cluster with a dead worker complains of its connection.
+  withr::defer(suppressWarnings(future::plan(previous)), envir = env)
+}
+
+test_that("one seed gives the same bits on one thread and two", {
+  expect_identical(run_mixed(threads = 1), run_mixed(threads = 2))
+  influence <- function(threads) {
+    row_influence(mpg ~ ., mtcars, seed = 1, threads = threads)
+  }
+  expect_identical(influence(1), influence(2))
+})
+
+test_that("instruction sets agree to rounding", {
+  rlang::local_options(sgdstability.simd = "baseline")
+  baseline <- run_mixed()
+  rlang::local_options(sgdstability.simd = NULL)
+  expect_equal(run_mixed(), baseline, tolerance = 1e-10)
+  rlang::local_options(sgdstability.simd = "abacus")
+  expect_error(run_mixed(), "simd", class = "sgdstability_error_argument")
+})
+
+test_that("a given seed leaves R's generator as it was, or absent", {
+  skip_if_not_installed("withr")
+  withr::local_seed(1)
+  before <- .Random.seed
+  run_mixed()
+  expect_identical(.Random.seed, before)
+  rm(".Random.seed", envir = globalenv())
+  run_mixed()
+  expect_false(exists(".Random.seed", globalenv()))
+})
+
+test_that("without a seed, set.seed() decides", {
+  skip_if_not_installed("withr")
+  run <- function(seed) withr::with_seed(seed, sgd_stability(steps = 50))
+  expect_identical(run(1), run(1))
+  expect_false(identical(run(1)$estimate, run(2)$estimate))
+})
+
+test_that("no two replicates of seeds 0, 1 and 2 share a dataset", {
+  source <- engine_source(problem_gaussian(3), n = 2)
+  xi <- unlist(lapply(0:2, function(seed) draw_xi(source, seed, 50000, 1)))
+  expect_equal(anyDuplicated(xi), 0)
+})
+
+test_that("a forked child runs after its parent used threads", {
+  skip_on_os("windows")
+  expected <- run_mixed(threads = 2)
+  child <- parallel::mcparallel(run_mixed(threads = 2))
+  result <- parallel::mccollect(child, wait = FALSE, timeout = 120)
+  if (is.null(result)) tools::pskill(child$pid)
+  expect_identical(result[[1]], expected)
+})
+
+test_that("a run of 1e10 steps can be stopped, and the next call works", {
+  stopped <- function(...) {
+    setTimeLimit(elapsed = 0.3, transient = TRUE)
+    on.exit(setTimeLimit())
+    sgd_stability(..., seed = 1)
+  }
+  expect_error(stopped("gaussian", steps = 1e10), "time limit")
+  expect_error(stopped("convex", steps = 1e10, threads = 1), "time limit")
+  expect_identical(run_mixed(threads = 2), run_mixed(threads = 1))
+})
+
+test_that("progress rises to the end, and is shown only interactively", {
+  problem <- problem_gaussian(3)
+  plan <- new_plan(
+    problem, resolve_one_setting(problem, step_size = function(t) 0.01 / t), 1L,
+    "twins",
+    twins = 2
+  )
+  seen <- NULL
+  run_batch(plan, list(first = 1, count = 3, progress = function(done) {
+    seen <<- c(seen, done)
+  }))
+  expect_true(length(seen) > 0 && !is.unsorted(c(0, seen, 3)))
+
+  rlang::local_options(cli.progress_show_after = 0, cli.progress_clear = FALSE)
+  run <- function() sgd_stability(step_size = function(t) 1 / t, seed = 1)
+  expect_silent(run())
+  rlang::local_interactive()
+  expect_match(capture_messages(run()), "Training", all = FALSE)
+})
+
+test_that("workers give the bits of a sequential run", {
+  expected <- run_mixed()
+  precise <- suppressMessages(run_mixed(precision = 0.5))
+  influence <- row_influence(mpg ~ ., mtcars, seed = 1)
+  local_workers()
+  expect_identical(run_mixed(), expected)
+  expect_identical(suppressMessages(run_mixed(precision = 0.5)), precise)
+  expect_identical(row_influence(mpg ~ ., mtcars, seed = 1), influence)
+})
+
+test_that("workers get the globals of the user's functions", {
+  rlang::local_bindings(base_rate = 0.01, .env = globalenv())
+  step_size <- rlang::set_env(function(t) get_rate() / t, globalenv())
+  get_rate <- eval(quote(function() base_rate), globalenv())
+  rlang::local_bindings(get_rate = get_rate, .env = globalenv())
+  expected <- run_mixed(step_size = step_size)
+  local_workers()
+  expect_identical(run_mixed(step_size = step_size), expected)
+})
+
+test_that("a worker that dies is a clear error", {
+  local_workers()
+  parent <- Sys.getpid()
+  fatal <- function(t) {
+    if (Sys.getpid() != parent) tools::pskill(Sys.getpid(), tools::SIGKILL)
+    0.01 / t
+  }
+  expect_error(run_mixed(step_size = fatal), class = "sgdstability_error_worker")
+})
