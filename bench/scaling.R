@@ -1,0 +1,47 @@
+# How time and memory grow, at ten times the usual sizes.
+common <- new.env()
+sys.source("bench/common.R", common)
+
+with_columns <- function(d) {
+  common$make_problem(common$make_data(1250, d, "logistic"))
+}
+usual <- with_columns(20)
+seconds <- common$best_seconds(rounds = 3, list(
+  usual = common$stability_call(usual),
+  "steps 200,000 to 2,000,000" = common$stability_call(usual, steps = 2e6),
+  "replicates 20 to 200" = common$stability_call(usual, replicates = 200),
+  "d 20 to 200" = common$stability_call(with_columns(200))
+))
+common$show_table("Time at ten times the size", data.frame(
+  change = names(seconds)[-1], ratio = seconds[-1] / seconds[["usual"]]
+))
+
+# The peak resident memory, in MB, of a new R process that evaluates `expr`.
+peak_megabytes <- function(expr) {
+  script <- tempfile(fileext = ".R")
+  writeLines(c(
+    "library(sgdstability)", deparse(substitute(expr)),
+    "cat(grep('VmHWM', readLines('/proc/self/status'), value = TRUE))"
+  ), script)
+  output <- system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE)
+  as.numeric(gsub("\\D", "", output[[length(output)]])) * 1024 / 1e6
+}
+
+megabytes <- c(
+  "200,000 steps" = peak_megabytes(
+    result <- sgd_stability("gaussian", steps = 2e5, replicates = 20)
+  ),
+  "20,000,000 steps" = peak_megabytes(
+    result <- sgd_stability("gaussian", steps = 2e7, replicates = 20)
+  ),
+  "n = 1,000,000, d = 50: a matrix of 400 MB" = peak_megabytes({
+    source("bench/common.R")
+    data <- make_data(1e6, 50, "squared")
+    problem <- problem_matrix(data$x, data$y)
+    result <- sgd_stability(problem, epochs = 2, replicates = 20)
+  })
+)
+common$show_table(
+  "Peak memory of the whole R process",
+  data.frame(run = names(megabytes), megabytes)
+)
