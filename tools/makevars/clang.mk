@@ -1,0 +1,2 @@
+CC = clang
+CFLAGS = -O2 -Wall -Wextra -Wpedantic -Werror

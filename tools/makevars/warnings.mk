@@ -1,0 +1,1 @@
+CFLAGS = -O2 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Werror

@@ -1,0 +1,31 @@
+# Usage: Rscript tools/test.R FOLDER [PATTERN]
+#
+# Runs the folder's test files, or those that match the pattern, against the
+# installed package. Counts are of test_that() blocks.
+
+arguments <- c(commandArgs(trailingOnly = TRUE), "")
+Sys.setenv(NOT_CRAN = "true", TESTTHAT_EDITION = "3")
+
+results <- as.data.frame(testthat::test_dir(
+  arguments[[1]],
+  filter = arguments[[2]],
+  reporter = testthat::SummaryReporter$new(show_praise = FALSE),
+  package = "sgdstability",
+  load_package = "installed",
+  stop_on_failure = FALSE
+))
+
+# The `error` column misses an error that is not a test's last result.
+is_failure <- function(result) {
+  inherits(result, c("expectation_failure", "expectation_error"))
+}
+failed <- results$error |
+  vapply(results$result, function(all) any(vapply(all, is_failure, NA)), NA)
+skipped <- results$skipped & !failed
+passed <- !failed & !skipped
+
+if (any(skipped)) {
+  cat(sum(skipped), "skipped\n")
+}
+cat(sum(passed), "passed,", sum(failed), "failed\n")
+quit(status = any(failed) || !any(passed))
