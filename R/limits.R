@@ -9,6 +9,7 @@
 #' | weights in the model: `d` for a linear one | 100,000 |
 #' | cells in a dataset, `n * d` | 250,000,000 |
 #' | `steps`, times the batch size | 1e12 |
+#' | columns of a data frame under `y ~ .` | 5,000 |
 #' | recorded steps | 10,000 |
 #' | `replicates` | 1,000,000 |
 #' | `twins` | 10,000 |
@@ -24,6 +25,7 @@ size_limits <- c(
   rows = 1e7,
   weights = 1e5,
   cells = 2.5e8,
+  formula_columns = 5e3,
   steps = 1e12,
   records = 1e4,
   replicates = 1e6,

@@ -43,6 +43,7 @@ sgd_stability(problem, steps = 20, seed = 1)
 \seealso{
 Other problems: 
 \code{\link{constructions}},
+\code{\link{problem_data}()},
 \code{\link{problem_gaussian}()}
 }
 \concept{problems}

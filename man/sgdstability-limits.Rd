@@ -14,6 +14,7 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    weights in the model: \code{d} for a linear one \tab 100,000 \cr
    cells in a dataset, \code{n * d} \tab 250,000,000 \cr
    \code{steps}, times the batch size \tab 1e12 \cr
+   columns of a data frame under \code{y ~ .} \tab 5,000 \cr
    recorded steps \tab 10,000 \cr
    \code{replicates} \tab 1,000,000 \cr
    \code{twins} \tab 10,000 \cr
