@@ -111,7 +111,7 @@ usable_rows <- function(columns, size, row, call) {
 
 # The rows and the names of the columns in which `values` has missing entries.
 find_gaps <- function(values, name, size, row, call) {
-  names <- if (NCOL(values) > 1) feature_names(values) else name
+  names <- if (NCOL(values) > 1) column_names(values) else name
   if (NCOL(values) > 1 && name != "x") {
     names <- rep(name, ncol(values))
   }

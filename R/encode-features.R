@@ -3,7 +3,7 @@
 # `scale` and `geometry`. The table is the only large allocation: `x` is read a
 # column at a time, and then a block of rows at a time.
 encode_features <- function(x, rows, extra, ..., intercept, standardize, call) {
-  names <- feature_names(x)
+  names <- column_names(x)
   moments <- vapply(
     seq_len(ncol(x)),
     function(j) column_moments(x[rows, j], extra[j], names[[j]], intercept, call),
@@ -41,7 +41,7 @@ encode_features <- function(x, rows, extra, ..., intercept, standardize, call) {
   )
 }
 
-feature_names <- function(x) {
+column_names <- function(x) {
   names <- colnames(x) %||% character(ncol(x))
   blank <- is.na(names) | names == ""
   replace(names, blank, paste0("x", which(blank)))
