@@ -24,8 +24,8 @@ enum {
 
 // The name that these take is declared by them, so it cannot be bracketed.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define EACH_VECTOR(v) _Pragma("GCC unroll 4") for (int v = 0; v < VECTORS; v++)
-#define EACH_IN_TILE(v) _Pragma("GCC unroll 4") for (int v = 0; v < TILE; v++)
+#define REPEAT(i, count) _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++)
+#define EACH_VECTOR(v) REPEAT(v, VECTORS)
 // NOLINTEND(bugprone-macro-parentheses)
 
 // Vector `v` of a Lanes, to read or to assign.
@@ -62,9 +62,9 @@ KERNEL void dot(const Lanes *w, const double *x, int count, Lanes *sum) {
   for (int tile = 0; tile < VECTORS; tile += TILE) {
     Vector total[TILE] = {{0}};
     for (int j = 0; j < count; j++) {
-      EACH_IN_TILE(v) { total[v] += AT(w[j], tile + v) * x[j]; }
+      REPEAT(v, TILE) { total[v] += AT(w[j], tile + v) * x[j]; }
     }
-    EACH_IN_TILE(v) { AT(*sum, tile + v) = total[v]; }
+    REPEAT(v, TILE) { AT(*sum, tile + v) = total[v]; }
   }
 }
 
