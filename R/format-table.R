@@ -1,0 +1,61 @@
+# Plain-text tables. `cells` is a named list of character columns.
+
+# `keys` name the columns of `rows` that identify them. Where those are too wide
+# for the screen, the settings are numbered, and spelled out underneath.
+format_keyed_table <- function(rows, keys, cells) {
+  left <- c("measure", "problem", "loss", "sampling", "schedule")
+  lines <- format_table(c(key_cells(rows, keys), cells), left)
+  named <- setdiff(keys, "measure")
+  if (max(nchar(lines, "width")) <= getOption("width") || !length(named)) {
+    return(lines)
+  }
+  cells <- c(key_cells(rows, c(setdiff(keys, named), "setting")), cells)
+  settings <- rows[!duplicated(rows$setting), ]
+  c(
+    format_table(cells, left), "",
+    wrap_line(paste0(settings$setting, ": ", label_settings(settings, named)))
+  )
+}
+
+key_cells <- function(rows, keys) {
+  if (length(unique(rows$step)) > 1) {
+    keys <- c(keys, "step")
+  }
+  cells <- lapply(rows[keys], format_values)
+  if ("measure" %in% keys) {
+    repeats <- c(FALSE, rows$measure[-1] == rows$measure[-nrow(rows)])
+    cells$measure[repeats] <- ""
+  }
+  cells
+}
+
+# Columns are aligned to the right, except those named in `left`.
+format_table <- function(cells, left = NULL) {
+  columns <- Map(
+    function(name, values) {
+      format(c(name, values), justify = if (name %in% left) "left" else "right")
+    },
+    names(cells), cells
+  )
+  gap <- if (sum(column_widths(cells) + 2) - 2 > getOption("width")) 1 else 2
+  lines <- do.call(paste, c(unname(columns), sep = strrep(" ", gap)))
+  trimws(lines, which = "right")
+}
+
+column_widths <- function(cells) {
+  pmax(nchar(names(cells)), vapply(cells, function(x) max(nchar(x)), 1))
+}
+
+# Significant figures, with trailing zeros kept.
+format_figures <- function(values, digits = 4, missing = "") {
+  values <- as.double(values)
+  text <- sub("[.]($|e)", "\\1", sprintf("%#.*g", digits, values))
+  large <- which(abs(values) >= 10^digits - 0.5 & abs(values) < 1e5)
+  text[large] <- sprintf("%.0f", signif(values[large], digits))
+  text[which(values == 0)] <- "0"
+  replace(text, is.na(values), missing)
+}
+
+format_notes <- function(notes) {
+  if (length(notes)) c("", wrap_line(paste("*", notes)))
+}

@@ -1,0 +1,216 @@
+#' Plot a result
+#'
+#' Draws the estimates of [sgd_stability()] with their 95% intervals, beside the
+#' exact values and the proved bounds. `autoplot()` returns the ggplot, for you
+#' to add to, and `plot()` draws it. Both need the ggplot2 package.
+#'
+#' | `type` | shows |
+#' |---|---|
+#' | `"curves"` | divergence and stability against steps |
+#' | `"training"` | divergence, generalization gap and test loss against epochs |
+#' | `"gap"` | the generalization gap and both stabilities, in one panel |
+#' | `"tradeoff"` | test loss against stability, a path for each setting |
+#'
+#' `"training"`, over a grid of step sizes, is the "train faster, generalize
+#' better" figure of Hardt, Recht and Singer (2016). A `"tradeoff"` path starts
+#' after the first epoch, and ends in a point with intervals.
+#'
+#' Colour tells the settings of a grid apart, and panels too if more than one
+#' thing varies. The caption names what is left out: bounds that would flatten
+#' the curves, settings at which SGD blew up, and values that a log axis
+#' cannot show.
+#'
+#' @param x,object A result of [sgd_stability()], whole, filtered or combined.
+#' @param type The kind of plot: see the table.
+#' @param ... Must be empty.
+#' @param measures The measures to show, if not those of `type`. For
+#'   `"tradeoff"`, two: the horizontal axis, then the vertical.
+#' @param against The horizontal axis: `"step"` or `"epoch"`; or `"n"`,
+#'   `"step_size"` or `"weight_decay"`, to show each setting's last step. That
+#'   is the default for a grid with one recorded step. Not for `"tradeoff"`.
+#' @param colour What colour stands for: a column of the setting, such as
+#'   `"n"`, or `"measure"`, which puts the measures in one panel.
+#' @param bounds Whether to draw the bounds. `NULL` draws those that are near
+#'   enough to the estimates.
+#' @param log The axes with a log scale: `"xy"`, `"x"`, `"y"` or `""`. `NULL`
+#'   chooses from the values.
+#' @return A ggplot, which `plot()` returns invisibly.
+#' @seealso [plot.sgd_row_influence()]
+#' @export
+#' @examplesIf rlang::is_installed("ggplot2")
+#' sizes <- sgd_stability("nonconvex", n = c(50, 100, 200), seed = 1)
+#' plot(sizes)
+#' plot(sizes, against = "n")
+#'
+#' steps <- sgd_stability(am ~ ., mtcars, step_size = c(0.01, 0.1), seed = 1)
+#' plot(steps, "training")
+#' ggplot2::autoplot(steps, "tradeoff") + ggplot2::labs(title = "Gearboxes")
+plot.sgd_stability <- function(x, type = "curves", ..., measures = NULL,
+                               against = NULL, colour = NULL, bounds = NULL,
+                               log = NULL) {
+  check_dots_empty()
+  draw_plot(
+    plot_result(x, type, measures, against, colour, bounds, log, current_env())
+  )
+}
+
+#' @rdname plot.sgd_stability
+#' @exportS3Method ggplot2::autoplot
+autoplot.sgd_stability <- function(object, type = "curves", ...,
+                                   measures = NULL, against = NULL,
+                                   colour = NULL, bounds = NULL, log = NULL) {
+  check_dots_empty()
+  call <- current_env()
+  plot_result(object, type, measures, against, colour, bounds, log, call)
+}
+
+# The defaults of each type.
+plot_types <- list(
+  curves = list(measures = c("divergence", "stability")),
+  training = list(
+    measures = c("divergence", "generalization_gap", "test_loss"),
+    against = "epoch"
+  ),
+  gap = list(
+    measures = c("stability", "average_stability", "generalization_gap"),
+    against = "epoch", colour = "measure"
+  ),
+  tradeoff = list(measures = c("stability", "test_loss"))
+)
+
+plot_result <- function(x, type, measures, against, colour, bounds, log, call) {
+  check_ggplot2(call)
+  type <- check_choice(type, names(plot_types), call = call)
+  rows <- result_rows(x, call)
+  optional <- function(value, choices, arg) {
+    if (!is.null(value)) check_choice(value, choices, arg = arg, call = call)
+  }
+  axes <- c("step", "epoch", "n", "step_size", "weight_decay")
+  view <- list(
+    measures = choose_measures(rows, type, measures, call),
+    against = optional(against, axes, "against") %||%
+      plot_types[[type]]$against,
+    colour = optional(colour, c("measure", setting_names), "colour") %||%
+      plot_types[[type]]$colour,
+    bounds = if (!is.null(bounds)) check_flag(bounds, call = call),
+    log = optional(log, c("xy", "x", "y", ""), "log")
+  )
+  rows <- rows[rows$measure %in% view$measures, ]
+  draw <- if (type == "tradeoff") plot_tradeoff else plot_curves
+  draw(rows, view, call) + theme_sgd()
+}
+
+choose_measures <- function(rows, type, measures, call) {
+  present <- unique(rows$measure)
+  if (!is.null(measures)) {
+    return(check_choice(measures, present, several = TRUE, call = call))
+  }
+  wanted <- plot_types[[type]]$measures
+  found <- intersect(wanted, present)
+  if (type == "curves") {
+    return(if (length(found)) found else present)
+  }
+  if (length(found) < 2) {
+    stop_sgd(
+      "result",
+      c(
+        "A {.val {type}} plot needs {.val {setdiff(wanted, present)}}, and the
+         result has only {.val {present}}.",
+        i = "Losses are measured on random datasets, not on a fixed pair."
+      ),
+      call = call
+    )
+  }
+  found
+}
+
+# Adds the factors `series`, for colour, and `panel`, for the other `keys` that
+# tell settings apart. Returns the `rows`, and the `layers` that go with them.
+arrange_series <- function(rows, keys, colour, against = NULL) {
+  stepping <- intersect(c("schedule", "step_size"), keys)
+  colour <- colour %||% if (length(stepping)) stepping else utils::head(keys, 1)
+  panels <- setdiff(keys, colour)
+  if (max(group_ids(rows[panels])) > 4 && !identical(colour, "measure")) {
+    colour <- c(colour, panels)
+    panels <- NULL
+  }
+  rows$series <- label_factor(rows, colour, named = length(colour) > 1)
+  rows$panel <- label_factor(rows, panels, named = TRUE)
+  count <- nlevels(rows$series)
+  is_single <- length(colour) == 1
+  guide <- ggplot2::guide_legend(
+    order = 1, byrow = TRUE,
+    ncol = min(count, max(1, 85 %/% (max(nchar(levels(rows$series))) + 9)))
+  )
+  list(rows = rows, layers = list(
+    scale_colour_sgd(
+      count,
+      name = if (is_single && colour != "measure") colour,
+      ordered = is_single && is.numeric(rows[[colour]]),
+      guide = if (length(colour) && count <= 24) guide else "none"
+    ),
+    result_titles(rows, c(colour, panels, against))
+  ))
+}
+
+label_factor <- function(rows, names, named) {
+  if (length(names) == 0) {
+    return(factor(rep("", nrow(rows))))
+  }
+  labels <- if (named) {
+    label_settings(rows, names)
+  } else {
+    format_values(rows[[names]])
+  }
+  ranks <- lapply(rows[names], function(values) {
+    if (is.character(values)) match(values, values) else values
+  })
+  factor(labels, unique(labels[do.call(order, unname(ranks))]))
+}
+
+result_titles <- function(rows, except) {
+  problems <- unique(rows$problem)
+  shared <- wrap_phrases(describe_shared(rows, except), 95)
+  ggplot2::labs(
+    title = if (length(problems) == 1) problems,
+    subtitle = paste(shared, collapse = "\n")
+  )
+}
+
+measure_titles <- function(measures) {
+  sub("^(.)", "\\U\\1", gsub("_", " ", measures), perl = TRUE)
+}
+
+# The `rows` whose `x` and `estimate` the axes can show, and a `caption` for the
+# rest. A setting that blew up would flatten the others, so it is drawn only if
+# there are no others.
+keep_drawable <- function(rows, log, call) {
+  is_blown <- rows$setting %in% rows$setting[rows$blown]
+  is_shown <- (!is_blown | all(is_blown)) & is.finite(rows$x + rows$estimate)
+  is_positive <- (rows$x > 0 | !log$x) & (rows$estimate > 0 | !log$y)
+  if (!any(is_shown & is_positive)) {
+    stop_sgd(
+      "result",
+      if (any(is_shown)) {
+        "No estimate is positive, as a log axis needs: use {.code log = \"\"}."
+      } else {
+        "No estimate is finite, because SGD blew up: lower {.arg step_size}."
+      },
+      call = call
+    )
+  }
+  list(rows = rows[is_shown & is_positive, ], caption = c(
+    if (all(is_blown)) {
+      "SGD blew up. Values that overflowed are not drawn."
+    } else if (any(is_blown)) {
+      blown <- unique(label_settings(rows, distinguishing_names(rows))[is_blown])
+      sprintf(
+        "Not drawn, because SGD blew up: %s.",
+        toString(paste(blown, collapse = "; "), width = 150)
+      )
+    },
+    if (any(is_shown & !is_positive)) {
+      "Values that are not positive are left off the log axis."
+    }
+  ))
+}

@@ -1,0 +1,115 @@
+# One measure against another: a path for each setting, as training goes on.
+plot_tradeoff <- function(rows, view, call) {
+  check_tradeoff_view(view, call)
+  log <- view$log %||% ""
+  log <- list(x = grepl("x", log), y = grepl("y", log))
+  keys <- distinguishing_names(rows)
+  arranged <- arrange_series(pair_measures(rows, view, call), keys, view$colour)
+  kept <- keep_drawable(arranged$rows, log, call)
+  rows <- kept$rows
+  ends <- last_steps(rows)
+  best <- if (view$measures[[2]] == "test_loss") which.min(rows$estimate)
+  is_joined <- rows$setting %in% rows$setting[duplicated(rows$setting)]
+
+  ggplot2::ggplot(rows, ggplot2::aes(
+    .data$x, .data$estimate,
+    colour = .data$series, group = .data$setting
+  )) +
+    ggplot2::geom_path(data = rows[is_joined, ], linewidth = 0.5, alpha = 0.7) +
+    ggplot2::geom_point(size = 0.9, alpha = 0.7) +
+    cross_layers(ends, log) +
+    ggplot2::geom_point(data = ends, size = 2.4) +
+    ggplot2::geom_point(
+      data = rows[best, ], shape = 1, size = 5.5, colour = "black"
+    ) +
+    (if (nlevels(rows$panel) > 1) ggplot2::facet_wrap("panel", nrow = 1)) +
+    scale_axis_sgd("x", log$x) +
+    scale_axis_sgd("y", log$y) +
+    arranged$layers +
+    ggplot2::labs(
+      x = measure_titles(view$measures[[1]]),
+      y = measure_titles(view$measures[[2]]),
+      caption = wrap_caption(c(
+        describe_paths(rows, ends), describe_best(rows, best, keys),
+        kept$caption
+      ))
+    )
+}
+
+check_tradeoff_view <- function(view, call) {
+  if (length(view$measures) != 2) {
+    rule <- "two measures in a \"tradeoff\" plot"
+    stop_argument("measures", rule, view$measures, call)
+  }
+  unused <- c(
+    against = !is.null(view$against), bounds = isTRUE(view$bounds),
+    "colour = \"measure\"" = identical(view$colour, "measure")
+  )
+  if (any(unused)) {
+    stop_sgd(
+      "argument",
+      "{.arg {names(which(unused))}} cannot be used in a {.val tradeoff} plot.",
+      call = call
+    )
+  }
+}
+
+# The rows of the second measure, with the first's `x`, `x_low` and `x_high`.
+pair_measures <- function(rows, view, call) {
+  # The first epoch's high losses would squeeze the rest into a corner.
+  ends <- stats::ave(rows$epoch, rows$setting, FUN = max)
+  rows <- rows[rows$epoch >= 1 | ends <= 1, ]
+  first <- rows[rows$measure == view$measures[[1]], ]
+  paired <- merge(
+    rows[rows$measure == view$measures[[2]], ],
+    data.frame(
+      first[c("setting", "step")],
+      x = first$estimate, x_low = first$conf_low, x_high = first$conf_high
+    )
+  )
+  if (nrow(paired) == 0) {
+    stop_sgd(
+      "result", "No step of the result has both {.val {view$measures}}.",
+      call = call
+    )
+  }
+  paired[order(paired$setting, paired$step), ]
+}
+
+# Both intervals, where the axes can show them.
+cross_layers <- function(ends, log) {
+  is_shown <- function(low, log) is.finite(low) & (low > 0 | !log)
+  list(
+    ggplot2::geom_linerange(
+      ggplot2::aes(ymin = .data$conf_low, ymax = .data$conf_high),
+      ends[is_shown(ends$conf_low, log$y), ],
+      show.legend = FALSE
+    ),
+    ggplot2::geom_linerange(
+      ggplot2::aes(xmin = .data$x_low, xmax = .data$x_high),
+      ends[is_shown(ends$x_low, log$x), ],
+      orientation = "y", show.legend = FALSE
+    )
+  )
+}
+
+describe_paths <- function(rows, ends) {
+  paste0(
+    if (nrow(rows) > nrow(ends)) {
+      sprintf("Paths run from epoch %s to", format_values(min(rows$epoch)))
+    } else {
+      "Each setting is"
+    },
+    " a large point at epoch ", format_span(ends$epoch),
+    if (!all(is.na(ends$conf_low))) ", with 95% intervals", "."
+  )
+}
+
+describe_best <- function(rows, best, keys) {
+  if (length(best)) {
+    sprintf(
+      "The ring marks the lowest test loss (%s).",
+      label_settings(rows[best, ], c(keys, "epoch"))
+    )
+  }
+}

@@ -1,0 +1,201 @@
+#' Print and summarise a result
+#'
+#' `print()` shows, on one screen, the settings, the estimates at the last step
+#' beside theory, and any caveat. A result with few rows, such as `head(x)`, is
+#' shown whole. `summary()` gives every setting and measure at its last step.
+#'
+#' Both need only the columns, so they work on filtered or combined results.
+#' Without all the columns, `x` is treated as a plain data frame.
+#'
+#' @param x,object A result of [sgd_stability()] or, for `print()`, of
+#'   [row_influence()].
+#' @param ... Not used.
+#' @param max_rows The most rows of the table to show. `Inf` shows all.
+#' @return `print()` returns `x`, invisibly. `summary()` returns a data frame of
+#'   class `sgd_stability_summary`, with the columns of `object` and three more:
+#'
+#' * `z`: `estimate` minus `exact`, in standard errors.
+#' * `bound_ratio`: `upper_bound` over `estimate`.
+#' * `growth`: the slope of the log estimate against the log step, over the last
+#'   three quarters of training. It is 1 for linear growth and 0 for a plateau.
+#'   It describes the curve, has no standard error, and is `NA` for the measures
+#'   that can be negative.
+#' @seealso [plot.sgd_stability()]
+#' @export
+#' @examples
+#' result <- sgd_stability("nonconvex", n = c(100, 200), seed = 1)
+#' result
+#' head(result)
+#' summary(result)
+print.sgd_stability <- function(x, ..., max_rows = 12) {
+  max_rows <- check_number(max_rows, min = 1, whole = TRUE, infinite = TRUE)
+  if (!is_complete_result(x)) {
+    print(as.data.frame(x), ...)
+    return(invisible(x))
+  }
+  rows <- result_rows(x, current_env())
+  keys <- distinguishing_names(rows)
+  shown <- if (nrow(rows) <= max_rows) rows else last_steps(rows)
+  # Without exact values to set beside them, more measures fit side by side.
+  is_wide <- nrow(shown) > max_rows && all(is.na(shown$exact)) &&
+    length(unique(shown$measure)) > 1
+  layout <- if (is_wide) layout_by_setting else layout_by_row
+  table <- layout(shown, keys, max_rows)
+  writeLines(c(
+    format_result_header("sgd_stability", x, rows, keys),
+    "", table$lines,
+    format_notes(c(
+      describe_coverage(table$rows, rows, is_wide),
+      result_caveats(rows, shown)
+    ))
+  ))
+  invisible(x)
+}
+
+format_result_header <- function(class, x, rows, keys) {
+  record <- attr(x, "sgdstability")
+  problems <- unique(rows$problem)
+  is_one <- length(problems) == 1
+  effort <- c(
+    paste("replicates =", format_span(rows$replicates)),
+    paste("twins =", format_span(rows$twins)),
+    # rbind() keeps the first result's attribute, which may not fit the rest.
+    if (is_one && max(rows$run) == 1) sprintf("seed = %.0f", record$seed)
+  )
+  c(
+    wrap_line(paste0(
+      "<", class, "> ", if (is_one) problems else "several problems"
+    )),
+    wrap_phrases(c(describe_shared(rows, keys), effort), getOption("width")),
+    if (is_one) wrap_line(record$notes)
+  )
+}
+
+# A layout returns its `lines`, and the `rows` that they show.
+layout_by_row <- function(rows, keys, max_rows) {
+  if (nrow(rows) > max_rows) {
+    room <- max(1, max_rows %/% length(unique(rows$setting)))
+    rows <- rows[rows$measure %in% utils::head(rank_measures(rows), room), ]
+  }
+  if (!anyDuplicated(rows[c("setting", "measure")])) {
+    rows <- rows[order(match(rows$measure, rows$measure)), ]
+  }
+  rows <- utils::head(rows, min(max_rows, nrow(rows)))
+  theory <- Filter(
+    function(values) !all(is.na(values)),
+    rows[c("exact", "lower_bound", "upper_bound")]
+  )
+  cells <- c(
+    list(estimate = format_figures(rows$estimate, missing = "NaN")),
+    list(std_error = format_figures(rows$std_error, 2, missing = "NA")),
+    lapply(theory, format_figures)
+  )
+  list(lines = format_keyed_table(rows, c("measure", keys), cells), rows = rows)
+}
+
+layout_by_setting <- function(rows, keys, max_rows) {
+  settings <- rows[!duplicated(rows$setting), ]
+  settings <- utils::head(settings, min(max_rows, nrow(settings)))
+  cells <- lapply(rlang::set_names(rank_measures(rows)), function(measure) {
+    at <- rows[rows$measure == measure, ]
+    at <- at[match(settings$setting, at$setting), ]
+    ifelse(is.na(at$setting), "", sprintf(
+      "%s (%s)", format_figures(at$estimate, 3, missing = "NaN"),
+      format_figures(at$std_error, 1, missing = "NA")
+    ))
+  })
+  widths <- function(cells) cumsum(column_widths(cells) + 2)
+  key_width <- max(0, widths(key_cells(settings, keys)))
+  room <- getOption("width") + 2 - min(key_width, 40)
+  cells <- cells[seq_len(max(1, sum(widths(cells) <= room)))]
+  is_shown <- rows$setting %in% settings$setting &
+    rows$measure %in% names(cells)
+  list(
+    lines = format_keyed_table(settings, keys, cells), rows = rows[is_shown, ]
+  )
+}
+
+# The measures present, those that say most first.
+rank_measures <- function(rows) {
+  leading <- c("divergence", "stability", "test_loss", "generalization_gap")
+  union(intersect(leading, rows$measure), rows$measure)
+}
+
+describe_coverage <- function(shown, rows, is_wide) {
+  at <- if (length(unique(shown$step)) == 1) {
+    sprintf(
+      "At step %s (epoch %s)", format_count(shown$step[[1]]),
+      format_span(shown$epoch)
+    )
+  } else if (nrow(shown) < nrow(rows)) {
+    "At the last step"
+  }
+  rest <- if (nrow(shown) < nrow(last_steps(rows))) {
+    "summary() has every setting and measure"
+  } else if (nrow(shown) < nrow(rows)) {
+    sprintf("as.data.frame() has all %s rows", format_count(nrow(rows)))
+  }
+  if (!is.null(at)) {
+    at <- paste0(at, if (is_wide) ", with standard errors in brackets")
+    paste0(paste(c(at, rest), collapse = "; "), ".")
+  }
+}
+
+# `shown` are the rows in view; `rows` also has their history.
+result_caveats <- function(rows, shown) {
+  c(
+    describe_blow_up(rows),
+    describe_loose_bounds(shown[!shown$blown, ]),
+    if (any(shown$measure == "stability" & is.na(shown$exact))) {
+      "stability is a maximum over probe rows: a lower estimate of the supremum."
+    },
+    describe_missing_errors(shown)
+  )
+}
+
+describe_loose_bounds <- function(rows) {
+  ratios <- bound_ratio(rows[rows$measure %in% c("divergence", "stability"), ])
+  if (any(ratios >= 10, na.rm = TRUE)) {
+    sprintf(
+      "Upper bounds cover the worst case, and are %s times the estimate.",
+      format_ratios(stats::na.omit(ratios))
+    )
+  }
+}
+
+describe_blow_up <- function(rows) {
+  blown <- rows[rows$blown, ]
+  if (nrow(blown) == 0) {
+    return(NULL)
+  }
+  worst <- blown[which.max(blown$diverged), ]
+  what <- if (worst$diverged > 0) {
+    sprintf(
+      "%s of %s replicates diverged in the end",
+      format_count(worst$diverged), format_count(worst$replicates)
+    )
+  } else {
+    "the loss grew more than tenfold"
+  }
+  where <- if (max(rows$setting) > 1) {
+    sprintf(
+      " in %d of %d settings", length(unique(blown$setting)), max(rows$setting)
+    )
+  }
+  paste0(
+    "SGD blew up", where, ", first by step ", format_count(min(blown$step)),
+    ": ", what, "."
+  )
+}
+
+describe_missing_errors <- function(rows) {
+  unknown <- rows[is.na(rows$std_error) & rows$diverged == 0, ]
+  c(
+    if (any(unknown$replicates == 1)) {
+      "std_error is NA because one replicate cannot give one."
+    },
+    if (any(unknown$replicates > 1)) {
+      "std_error is NA where no twin parted: that 0 is no evidence of stability."
+    }
+  )
+}

@@ -1,0 +1,75 @@
+#' @rdname print.sgd_stability
+#' @export
+summary.sgd_stability <- function(object, ...) {
+  if (!is_complete_result(object)) {
+    return(NextMethod())
+  }
+  rows <- result_rows(object, current_env())
+  series <- group_ids(rows[c("setting", "measure")])
+  rows$growth <- vapply(split(rows, series), late_growth, 1)[series]
+  last <- last_steps(rows)
+  # A run with no randomness left has a standard error that is only rounding.
+  is_noisy <- last$std_error > 1e-9 * abs(last$estimate)
+  last$z <- ifelse(
+    is_noisy %in% TRUE, (last$estimate - last$exact) / last$std_error, NA_real_
+  )
+  last$bound_ratio <- bound_ratio(last)
+  structure(
+    last[c(setting_names, result_names, summary_names)],
+    row.names = seq_len(nrow(last)),
+    class = c("sgd_stability_summary", "data.frame"),
+    sgdstability = attr(object, "sgdstability")[c("seed", "notes")]
+  )
+}
+
+summary_names <- c("z", "bound_ratio", "growth")
+
+# `rows` are the steps of one setting and measure.
+late_growth <- function(rows) {
+  signed <- rownames(measure_table)[measure_table$signed]
+  late <- rows[rows$step >= max(rows$step) / 4, ]
+  is_positive <- all(is.finite(late$estimate) & late$estimate > 0)
+  if (nrow(late) < 2 || rows$measure[[1]] %in% signed || !is_positive) {
+    return(NA_real_)
+  }
+  stats::cov(log(late$step), log(late$estimate)) / stats::var(log(late$step))
+}
+
+#' @export
+print.sgd_stability_summary <- function(x, ...) {
+  if (!is_complete_result(x) || !all(summary_names %in% names(x))) {
+    print(as.data.frame(x), ...)
+    return(invisible(x))
+  }
+  rows <- result_rows(x, current_env())
+  rows[summary_names] <- as.data.frame(x)[summary_names]
+  rows <- rows[order(match(rows$measure, rows$measure)), ]
+  keys <- distinguishing_names(rows)
+  decimals <- function(values, digits) {
+    ifelse(is.na(values), "", sprintf("%.*f", digits, values))
+  }
+  cells <- Filter(function(cell) any(cell != ""), list(
+    estimate = format_figures(rows$estimate, missing = "NaN"),
+    conf_low = format_figures(rows$conf_low),
+    conf_high = format_figures(rows$conf_high),
+    exact = format_figures(rows$exact),
+    z = decimals(rows$z, 1L),
+    bound_ratio = format_figures(rows$bound_ratio, 2),
+    growth = decimals(rows$growth, 2L)
+  ))
+  meanings <- c(
+    z = "z is the estimate minus the exact value, in standard errors.",
+    bound_ratio = "bound_ratio is the upper bound over the estimate.",
+    growth = "growth is the late exponent in steps: 1 is linear, 0 a plateau."
+  )
+  writeLines(c(
+    format_result_header("sgd_stability_summary", x, rows, keys),
+    "", format_keyed_table(rows, c("measure", keys), cells),
+    format_notes(c(
+      describe_coverage(rows, rows, is_wide = FALSE),
+      meanings[names(meanings) %in% names(cells)],
+      describe_blow_up(rows), describe_missing_errors(rows)
+    ))
+  ))
+  invisible(x)
+}
