@@ -18,6 +18,7 @@
 #' | `sgdstability_warning_data` | a column is probably not what was meant |
 #' | `sgdstability_warning_diverged` | runs overflowed or exploded |
 #' | `sgdstability_warning_few_twins` | too few twins carry an estimate |
+#' | `sgdstability_warning_heavy_tail` | rare datasets decide an estimate |
 #' | `sgdstability_warning_precision` | `precision` was not reached |
 #'
 #' @name sgdstability-conditions

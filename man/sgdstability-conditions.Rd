@@ -20,6 +20,7 @@ class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
    \code{sgdstability_warning_data} \tab a column is probably not what was meant \cr
    \code{sgdstability_warning_diverged} \tab runs overflowed or exploded \cr
    \code{sgdstability_warning_few_twins} \tab too few twins carry an estimate \cr
+   \code{sgdstability_warning_heavy_tail} \tab rare datasets decide an estimate \cr
    \code{sgdstability_warning_precision} \tab \code{precision} was not reached \cr
 }
 }
