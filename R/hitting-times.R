@@ -1,0 +1,168 @@
+#' Divergence given when the twins first part
+#'
+#' A *hit* is a step that draws the row in which the twin datasets differ.
+#' Lemmas 3 to 7 of Zhang et al. (2021) are about the divergence given that
+#' there was a hit by some step, or given that there was none. This simulates
+#' both.
+#'
+#' The paper writes the two conditions as `Delta != 0` and `Delta = 0`. That is
+#' the same thing unless a hit leaves the weights equal, as it does when a row
+#' is replaced by a copy of itself.
+#'
+#' A conditional mean is the mean of the divergence times the condition's
+#' indicator, over the condition's probability. That probability is known
+#' exactly, so the estimate is unbiased, and its standard error is taken across
+#' replicates. A warning says when fewer than ten of them carry an estimate.
+#'
+#' One case needs care. Under uniform sampling, if an early hit has faded by the
+#' reported step, the mean given that hit rests on the rare runs with a second
+#' one. Use several times `n` replicates there, or the standard error is too
+#' low.
+#'
+#' @inheritParams sgd_stability
+#' @param by The steps by which a hit has or has not happened. `NULL` means the
+#'   end of the first epoch, or the last step if that is sooner.
+#' @param record The steps to report, besides the last.
+#' @param replicates The number of replicates.
+#' @return A data frame with a row for each setting, `by`, condition and
+#'   recorded step from `by` on. It has the setting's columns, as in
+#'   [sgd_stability()], and:
+#'
+#' * `step`, `by`, `condition`: the row is about the divergence at `step`, given
+#'   a `"hit"` or `"no_hit"` in steps 1 to `by`.
+#' * `probability`: the exact probability of that condition.
+#' * `estimate`, `std_error`: the simulated mean divergence. They are `NA` if
+#'   the condition is impossible, or if no twin met it.
+#' * `exact`: the closed form, or `NA`. It is given for up to 1,000,000 steps,
+#'   wherever [sgd_stability()] has an exact divergence.
+#' @seealso [stability_audit()], which checks the lemmas with this function.
+#' @export
+#' @examples
+#' # Under steps of 1 / t, an early hit counts for far more than a late one
+#' hits <- hitting_times(problem_nonconvex(a = 0.5), by = c(1, 100), seed = 1)
+#' hits[c("by", "condition", "probability", "estimate", "std_error", "exact")]
+hitting_times <- function(problem, data = NULL, ..., by = NULL, loss = NULL,
+                          n = NULL, steps = NULL, epochs = NULL,
+                          step_size = NULL, sampling = "uniform",
+                          weight_decay = 0, radius = Inf,
+                          control = sgd_control(), record = NULL,
+                          replicates = 200, twins = NULL, seed = NULL,
+                          threads = NULL) {
+  check_dots_empty()
+  call <- current_env()
+  problem <- as_problem(problem, data, loss)
+  settings <- resolve_settings(
+    problem,
+    n = n, steps = steps, epochs = epochs, step_size = step_size,
+    sampling = sampling, weight_decay = weight_decay, radius = radius,
+    control = control, record = record %||% 1
+  )
+  settings <- lapply(settings, add_deadlines, by, is.null(record), call)
+  twins <- resolve_twins(problem, twins, call)
+  run <- new_run(replicates, threads, seed)
+
+  studies <- map_settings(settings, run, function(setting, run) {
+    study_hits(problem, setting, run, twins)
+  })
+  report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
+  parts <- lapply(studies, `[[`, "columns")
+  bind_parts(parts, names(parts[[1]]))
+}
+
+add_deadlines <- function(setting, by, only_last, call) {
+  by <- by %||% min(setting$epoch_steps, setting$steps)
+  by <- check_count(by, max = setting$steps, several = TRUE, call = call)
+  setting$by <- sort(unique(by))
+  if (only_last) {
+    setting$record <- setting$steps
+  }
+  check_limit(
+    prod(length(setting$by), length(setting$record)), "records",
+    "The length of `by` times the number of recorded steps", call
+  )
+  setting
+}
+
+study_hits <- function(problem, setting, run, twins) {
+  rows <- expand.grid(
+    step = setting$record, condition = c("hit", "no_hit"), by = setting$by,
+    stringsAsFactors = FALSE, KEEP.OUT.ATTRS = FALSE
+  )
+  rows <- rows[rows$step >= rows$by, c("step", "by", "condition")]
+  rows$probability <- hit_probability(setting, rows$by, rows$condition)
+
+  plan <- new_plan(problem, setting, run$seed, "twins", twins = twins)
+  # Twins are steered towards the hits that matter at each `by` as well, or a
+  # short deadline would be met by almost none.
+  steered <- setting
+  steered$record <- sort(unique(c(setting$by, setting$record)))
+  plan$importance <- step_importance(problem, steered)
+  moments <- simulate_moments(plan, run, function(values) {
+    derive_hits(values, rows, setting$record)
+  })
+
+  means <- drop(moments$mean)
+  overflows <- drop(moments$nonfinite)
+  # Kish's effective number of replicates behind each mean.
+  carriers <- moments$count /
+    (1 + (drop(moments$spread) / means)^2 / moments$count)
+  carriers[means %in% 0] <- 0
+  # Where a mean of 0 is the truth, and not a lack of twins.
+  is_certain <- rows$condition == "no_hit" & rows$step == rows$by |
+    rows$probability == 0 | has_equal_twins(problem)
+  carriers[is_certain | overflows > 0] <- Inf
+
+  divisor <- replace(rows$probability, rows$probability == 0 | !carriers, NA)
+  rows$estimate <- replace(means, overflows > 0, Inf) / divisor
+  rows$std_error <- drop(standard_errors(moments)) / divisor
+  rows$exact <- exact_given_hits(problem, setting, rows)
+  list(
+    columns = c(setting_columns(problem, setting), rows),
+    doubts = doubt_hits(problem, setting, rows, carriers, overflows)
+  )
+}
+
+hit_probability <- function(setting, by, condition) {
+  visits <- by * setting$batch_size
+  log_miss <- if (setting$sampling == "uniform") {
+    visits * log1p(-1 / setting$n)
+  } else {
+    log1p(-pmin(visits / setting$n, 1))
+  }
+  ifelse(condition == "hit", -expm1(log_miss), exp(log_miss))
+}
+
+# For each of `rows` and each replicate, the weighted divergence of the twins
+# that meet the condition.
+derive_hits <- function(values, rows, record) {
+  terms <- twin_slot(values, "weight") * twin_slot(values, "divergence")
+  first_hit <- twin_slot(values, "first_hit")
+  sums <- array(0, c(nrow(rows), 1, dim(values)[[3]]))
+  for (i in seq_len(nrow(rows))) {
+    at <- match(rows$step[[i]], record)
+    is_hit <- first_hit[, at, , drop = FALSE] <= rows$by[[i]]
+    meets <- is_hit == (rows$condition[[i]] == "hit")
+    sums[i, , ] <- colSums(ifelse(meets, terms[, at, , drop = FALSE], 0))
+  }
+  sums
+}
+
+doubt_hits <- function(problem, setting, rows, carriers, overflows) {
+  worst <- which.min(carriers)
+  list(
+    diverged = if (any(overflows > 0)) {
+      paste(
+        sprintf("%d replicates overflowed.", max(overflows)),
+        advise_step(problem, setting)
+      )
+    },
+    few_twins = if (carriers[[worst]] < fewest_carriers) {
+      sprintf(
+        "Given %s by step %s, about %.0f replicates do at step %s.",
+        chartr("_", " ", rows$condition[[worst]]),
+        format_count(rows$by[[worst]]), carriers[[worst]],
+        format_count(rows$step[[worst]])
+      )
+    }
+  )
+}
