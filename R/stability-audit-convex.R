@@ -1,0 +1,108 @@
+# Section 4.1 of Zhang et al. (2021), for stability_audit().
+convex_statements <- function() {
+  gaussian <- problem_gaussian(d = 5)
+  list(
+    "Lemma 1" = statement(
+      "The jump is a_t |y x - y' x'| / n, as printed only if y = 1, which the
+       appendix assumes. The condition on the step should be a_t lambda <= 1.",
+      lemma_1_case(y = 0.5, lambda = 1, step = 0.25),
+      lemma_1_case(y = 1, lambda = 1, step = 0.25),
+      lemma_1_case(y = 1, lambda = 3, step = 1)
+    ),
+    "Lemma 2" = statement(
+      "The step a_t belongs outside the product, as in the last line of the
+       proof. The bound is then an equality.",
+      lemma_2_case(lambda = 1, step = 0.25)
+    ),
+    "Theorem 1" = statement(
+      "The construction's stability is the printed value with L = 1, but its own
+       L is 1 + sqrt(2). The conclusion stands: problem_linear() attains the
+       convex upper bound.",
+      theorem_case("theorem_1", problem_convex(), n = 10, steps = 50)
+    ),
+    "Theorem 2" = statement(
+      "Holds. The stability is exactly (1 - 0.75^T) / (2 gamma n).",
+      theorem_case("theorem_2", problem_strongly_convex(), n = 100, steps = 200)
+    ),
+    "Remark 1" = statement("Holds, with equality.", remark_1_case),
+    "Proposition 1" = statement(
+      "xi tends to (1 - sqrt(d / n))^2, which is 0.086 at n = 2 d. For large d,
+       xi >= 1 / 5 needs n >= 3.28 d.",
+      gaussian_case(n = 22, d = 11),
+      gaussian_case(n = 40, d = 20),
+      gaussian_case(n = 44, d = 11)
+    ),
+    "Remark 2" = statement(
+      "xi and mu scale with the square of the least entry of D, not with its
+       inverse.",
+      gaussian_case(n = 110, d = 11, scales = 0.1)
+    ),
+    "Theorem 3" = statement(
+      "No loss has bounded slope and positive curvature on the whole line. With
+       constants taken over the margins within a radius, the bound holds.",
+      theorem_case(
+        "theorem_3", gaussian,
+        n = 100, steps = 1000, weight_decay = 1e-8, radius = 2,
+        step_size = 5e-11
+      )
+    ),
+    "Remark 3" = statement(
+      "Holds: Theorem 3's bound survives mu = n^-4, and at a usable step, which
+       the theorem as printed does not allow.",
+      theorem_case(
+        "theorem_3", gaussian,
+        n = 100, steps = 1000, weight_decay = 1e-8, radius = 2,
+        waive = "theorem_3_printed_step"
+      )
+    )
+  )
+}
+
+# Two steps on equation 1, with n = 10 and twin rows x = +-e1, so |x - x'| = 2.
+# `printed` is the lemma's value over |x - x'| / n.
+quadratic_case <- function(y, lambda, step, relation, printed) {
+  n <- 10
+  problem <- problem_quadratic(
+    diag(c(lambda, 1)), diag(2)[c(1, rep(2, n - 1)), ], rep(y, n),
+    row = 1, replacement = c(-1, 0)
+  )
+  function(run) {
+    finding(
+      describe_case(problem, y = y, lambda = lambda, step = step, n = n, T = 2),
+      "divergence", relation, printed * 2 / n,
+      simulate_case(run, problem, "divergence", steps = 2, step_size = step)
+    )
+  }
+}
+
+# Equation 2, applied twice.
+lemma_1_case <- function(y, lambda, step) {
+  quadratic_case(y, lambda, step, "==", (1 - step * lambda) * step + step)
+}
+
+# At T = 2 the printed sum has one term, an empty product.
+lemma_2_case <- function(lambda, step) {
+  quadratic_case(y = 1, lambda, step, ">=", printed = 1)
+}
+
+# Definition 8 by brute force, over the unit circle of a two-dimensional span.
+remark_1_case <- function(run) {
+  x <- cbind(1:4, c(2, -1, 0, 1))
+  x <- cbind(x, rowSums(x))
+  angles <- seq(0, pi, length.out = 1e5)
+  directions <- qr.Q(qr(t(x)))[, 1:2] %*% rbind(cos(angles), sin(angles))
+  finding(
+    "a 4 x 3 matrix of rank 2", "xi_S", ">=", rayleigh_quotient(x),
+    list(exact = min(colMeans((x %*% directions)^2)))
+  )
+}
+
+gaussian_case <- function(n, d, scales = NULL) {
+  function(run) {
+    result <- rlang::exec(rayleigh_gaussian, n, d, scales = scales, !!!run)
+    finding(
+      describe_case(problem_gaussian(d, scales = scales), n = n), "xi", ">=",
+      result$claimed, list(estimate = result$xi, std_error = result$std_error)
+    )
+  }
+}

@@ -1,0 +1,96 @@
+audit <- stability_audit(all_cases = TRUE, replicates = 300, seed = 1)
+main <- audit[!duplicated(audit$statement), ]
+
+test_that("there is one main case for each numbered statement", {
+  expect_setequal(main$statement, c(
+    paste("Lemma", 1:7), paste("Theorem", 1:9), paste("Remark", 1:3),
+    "Proposition 1", "Claim 1"
+  ))
+  short <- stability_audit(replicates = 300, seed = 1, threads = 1)
+  expect_identical(as.list(short), as.list(main))
+})
+
+test_that("the statements that hold are consistent, and the others violated", {
+  holds <- c(paste("Theorem", c(2:4, 9)), "Lemma 3", "Remark 1", "Remark 3")
+  expect_equal(
+    main$verdict, ifelse(main$statement %in% holds, "consistent", "violated")
+  )
+})
+
+test_that("exact counterexamples have the values worked out by hand", {
+  expect_case <- function(statement, case, printed, observed) {
+    row <- audit[audit$statement == statement, ][case, ]
+    expect_equal(row$printed / printed, 1, tolerance = 1e-3)
+    expect_equal(row$observed / observed, 1, tolerance = 1e-3)
+    expect_equal(row$verdict, "violated")
+  }
+  expect_case("Lemma 1", 1, 0.0875, 0.04375)
+  expect_case("Lemma 2", 1, 0.2, 0.0875)
+  expect_case("Theorem 1", 1, 1.25 * (1 + sqrt(2)), 1.25)
+  expect_case("Claim 1", 1, 1.1^0.05, 0.1)
+  expect_case("Theorem 4", 2, 0.01675, 0.00813)
+  expect_case("Lemma 4", 1, sqrt(2) / 5, 10 * sum(1 / 11:20))
+  expect_case("Theorem 5", 1, 0.028284, 0.238204)
+  expect_case("Theorem 5", 2, 0.7698, 0.913194)
+  expect_case("Theorem 5", 3, 0.002828, 0.060424)
+  expect_case("Lemma 5", 1, 0.5408, 0.7538)
+  expect_case("Theorem 9", 2, exp(0.15) / 4, ((1 + 0.1 / 0.99)^3 - 1) / 4)
+  expect_case("Theorem 9", 3, exp(4.5) / 4, ((1 + 3 / 0.99)^3 - 1) / 4)
+})
+
+test_that("simulated counterexamples agree with independent values", {
+  known <- data.frame(
+    statement = c(
+      "Proposition 1", "Remark 2", "Theorem 6", "Lemma 6", "Theorem 7",
+      "Lemma 7", "Theorem 8"
+    ),
+    printed = c(0.2, 2, 0.1106, 0.5412, 10.70, 0.1028, 0.0066),
+    observed = c(0.1185, 0.0052, 0.229, 2.5, 15.13, 0.1355, 0.0148)
+  )
+  rows <- main[match(known$statement, main$statement), ]
+  for (column in c("printed", "observed")) {
+    allowed <- 4 * rows$std_error + 0.01 * known[[column]]
+    expect_lt(max(abs(rows[[column]] - known[[column]]) / allowed), 1)
+  }
+})
+
+test_that("every exact value is confirmed by running SGD", {
+  rows <- audit[audit$std_error == 0 & !is.na(audit$estimate), ]
+  expect_gt(nrow(rows), 15)
+  misses <- abs(rows$estimate - rows$observed) / rows$estimate_std_error
+  expect_lt(max(misses), 4)
+})
+
+test_that("a verdict follows the numbers", {
+  verdict <- function(relation, observed, std_error = 0) {
+    audit_verdict(list(
+      relation = relation, printed = 1, observed = observed,
+      std_error = std_error
+    ))
+  }
+  expect_equal(verdict("<=", 0.9), "consistent")
+  expect_equal(verdict("<=", 1.1), "violated")
+  expect_equal(verdict("<=", 1.1, std_error = 0.03), "consistent")
+  expect_equal(verdict(">=", 0.9), "violated")
+  expect_equal(verdict("==", 0.9), "violated")
+  expect_equal(verdict("==", 1.1), "violated")
+  expect_equal(verdict("==", 1 + 1e-12), "consistent")
+})
+
+test_that("a counterexample must meet the theorem's hypotheses", {
+  case <- theorem_case("theorem_5", problem_worst_case(), n = 5, steps = 10)
+  expect_error(case(list(seed = 1)), "applies")
+})
+
+test_that("it prints each case, and the repairs", {
+  expect_snapshot(main[main$statement %in% c("Theorem 2", "Theorem 5"), ])
+  expect_lte(max(nchar(capture.output(print(audit)))), 80)
+  expect_output(print(main["verdict"]), "violated")
+})
+
+test_that("bad input is refused", {
+  expect_snapshot(error = TRUE, {
+    stability_audit(replicates = 5)
+    stability_audit(all_cases = "yes")
+  })
+})
