@@ -4,6 +4,8 @@ loss_class_titles <- c(
 )
 
 source_marks <- c(hardt2016 = "[H]", kuzborskij2018 = "[K]", zhang2021 = "*")
+table_key <- "[H] Hardt et al. (2016), [K] Kuzborskij and Lampert (2018),
+  * Zhang et al. (2021)."
 
 #' @export
 print.sgd_table <- function(x, ...) {
@@ -25,11 +27,10 @@ print.sgd_table <- function(x, ...) {
   writeLines(c(
     "<sgd_table> Table 1 of Zhang et al. (2021), with exponents of (T, n)", "",
     format_cells(cells), "",
-    wrap_line(
-      "[H] Hardt et al. (2016), [K] Kuzborskij and Lampert (2018), * Zhang et
-       al. (2021). z is zeta. 'exact' is the fit to exact values on the same
-       grid. Caveats are in the note column."
-    )
+    wrap_line(paste(
+      table_key, "z is zeta. 'exact' is the fit to exact values on the same
+      grid. Caveats are in the note column."
+    ))
   ))
   invisible(x)
 }

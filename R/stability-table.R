@@ -43,8 +43,8 @@
 #' @param replicates The number of replicates in each cell, at least 20.
 #' @inheritParams sgd_stability
 #' @return A data frame of class `sgd_table`, with a row for each of the ten
-#'   entries. It prints in the paper's layout, and `plot()` and
-#'   `ggplot2::autoplot()` draw the exponents.
+#'   entries. It prints in the paper's layout, and [plot.sgd_table()] draws the
+#'   exponents.
 #'
 #' * `loss_class`, `side`, `source`, `bound`: the entry, whose it is, and its
 #'   order as printed.

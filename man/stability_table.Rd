@@ -31,8 +31,8 @@ the largest \code{n}.}
 }
 \value{
 A data frame of class \code{sgd_table}, with a row for each of the ten
-entries. It prints in the paper's layout, and \code{plot()} and
-\code{ggplot2::autoplot()} draw the exponents.
+entries. It prints in the paper's layout, and \code{\link[=plot.sgd_table]{plot.sgd_table()}} draws the
+exponents.
 \itemize{
 \item \code{loss_class}, \code{side}, \code{source}, \code{bound}: the entry, whose it is, and its
 order as printed.
