@@ -1,0 +1,66 @@
+#' The paper's symbols, and the references
+#'
+#' Where each symbol of Zhang et al. (2021), which these pages call *the paper*,
+#' is found in the package.
+#'
+#' @section Settings:
+#' | symbol | meaning | argument |
+#' |---|---|---|
+#' | `n` | training rows | `n` |
+#' | `d` | columns | `d` in [problem_gaussian()] |
+#' | `T`, `t` | updates | `steps` or `epochs`; the column `step` |
+#' | `alpha_t`, or `a_t` here | the step size at update `t` | `step_size` |
+#' | `a` | steps relative to `1 / beta` | `a` in the [constructions] |
+#' | `b` | steps `b / t` | `step_size = schedule_inverse(b)` |
+#' | `mu` | the weight of the penalty `mu w'w / 2` | `weight_decay` |
+#' | `t_0`, `t_k` | a step by which twins part | `by` in [hitting_times()] |
+#' | `A` | the matrix of equation 1 | `A` in [problem_quadratic()] |
+#' | `D` | Remark 2's diagonal | `scales` in [rayleigh_gaussian()] |
+#'
+#' *Uniform sampling SGD* is `sampling = "uniform"`. *Permutation SGD* is
+#' `"permutation"` or `"reshuffle"`, which agree during the first epoch.
+#'
+#' @section Results:
+#' | symbol | meaning | where |
+#' |---|---|---|
+#' | `S`, `S'` | twin datasets (Definition 5) | [twin_datasets()] |
+#' | `w_t`, `w'_t` | their weights | `w` and `w_twin` from [coupled_sgd()] |
+#' | `Delta_t` | `w_t - w'_t` | `w - w_twin` |
+#' | `delta_t` | the mean norm of `Delta_t` | the measure `divergence` |
+#' | `epsilon_stab` | Definition 6 | estimated from below by `stability` |
+#' | `epsilon_stab` with a hat | Definition 7 | `average_stability` |
+#' | `GE` | the generalization error | `generalization_gap` |
+#' | `f(w; S)` | the empirical risk | `train_loss` |
+#' | `xi_S` | Definition 8, for a dataset | [rayleigh_quotient()] |
+#' | `xi` | Definition 8, for a distribution | [rayleigh_gaussian()] |
+#'
+#' The constants `L`, `beta`, `gamma`, `rho` (Definitions 1 to 4), `R`, `xi` and
+#' `zeta` are columns of [stability_bounds()], described in
+#' [sgdstability-bounds].
+#'
+#' @section The package's own words:
+#' * A *hit* is a step that draws the row in which the twin datasets differ.
+#' * A *replicate* is one random sequence of rows and, unless the pair is fixed,
+#'   one random dataset. Standard errors are taken across replicates.
+#' * A *setting* is one combination of the training arguments.
+#' * A *probe* is a row at which `stability` compares the twins' losses.
+#' * A *construction* is a fixed pair of datasets built to attain a bound.
+#' * A bound's *status* says whether it is proved. Its *verdict* says whether
+#'   one run agrees with it.
+#'
+#' @references
+#' Bassily, R., Feldman, V., Guzman, C. and Talwar, K. (2020). Stability of
+#' stochastic gradient descent on nonsmooth convex losses. arXiv:2006.06914.
+#'
+#' Hardt, M., Recht, B. and Singer, Y. (2016). Train faster, generalize better:
+#' stability of stochastic gradient descent. *International Conference on
+#' Machine Learning*, 1225-1234. Theorems are numbered as on arXiv.
+#'
+#' Kuzborskij, I. and Lampert, C. (2018). Data-dependent stability of stochastic
+#' gradient descent. *International Conference on Machine Learning*, 2815-2824.
+#'
+#' Zhang, Y., Zhang, W., Bald, S., Pingali, V., Chen, C. and Goswami, M. (2021).
+#' Stability of SGD: tightness analysis and improved bounds. Statements are
+#' numbered as in the version of 11 February 2021.
+#' @name sgdstability-glossary
+NULL
