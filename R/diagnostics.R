@@ -2,10 +2,10 @@
 # sentence or NULL; report_doubts() gathers a grid's into one warning a kind.
 
 find_doubts <- function(problem, setting, moments, design) {
-  doubts <- list(
-    diverged = doubt_diverged(problem, setting, moments),
-    few_twins = doubt_few_twins(problem, setting, moments)
-  )
+  doubts <- list(diverged = doubt_diverged(problem, setting, moments))
+  if (is.null(doubts$diverged)) {
+    doubts$few_twins <- doubt_few_twins(problem, setting, moments)
+  }
   if (!is.null(design$precision)) {
     measure <- design$measures[[1]]
     error <- relative_error(moments, measure)

@@ -50,8 +50,7 @@ likely_curvatures <- function(problem, setting) {
   geometry <- problem$geometry
   if (!is.null(geometry$mean_square)) {
     # On data a hit fades at rates from the typical curvature down to none.
-    typical <- min(problem$loss$margin$smoothness, 1) * geometry$mean_square
-    return(typical * c(0, 0.01, 0.1, 1))
+    return(typical_curvature(problem) * c(0, 0.01, 0.1, 1))
   }
   is_linear <- !setting$average && setting$momentum == 0 &&
     is.infinite(setting$radius) && is.infinite(setting$clip)
@@ -61,4 +60,10 @@ likely_curvatures <- function(problem, setting) {
   } else {
     c(known, if (!is_linear) 0)
   }
+}
+
+# On data, roughly the mean eigenvalue of the mean loss's Hessian.
+typical_curvature <- function(problem) {
+  smoothness <- problem$loss$margin$smoothness
+  (if (is.finite(smoothness)) smoothness else 1) * problem$geometry$mean_square
 }

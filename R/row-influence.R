@@ -7,6 +7,13 @@
 #' The default sampling is `"reshuffle"`, under which every row is drawn equally
 #' often and the ranks repeat best. The default length is 10 epochs.
 #'
+#' A large constant step makes SGD forget all but its last few rows, so that a
+#' row's influence would hang on when it was last drawn. On data the default
+#' step is therefore that of [sgd_stability()] or, if it is smaller, one with a
+#' memory of half an epoch: `2 / (n * (c + weight_decay))`. Here `c` is the mean
+#' squared entry of the data times the loss's smoothness in the margin (1 for
+#' the squared loss, 1/4 for the logistic), and `n` counts an epoch's steps.
+#'
 #' Each row needs a run of its own, so the work grows as the square of the
 #' number of rows. Past 20,000 rows, name those of interest in `rows`.
 #'
@@ -15,6 +22,8 @@
 #'   vector over it. `NULL` means all that were not dropped as missing.
 #' @param n The number of rows of a construction or Gaussian problem. Your own
 #'   data is used whole.
+#' @param step_size One number, schedule or `function(t)`; see below for the
+#'   default.
 #' @param replicates The number of random sequences of rows.
 #' @return A data frame of class `sgd_row_influence`, with a row for each row
 #'   tried.
@@ -45,6 +54,9 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
     sampling = sampling %||% "reshuffle", weight_decay = weight_decay,
     radius = radius, control = control
   )
+  if (is.null(step_size) && is.null(problem$defaults$step_size)) {
+    setting$schedule$scale <- remembering_step(problem, setting)
+  }
   positions <- resolve_rows(problem$source, rows, call)
   warn_if_unstable(problem, setting, run)
 
@@ -81,6 +93,11 @@ fix_dataset <- function(problem, n, run) {
     n = n, epochs = 10, step_size = problem$defaults$step_size
   )
   problem
+}
+
+remembering_step <- function(problem, setting) {
+  curvature <- typical_curvature(problem) + setting$weight_decay
+  min(setting$schedule$scale, 2 / (setting$epoch_steps * curvature))
 }
 
 # The `rows` argument as positions in the table.

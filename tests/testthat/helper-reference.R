@@ -168,24 +168,40 @@ reference_pair <- function(model, pair, step_size, batches = pair$indices,
   list(w = run(data$x, data$y), w_twin = run(data$x_twin, data$y_twin))
 }
 
+# The final weights for each row of `sequences`. Equal beginnings are run once.
+reference_finals <- function(model, x, y, sequences, step_size, radius = Inf) {
+  finals <- matrix(0, nrow(sequences), ncol(x))
+  descend <- function(w, rows, t) {
+    for (i in unique(sequences[rows, t])) {
+      moved <- w - step_size(t) * model$gradient(w, x[i, ], y[[i]])
+      moved <- moved * min(1, radius / sqrt(sum(moved^2)))
+      these <- rows[sequences[rows, t] == i]
+      finals[these, ] <<- rep(moved, each = length(these))
+      if (t < ncol(sequences)) descend(moved, these, t + 1)
+    }
+  }
+  descend(finals[1, ], seq_len(nrow(sequences)), 1)
+  finals
+}
+
 # The mean divergence and the stability over the two twin rows, across the index
 # sequences in the rows of `sequences`.
-reference_expectations <- function(model, data, sequences, step_size, ...) {
+reference_expectations <- function(model, data, sequences, step_size,
+                                   radius = Inf) {
   at <- data$position
-  ends <- apply(sequences, 1, function(indices) {
-    final <- function(x, y) {
-      tail(reference_sgd(model, x, y, indices, step_size, ...), 1)[1, ]
-    }
-    w <- final(data$x, data$y)
-    w_twin <- final(data$x_twin, data$y_twin)
-    gap <- function(x, y) abs(model$value(w, x, y) - model$value(w_twin, x, y))
-    c(
-      sqrt(sum((w - w_twin)^2)),
-      unlist(Map(gap, asplit(data$x, 1), data$y)),
-      gap(data$x_twin[at, ], data$y_twin[[at]])
-    )
-  })
-  means <- rowMeans(ends)
+  w <- reference_finals(model, data$x, data$y, sequences, step_size, radius)
+  w_twin <- reference_finals(
+    model, data$x_twin, data$y_twin, sequences, step_size, radius
+  )
+  mean_gap <- function(x, y) {
+    losses <- function(w) apply(w, 1, model$value, x, y)
+    mean(abs(losses(w) - losses(w_twin)))
+  }
+  means <- c(
+    mean(sqrt(rowSums((w - w_twin)^2))),
+    mapply(mean_gap, asplit(data$x, 1), data$y),
+    mean_gap(data$x_twin[at, ], data$y_twin[[at]])
+  )
   list(
     divergence = means[[1]],
     stability = max(means[c(1 + at, length(means))]),

@@ -90,11 +90,14 @@ test_that("progress rises to the end, and is shown only interactively", {
   }))
   expect_true(length(seen) > 0 && !is.unsorted(c(0, seen, 3)))
 
-  rlang::local_options(cli.progress_show_after = 0, cli.progress_clear = FALSE)
-  run <- function() sgd_stability(step_size = function(t) 1 / t, seed = 1)
-  expect_silent(run())
+  count_bars <- function() {
+    map_settings(list(1), list(), function(setting, run) cli::cli_progress_num())
+  }
+  expect_equal(count_bars(), list(0))
   rlang::local_interactive()
-  expect_match(capture_messages(run()), "Training", all = FALSE)
+  expect_equal(count_bars(), list(1))
+  expect_identical(run_mixed(), rlang::with_interactive(run_mixed(), FALSE))
+  expect_equal(cli::cli_progress_num(), 0)
 })
 
 test_that("workers give the bits of a sequential run", {

@@ -37,11 +37,13 @@ test_that("influence is that of skipping the row in plain R", {
 })
 
 test_that("an outlier of 10 standard deviations ranks first", {
-  clean <- twin_datasets(problem_gaussian(4), n = 150, seed = 1)
-  data <- data.frame(clean$x, y = clean$y)
-  data$y[[77]] <- data$y[[77]] + 10
-  result <- row_influence(y ~ ., data, seed = 1)
-  expect_equal(result$row[result$rank == 1], 77)
+  for (n in c(100, 150, 1000)) {
+    clean <- twin_datasets(problem_gaussian(4), n = n, seed = n)
+    data <- data.frame(clean$x, y = clean$y)
+    data$y[[77]] <- data$y[[77]] + 10 * sd(data$y)
+    result <- row_influence(y ~ ., data, seed = 1)
+    expect_equal(result$row[result$rank == 1], 77)
+  }
 })
 
 test_that("ranks follow Cook's distance", {
@@ -72,8 +74,8 @@ test_that("rows are the user's own, whatever was dropped", {
 })
 
 test_that("constructions and Gaussian problems give their one dataset", {
-  # Each of 10 visits to the twin row pulls by a step of 1/2 times y = 1/2.
-  expect_equal(row_influence("convex", n = 5, seed = 1)$divergence[[1]], 2.5)
+  # Each of a row's 10 visits moves the weights by the step, 1/2.
+  expect_equal(row_influence("linear", n = 5, seed = 1)$divergence, rep(5, 5))
   expect_equal(row_influence("gaussian", n = 40, seed = 1)$row, 1:40)
 })
 

@@ -75,12 +75,10 @@ test_that("every measure on random datasets agrees with enumeration", {
   x <- t(problem$source$x)
   y <- problem$source$y
   model <- reference_linear("logistic")
-  losses <- function(w) mapply(model$value, list(w), asplit(x, 1), y)
+  losses <- function(w) reference_heads$logistic$value(tcrossprod(x, w), y)
   sequences <- all_sequences("uniform", 3)
   finals <- function(train) {
-    t(apply(sequences, 1, function(indices) {
-      reference_sgd(model, x[train, ], y[train], indices, function(t) 1)[4, ]
-    }))
+    reference_finals(model, x[train, ], y[train], sequences, function(t) 1)
   }
   # The first training row is replaced by the first held-out row.
   orders <- as.matrix(expand.grid(rep(list(1:5), 5)))
@@ -88,8 +86,8 @@ test_that("every measure on random datasets agrees with enumeration", {
   truth <- rowMeans(apply(orders[orders[, 2] < orders[, 3], ], 1, function(o) {
     w <- finals(o[1:3])
     w_twin <- finals(o[c(4, 2, 3)])
-    own <- apply(w, 1, losses)
-    gaps <- apply(w_twin, 1, losses) - own
+    own <- losses(w)
+    gaps <- losses(w_twin) - own
     c(
       divergence = mean(sqrt(rowSums((w - w_twin)^2))),
       average_stability = mean(gaps[o[1], ]),
@@ -201,8 +199,8 @@ test_that("a failure inside a custom loss reaches the user", {
     sgd_stability(problem, seed = 1)
   }
   expect_error(
-    fragile(function() stop("no {luck}")), "no {luck}",
-    fixed = TRUE, class = "sgdstability_error_loss"
+    fragile(function() stop("no {luck}")), "no [{]luck[}]",
+    class = "sgdstability_error_loss"
   )
   expect_error(
     fragile(function() "text"), "one number for each margin",
