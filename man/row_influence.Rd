@@ -43,10 +43,8 @@ data is used whole.}
 \item{steps, epochs}{How long to train: give one number, for one of the two.
 An epoch is \code{ceiling(n / batch_size)} steps.}
 
-\item{step_size}{Numbers, for constant steps; \code{\link[=schedule_inverse]{schedule_inverse()}} or
-\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a vectorised \verb{function(t)}; or a list of these,
-whose names label the functions. On data the default is
-\code{1 / (beta + weight_decay)}: see \link{losses}.}
+\item{step_size}{One number, schedule or \verb{function(t)}; see below for the
+default.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
 permutation each epoch; or \code{"permutation"}, one random permutation,
@@ -85,6 +83,13 @@ of rows, so the comparison shows the row and not the noise of SGD.
 \details{
 The default sampling is \code{"reshuffle"}, under which every row is drawn equally
 often and the ranks repeat best. The default length is 10 epochs.
+
+A large constant step makes SGD forget all but its last few rows, so that a
+row's influence would hang on when it was last drawn. On data the default
+step is therefore that of \code{\link[=sgd_stability]{sgd_stability()}} or, if it is smaller, one with a
+memory of half an epoch: \code{2 / (n * (c + weight_decay))}. Here \code{c} is the mean
+squared entry of the data times the loss's smoothness in the margin (1 for
+the squared loss, 1/4 for the logistic), and \code{n} counts an epoch's steps.
 
 Each row needs a run of its own, so the work grows as the square of the
 number of rows. Past 20,000 rows, name those of interest in \code{rows}.
