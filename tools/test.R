@@ -9,15 +9,18 @@ Sys.setenv(NOT_CRAN = "true", TESTTHAT_EDITION = "3")
 results <- as.data.frame(testthat::test_dir(
   arguments[[1]],
   filter = arguments[[2]],
-  reporter = testthat::SummaryReporter$new(show_praise = FALSE),
+  reporter = testthat::SummaryReporter$new(
+    show_praise = FALSE, max_reports = 100
+  ),
   package = "sgdstability",
   load_package = "installed",
   stop_on_failure = FALSE
 ))
 
-# The `error` column misses an error that is not a test's last result.
+# A snapshot that had to be written was compared with nothing.
 is_failure <- function(result) {
-  inherits(result, c("expectation_failure", "expectation_error"))
+  inherits(result, c("expectation_failure", "expectation_error")) ||
+    startsWith(conditionMessage(result), "Adding new snapshot")
 }
 failed <- results$error |
   vapply(results$result, function(all) any(vapply(all, is_failure, NA)), NA)

@@ -1,3 +1,3 @@
 CC = gcc -fsanitize=address,undefined,float-cast-overflow \
   -fno-sanitize-recover=all
-CFLAGS = -g -O1 -fno-omit-frame-pointer
+CFLAGS = -g -O2 -fno-omit-frame-pointer
