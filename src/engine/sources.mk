@@ -10,7 +10,8 @@ SGD_HEADERS = ffi.h engine/crew.h engine/dataset.h engine/indices.h \
   engine/kernel.h engine/lanes.h engine/model.h engine/plan.h \
   engine/platform.h engine/random.h engine/rayleigh.h engine/replicate.h \
   engine/report.h engine/schedule.h engine/scorer.h engine/trainer.h \
-  engine/twins.h engine/kernel/elementary.h engine/kernel/head_margin.h \
+  engine/twins.h engine/kernel/elementary.h engine/kernel/group.h \
+  engine/kernel/head_margin.h \
   engine/kernel/head_softmax.h engine/kernel/model_linear.h \
   engine/kernel/model_network.h engine/kernel/model_quadratic.h \
   engine/kernel/shrink.h engine/kernel/step_fast.h \

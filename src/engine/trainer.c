@@ -3,7 +3,7 @@
 #include <gsl/gsl_randist.h>
 #include <string.h>
 
-enum { MOST_VISITS = 128 };
+enum { MOST_VISITS = 240 };
 
 static bool is_plain(const Plan *plan) {
   const Update *update = &plan->update;

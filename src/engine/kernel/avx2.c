@@ -1,8 +1,12 @@
 #include "../kernel.h"
 
 #ifdef SGD_HAS_AVX_KERNELS
+#include <immintrin.h>
+
 #define VECTOR_BYTES 32
 #define TARGET __attribute__((target("avx2,fma")))
+#define LARGER _mm256_max_pd
+#define SMALLER _mm256_min_pd
 #include "table.h"
 
 const Kernel kernel_avx2 = KERNEL_TABLE("avx2");

@@ -1,8 +1,12 @@
 #include "../kernel.h"
 
 #ifdef SGD_HAS_AVX_KERNELS
+#include <immintrin.h>
+
 #define VECTOR_BYTES 64
 #define TARGET __attribute__((target("avx512f,avx512dq,fma")))
+#define LARGER _mm512_max_pd
+#define SMALLER _mm512_min_pd
 #include "table.h"
 
 const Kernel kernel_avx512 = KERNEL_TABLE("avx512");

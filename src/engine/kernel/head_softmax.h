@@ -8,7 +8,7 @@
 INLINE Vector largest_margin(const Model *model, const Lanes *margins, int v) {
   Vector largest = AT(margins[0], v);
   for (int k = 1; k < model->outputs; k++) {
-    largest = CHOOSE(AT(margins[k], v) > largest, AT(margins[k], v), largest);
+    largest = LARGER(AT(margins[k], v), largest);
   }
   return largest;
 }

@@ -24,7 +24,8 @@ enum {
 
 // The name that these take is declared by them, so it cannot be bracketed.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define REPEAT(i, count) _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++)
+#define REPEAT(i, count)                                                       \
+  _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++)
 #define EACH_VECTOR(v) REPEAT(v, VECTORS)
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -40,13 +41,17 @@ INLINE Vector blend(Bits mask, Vector yes, Vector no) {
 
 INLINE Vector splat(double value) { return value - (Vector){0}; }
 
+// Both give `b` if either is NaN, as the x86 instructions do.
+#ifndef LARGER
+#define LARGER(a, b) CHOOSE((a) > (b), a, b)
+#define SMALLER(a, b) CHOOSE((a) < (b), a, b)
+#endif
+
 // These let a NaN in `x` through, so that a diverged run stays diverged.
-INLINE Vector at_least(Vector x, double low) {
-  return CHOOSE(x < low, splat(low), x);
-}
+INLINE Vector at_least(Vector x, double low) { return LARGER(splat(low), x); }
 
 INLINE Vector clamp(Vector x, double limit) {
-  return CHOOSE(x > limit, splat(limit), at_least(x, -limit));
+  return SMALLER(splat(limit), at_least(x, -limit));
 }
 
 INLINE Vector magnitude(Vector x) {
@@ -55,6 +60,11 @@ INLINE Vector magnitude(Vector x) {
 
 INLINE void fill(Lanes *lanes, double value) {
   EACH_VECTOR(v) { AT(*lanes, v) = splat(value); }
+}
+
+INLINE void add_multiple(Vector *sum, const Vector *x, double factor,
+                         int count) {
+  REPEAT(v, count) { sum[v] += x[v] * factor; }
 }
 
 // sum = the inner product of x with each lane of w.
