@@ -17,7 +17,7 @@ plot.sgd_table <- function(x, ...) {
 
 #' @rdname plot.sgd_table
 #' @exportS3Method ggplot2::autoplot
-autoplot.sgd_table <- function(object, ...) {
+autoplot.sgd_table <- function(object, ...) { # nolint: object_name_linter.
   check_dots_empty()
   plot_table(object, current_env())
 }

@@ -89,11 +89,12 @@ given_rows <- function(x, call) {
   x <- as_feature_matrix(x, intercept = FALSE, call)
   if (!all(is.finite(range(x)))) {
     at <- arrayInd(which.min(is.finite(x)), dim(x))
-    colnames(x) <- colnames(x) %||% seq_len(ncol(x))
+    entry <- x[at[[1]], at[[2]], drop = FALSE]
+    colnames(entry) <- colnames(entry) %||% at[[2]]
     stop_sgd(
       "data",
-      "{.arg x} must be finite, but column {.field {colnames(x)[at[[2]]]}} has
-       {x[at]} in row {at[[1]]}.",
+      "{.arg x} must be finite, but column {.field {colnames(entry)}} has
+       {entry} in row {at[[1]]}.",
       call = call
     )
   }
