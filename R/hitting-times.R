@@ -118,7 +118,7 @@ study_hits <- function(problem, setting, run, twins) {
   rows$exact <- exact_given_hits(problem, setting, rows)
   list(
     columns = c(setting_columns(problem, setting), rows),
-    doubts = doubt_hits(problem, setting, rows, carriers, overflows)
+    doubts = doubt_hits(problem, setting, run, rows, carriers, overflows)
   )
 }
 
@@ -147,7 +147,7 @@ derive_hits <- function(values, rows, record) {
   sums
 }
 
-doubt_hits <- function(problem, setting, rows, carriers, overflows) {
+doubt_hits <- function(problem, setting, run, rows, carriers, overflows) {
   worst <- which.min(carriers)
   list(
     diverged = if (any(overflows > 0)) {
@@ -155,13 +155,21 @@ doubt_hits <- function(problem, setting, rows, carriers, overflows) {
         sprintf("%d replicates overflowed.", max(overflows)),
         advise_step(problem, setting)
       )
+    } else {
+      # A few replicates show whether the loss explodes and yet stays finite.
+      run$replicates <- min(run$replicates, 20)
+      run$progress <- identity
+      doubt_diverged(problem, setting, simulate_measures(
+        problem, setting, run, "divergence", choose_probes(problem, run$seed),
+        twins = 1
+      ))
     },
     few_twins = if (carriers[[worst]] < fewest_carriers) {
       sprintf(
-        "Given %s by step %s, about %.0f replicates do at step %s.",
-        chartr("_", " ", rows$condition[[worst]]),
-        format_count(rows$by[[worst]]), carriers[[worst]],
-        format_count(rows$step[[worst]])
+        "At step %s given %s by step %s, the effective replicates are %.1f.",
+        format_count(rows$step[[worst]]),
+        c(hit = "a hit", no_hit = "no hit")[[rows$condition[[worst]]]],
+        format_count(rows$by[[worst]]), carriers[[worst]]
       )
     }
   )

@@ -69,10 +69,10 @@ study_gaussian <- function(n, scales, weight_decay, run) {
   draws <- draw_xi(source, run$seed, run$replicates, run$threads)
 
   xi <- vapply(weight_decay, function(mu) distribution_xi(draws, 1, mu), 1)
-  # The delta method, with each term scaled to a mean of 1.
-  std_error <- (xi + weight_decay) / sqrt(run$replicates) * mapply(
-    function(xi, mu) stats::sd((xi + mu) / (draws + mu)), xi, weight_decay
-  )
+  # The delta method, in a form that does not cancel when mu is large.
+  influence <- (xi + weight_decay) / outer(weight_decay, draws, `+`) *
+    outer(-xi, draws, `+`)
+  std_error <- standard_errors(new_moments(influence))
   claimed <- 1 / (5 * min(scales))
   reason <- proposition_1_failure(n, d, weight_decay)
   list(

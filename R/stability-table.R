@@ -27,7 +27,8 @@
 #'
 #' The true exponents are taken to be those in the limit, provided that the fit
 #' is within 5 standard errors of the exact slopes on the grid. Where no limit
-#' is known they are the fitted ones, give or take 5 standard errors.
+#' is known, the verdict is `"slack"` if the fit is 5 standard errors inside the
+#' bound along both edges, and otherwise `"not_testable"`.
 #'
 #' * `"matches"`: the claimed exponents are the true ones.
 #' * `"slack"`: the bound holds on this problem, with room to spare.
@@ -167,19 +168,19 @@ rate_verdict <- function(row) {
     return("open")
   }
   pair <- function(prefix) unlist(row[paste0(prefix, c("_t", "_n"))])
-  margin <- 5 * pair("std_error") + 1e-8
-  is_solved <- !anyNA(pair("limit"))
-  agrees <- !is_solved | abs(pair("fitted") - pair("exact")) < margin
-  if (anyNA(margin) || !isTRUE(all(agrees))) {
-    return("not_testable")
+  # How far inside the bound some exponents (p, q) are, in p and in p + q.
+  room <- function(prefix) {
+    cumsum(pair("claimed") - pair(prefix)) * if (row$side == "upper") 1 else -1
   }
-  # cumsum() turns exponents (p, q) into those along the two edges.
-  truth <- pair(if (is_solved) "limit" else "fitted")
-  room <- cumsum(pair("claimed") - truth) * c(upper = 1, lower = -1)[[row$side]]
-  doubt <- if (is_solved) 1e-8 else cumsum(margin)
-  if (any(room < -doubt)) {
-    c("not_testable", "violated")[[1 + is_solved]]
-  } else if (any(room > doubt)) {
+  margin <- 5 * pair("std_error") + 1e-8
+  if (is.na(row$limit_t)) {
+    is_inside <- isTRUE(all(room("fitted") > cumsum(margin)))
+    if (is_inside) "slack" else "not_testable"
+  } else if (!isTRUE(all(abs(pair("fitted") - pair("exact")) < margin))) {
+    "not_testable"
+  } else if (any(room("limit") < -1e-8)) {
+    "violated"
+  } else if (any(room("limit") > 1e-8)) {
     "slack"
   } else {
     "matches"

@@ -129,6 +129,16 @@ test_that("overflow gives a warning and no finite estimate", {
   expect_equal(result$estimate, c(Inf, Inf))
 })
 
+test_that("runs that explode but stay finite give a warning", {
+  expect_warning(
+    suppressWarnings(
+      hitting_times(mpg ~ wt, mtcars, step_size = 1.5, epochs = 3, seed = 1),
+      classes = "sgdstability_warning_few_twins"
+    ),
+    class = "sgdstability_warning_diverged"
+  )
+})
+
 test_that("bad input is refused", {
   expect_snapshot(error = TRUE, {
     hitting_times("convex", steps = 10, by = 11)

@@ -70,7 +70,7 @@ test_that("a verdict follows the numbers", {
   expect_equal(verdict(4, claimed_t = 0.9), "slack")
   expect_equal(verdict(4, claimed_n = -0.9), "violated")
   expect_equal(verdict(4, fitted_t = 0.8), "not_testable")
-  expect_equal(verdict(8, fitted_t = 1 / 3, fitted_n = -1), "matches")
+  expect_equal(verdict(8, fitted_t = 1 / 3, fitted_n = -1), "not_testable")
   expect_equal(verdict(8, fitted_t = NA, std_error_t = NA), "not_testable")
 })
 
