@@ -77,7 +77,8 @@ growing together.
 
 The true exponents are taken to be those in the limit, provided that the fit
 is within 5 standard errors of the exact slopes on the grid. Where no limit
-is known they are the fitted ones, give or take 5 standard errors.
+is known, the verdict is \code{"slack"} if the fit is 5 standard errors inside the
+bound along both edges, and otherwise \code{"not_testable"}.
 \itemize{
 \item \code{"matches"}: the claimed exponents are the true ones.
 \item \code{"slack"}: the bound holds on this problem, with room to spare.
