@@ -50,6 +50,17 @@ doubt_diverged <- function(problem, setting, moments) {
   }
 }
 
+# For reports that carry no losses: a few runs of one block show a blow-up.
+doubt_base_run <- function(problem, setting, run) {
+  run$replicates <- min(run$replicates, 20)
+  run$progress <- identity
+  plan <- measures_plan(
+    problem, setting, run$seed, "divergence",
+    positions = 1, pairing = "skip"
+  )
+  doubt_diverged(problem, setting, simulate_moments(plan, run, derive_measures))
+}
+
 # When something first held, as far as the recorded steps can tell.
 describe_step <- function(record, holds) {
   first <- which(holds)[[1]]
@@ -132,13 +143,14 @@ report_doubts <- function(doubts, problem, settings) {
   for (kind in names(doubt_messages)) {
     sentences <- lapply(doubts, `[[`, kind)
     has_doubt <- lengths(sentences) > 0
-    if (any(has_doubt)) {
-      signal_doubt(kind, paste0(labels[has_doubt], unlist(sentences)))
-    }
+    signal_doubt(kind, paste0(labels[has_doubt], unlist(sentences)))
   }
 }
 
 signal_doubt <- function(kind, sentences) {
+  if (length(sentences) == 0) {
+    return(invisible())
+  }
   shown <- min(length(sentences), 5)
   bullets <- c(
     sprintf("{sentences[[%d]]}", seq_len(shown)),

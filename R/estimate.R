@@ -30,9 +30,9 @@ resolve_measures <- function(problem, measures, call) {
   measures
 }
 
-# The moments of `measures` at one setting. Other arguments go to new_plan().
-simulate_measures <- function(problem, setting, run, measures, probes, ...,
-                              precision = NULL) {
+# Other arguments go to new_plan().
+measures_plan <- function(problem, setting, seed, measures, ...,
+                          probes = choose_probes(problem, seed)) {
   slots <- c(
     "stability", "average_stability", "prediction_change", "seed_divergence"
   )
@@ -40,14 +40,10 @@ simulate_measures <- function(problem, setting, run, measures, probes, ...,
   wanted$losses <- any(
     c("generalization_gap", "train_loss", "test_loss") %in% measures
   )
-  plan <- new_plan(
-    problem, setting, run$seed, "measures",
+  new_plan(
+    problem, setting, seed, "measures",
     wanted = wanted, probes = probes, ...
   )
-  is_enough <- if (!is.null(precision)) {
-    function(moments) is_settled(moments, measures[[1]], precision)
-  }
-  simulate_moments(plan, run, derive_measures, is_enough)
 }
 
 derive_measures <- function(values) {

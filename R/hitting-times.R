@@ -14,10 +14,9 @@
 #' exactly, so the estimate is unbiased, and its standard error is taken across
 #' replicates. A warning says when fewer than ten of them carry an estimate.
 #'
-#' One case needs care. Under uniform sampling, if an early hit has faded by the
-#' reported step, the mean given that hit rests on the rare runs with a second
-#' one. Use several times `n` replicates there, or the standard error is too
-#' low.
+#' Under uniform sampling, part of the mean given an early hit comes from the
+#' rare runs with a second one. That can take several times `n` replicates to
+#' see, and the same warning says when there are too few.
 #'
 #' @inheritParams sgd_stability
 #' @param by The steps by which a hit has or has not happened. `NULL` means the
@@ -116,10 +115,29 @@ study_hits <- function(problem, setting, run, twins) {
   rows$estimate <- replace(means, overflows > 0, Inf) / divisor
   rows$std_error <- drop(standard_errors(moments)) / divisor
   rows$exact <- exact_given_hits(problem, setting, rows)
+  if (setting$sampling == "uniform") {
+    placed <- run$replicates * twins / 2 / length(steered$record)
+    carriers <- pmin(carriers, second_hits(problem, setting, rows, placed))
+  }
   list(
     columns = c(setting_columns(problem, setting), rows),
     doubts = doubt_hits(problem, setting, run, rows, carriers, overflows)
   )
+}
+
+# A sample with no second hit cannot show that it lacks one, so this is how many
+# twins should have both an early hit and a late one that matters. About
+# `placed` are steered to each kind, and meet the other by chance. It is Inf
+# where late hits, which add about the mean given no hit, are within the error.
+second_hits <- function(problem, setting, rows, placed) {
+  setting$record <- setting$steps
+  importance <- step_importance(problem, setting, even_share = 0)
+  late_steps <- 1 / sum(importance$masses^2 / diff(c(0, importance$ends)))
+  chance <- rows$probability + hit_probability(setting, late_steps, "hit")
+  is_hit <- rows$condition == "hit"
+  matters <- is_hit
+  matters[is_hit] <- rows$estimate[!is_hit] > rows$std_error[is_hit]
+  ifelse(matters %in% TRUE, placed * chance, Inf)
 }
 
 hit_probability <- function(setting, by, condition) {
@@ -156,13 +174,7 @@ doubt_hits <- function(problem, setting, run, rows, carriers, overflows) {
         advise_step(problem, setting)
       )
     } else {
-      # A few replicates show whether the loss explodes and yet stays finite.
-      run$replicates <- min(run$replicates, 20)
-      run$progress <- identity
-      doubt_diverged(problem, setting, simulate_measures(
-        problem, setting, run, "divergence", choose_probes(problem, run$seed),
-        twins = 1
-      ))
+      doubt_base_run(problem, setting, run)
     },
     few_twins = if (carriers[[worst]] < fewest_carriers) {
       sprintf(

@@ -58,7 +58,7 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
     setting$schedule$scale <- remembering_step(problem, setting)
   }
   positions <- resolve_rows(problem$source, rows, call)
-  warn_if_unstable(problem, setting, run)
+  signal_doubt("diverged", doubt_base_run(problem, setting, run))
 
   setting$record <- setting$steps
   moments <- map_settings(list(setting), run, function(setting, run) {
@@ -125,19 +125,6 @@ resolve_rows <- function(source, rows, call) {
     )
   }
   unique(positions)
-}
-
-# A run that blows up is found by one block of lanes, before all are paid for.
-warn_if_unstable <- function(problem, setting, run) {
-  probes <- choose_probes(problem, run$seed)
-  moments <- simulate_measures(
-    problem, setting, run, "divergence", probes,
-    positions = 1, pairing = "skip"
-  )
-  doubt <- doubt_diverged(problem, setting, moments)
-  if (!is.null(doubt)) {
-    signal_doubt("diverged", doubt)
-  }
 }
 
 derive_influence <- function(values) {

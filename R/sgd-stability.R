@@ -138,10 +138,16 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
 
 # Simulates one setting and joins it with theory: a part for each measure.
 study_setting <- function(problem, setting, run, design) {
-  moments <- simulate_measures(
-    problem, setting, run, design$measures, design$probes,
-    twins = design$twins, precision = design$precision
+  plan <- measures_plan(
+    problem, setting, run$seed, design$measures,
+    probes = design$probes, twins = design$twins
   )
+  is_enough <- if (!is.null(design$precision)) {
+    function(moments) {
+      is_settled(moments, design$measures[[1]], design$precision)
+    }
+  }
+  moments <- simulate_moments(plan, run, derive_measures, is_enough)
   xi <- if (needs_xi(problem, setting)) {
     dataset_xi(problem, setting$n, run$seed, moments$count, run$threads)
   }

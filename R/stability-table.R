@@ -151,11 +151,9 @@ exponents <- function(prefix, values) {
 
 # A matrix of recorded step x replicate, whose row means are the estimates.
 replicate_values <- function(problem, setting, run, measure) {
-  wanted <- c(rownames(measure_table), "losses")
-  plan <- new_plan(
-    problem, setting, run$seed, "measures",
-    twins = default_twins(problem), probes = choose_probes(problem, run$seed),
-    wanted = as.list(stats::setNames(wanted == measure, wanted))
+  plan <- measures_plan(
+    problem, setting, run$seed, measure,
+    twins = default_twins(problem)
   )
   values <- derive_measures(run_round(plan, run, 0, run$replicates))
   # A construction's two probes mirror each other, so either is the maximum.

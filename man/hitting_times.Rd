@@ -102,10 +102,9 @@ indicator, over the condition's probability. That probability is known
 exactly, so the estimate is unbiased, and its standard error is taken across
 replicates. A warning says when fewer than ten of them carry an estimate.
 
-One case needs care. Under uniform sampling, if an early hit has faded by the
-reported step, the mean given that hit rests on the rare runs with a second
-one. Use several times \code{n} replicates there, or the standard error is too
-low.
+Under uniform sampling, part of the mean given an early hit comes from the
+rare runs with a second one. That can take several times \code{n} replicates to
+see, and the same warning says when there are too few.
 }
 \examples{
 # Under steps of 1 / t, an early hit counts for far more than a late one

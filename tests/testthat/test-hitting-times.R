@@ -145,3 +145,15 @@ test_that("bad input is refused", {
     hitting_times("convex", by = 0.5)
   })
 })
+
+test_that("too few runs with a second hit are a warning", {
+  run <- function(replicates) {
+    hitting_times(
+      "strongly_convex",
+      n = 1000, steps = 100, by = 1, replicates = replicates, seed = 1
+    )
+  }
+  expect_warning(run(50), class = "sgdstability_warning_few_twins")
+  result <- expect_silent(run(5000))
+  expect_within_error(result, result$exact)
+})
