@@ -11,13 +11,7 @@
 
 // A pass holds 2 * GROUP * SPAN vectors in registers, and SPAN more in turn.
 // AVX-512 has 32 registers, and the others 16.
-#ifndef GG
-#define GG 3
-#endif
-#ifndef SS
-#define SS (VECTOR_BYTES == 64 ? 4 : 2)
-#endif
-enum { GROUP = GG, SPAN = SS };
+enum { GROUP = 3, SPAN = VECTOR_BYTES == 64 ? 4 : 2 };
 
 // Weight decay is the same in all lanes, so it is kept as one factor: the true
 // weights are scale * (w + the sum of pulls[i] * rows[i]).
