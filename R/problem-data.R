@@ -48,8 +48,9 @@
 #' @param row The number of the row that is replaced, counted in your data
 #'   before any row is dropped.
 #' @param replacement The row that takes its place. For `problem_data()`, a data
-#'   frame with one row. For `problem_matrix()`, `list(x = , y = )`, or a vector
-#'   of `ncol(x)` numbers to replace `x` alone.
+#'   frame with one row. For `problem_matrix()`, `list(x = , y = )`; a one-row
+#'   data frame with the columns of `x`, and `y`; or `ncol(x)` numbers, to
+#'   replace `x` alone.
 #' @inherit constructions return
 #' @family problems
 #' @export

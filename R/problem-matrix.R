@@ -71,23 +71,31 @@ as_response_vector <- function(y, size, call) {
 # `y` is the response of the row that is replaced.
 as_matrix_row <- function(replacement, x, y, call) {
   arg <- "replacement"
-  if (is.list(replacement)) {
+  if (is.list(replacement) && "y" %in% names(replacement)) {
     y <- replacement[["y"]]
-    replacement <- replacement[["x"]]
-    arg <- "replacement$x"
     if (!is.atomic(y) || length(y) != 1) {
       stop_argument("replacement$y", "one value", y, call)
     }
+    replacement[["y"]] <- NULL
   }
-  if (length(dim(replacement)) == 2) {
-    replacement <- drop(as.matrix(replacement))
+  if (is.list(replacement) && identical(names(replacement), "x")) {
+    replacement <- replacement[["x"]]
+    arg <- "replacement$x"
   }
-  if (is.logical(replacement)) {
-    replacement <- replacement + 0
+  list(x = as_row_values(replacement, x, arg, call), y = y)
+}
+
+# One row for `x`. Its names are followed if they are those of the columns.
+as_row_values <- function(values, x, arg, call) {
+  if (length(dim(values)) == 2) {
+    values <- drop(as.matrix(values))
   }
-  named <- names(replacement)
+  if (is.logical(values)) {
+    values <- values + 0
+  }
+  named <- names(values)
   if (length(named) && setequal(named, colnames(x)) && !anyDuplicated(named)) {
-    replacement <- replacement[colnames(x)]
+    values <- values[colnames(x)]
   }
-  list(x = check_length(replacement, ncol(x), arg, call), y = y)
+  check_length(values, ncol(x), arg, call)
 }

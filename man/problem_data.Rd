@@ -45,8 +45,9 @@ either. Weights and divergence are on this scale.}
 before any row is dropped.}
 
 \item{replacement}{The row that takes its place. For \code{problem_data()}, a data
-frame with one row. For \code{problem_matrix()}, \code{list(x = , y = )}, or a vector
-of \code{ncol(x)} numbers to replace \code{x} alone.}
+frame with one row. For \code{problem_matrix()}, \code{list(x = , y = )}; a one-row
+data frame with the columns of \code{x}, and \code{y}; or \code{ncol(x)} numbers, to
+replace \code{x} alone.}
 
 \item{x}{A numeric or logical matrix with a row for each example. A sparse
 matrix is expanded, within the \link{sgdstability-limits}.}

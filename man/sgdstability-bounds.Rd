@@ -203,17 +203,13 @@ Constant steps and the two built-in schedules cost milliseconds for any
 number of steps. A \verb{function(t)} is evaluated at every step, in blocks.
 }
 
-\references{
-Bassily, Feldman, Guzman and Talwar (2020). Stability of stochastic gradient
-descent on nonsmooth convex losses.
+\section{Orders without constants}{
 
-Hardt, Recht and Singer (2016). Train faster, generalize better: stability of
-stochastic gradient descent. Theorems are numbered as on arXiv.
+The bound of Kuzborskij and Lampert (2018) has order
+\verb{T^(zeta b / (1 + zeta b)) / n} and hidden constants, so it is not
+evaluated.
+}
 
-Kuzborskij and Lampert (2018). Data-dependent stability of stochastic
-gradient descent. Their bound has order \verb{T^(zeta b / (1 + zeta b)) / n} and
-hidden constants, so it has no value here.
-
-Zhang, Zhang, Bald, Pingali, Chen and Goswami (2021). Stability of SGD:
-tightness analysis and improved bounds. The version of February 2021.
+\seealso{
+\link{sgdstability-glossary} for the references.
 }

@@ -22,3 +22,36 @@ skip_unless_installed <- function() {
   path <- getNamespaceInfo("sgdstability", "path")
   testthat::skip_if_not(dir.exists(file.path(path, "Meta")), "not installed")
 }
+
+# A result with known numbers, for printing and plotting: at each of `sizes`,
+# every measure is step / n. Other arguments replace columns.
+made_result <- function(..., sizes = 100, steps = 4^(0:7),
+                        measures = c("divergence", "stability")) {
+  grid <- expand.grid(
+    step = steps, measure = measures, n = sizes, stringsAsFactors = FALSE
+  )
+  estimate <- grid$step / grid$n
+  columns <- c(grid, sgd_control(), list(
+    problem = "made", loss = "squared", sampling = "uniform",
+    schedule = "constant", step_size = 0.5, weight_decay = 0, radius = Inf,
+    epoch = estimate, estimate = estimate, std_error = estimate / 20,
+    conf_low = 0.9 * estimate, conf_high = 1.1 * estimate, exact = NA_real_,
+    lower_bound = NA_real_, upper_bound = NA_real_, replicates = 200L,
+    twins = 16L, diverged = 0L
+  ))
+  changes <- lapply(rlang::enquos(...), rlang::eval_tidy, data = columns)
+  columns[names(changes)] <- changes
+  new_result(list(columns), seed = 1, notes = NULL, cases = list())
+}
+
+made_influence <- function(divergence = c(2, 9, 1, 4)) {
+  structure(
+    data.frame(
+      row = seq_along(divergence),
+      row_name = paste0("{car} ", seq_along(divergence)),
+      divergence = divergence, std_error = 0.1, loss_change = 1,
+      loss_change_std_error = 0.1, rank = rank(-divergence)
+    ),
+    class = c("sgd_row_influence", "data.frame")
+  )
+}

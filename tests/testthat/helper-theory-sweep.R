@@ -61,11 +61,24 @@ random_arguments <- function() {
   )
 }
 
+# Theorems 3 and 4 need too much at once for random_arguments() to meet them.
+narrow_arguments <- function() {
+  pick(
+    list(
+      problem_gaussian(pick(1, 2), loss = pick("squared", "logistic")),
+      n = pick(8, 30), steps = 150, radius = log_uniform(0.2, 2),
+      weight_decay = log_uniform(0.5, 2), step_size = log_uniform(1e-4, 1e-2)
+    ),
+    list(problem_nonconvex(log_uniform(0.01, 0.09)), n = pick(3, 30))
+  )
+}
+
 # Some runs blow up or have few hits, and warn: their bounds must hold too.
 sweep_results <- function(seeds, replicates = 50) {
   lapply(seeds, function(seed) {
     withr::local_seed(seed)
-    arguments <- c(random_arguments(), replicates = replicates, seed = seed)
+    draw <- if (seed %% 25 == 0) narrow_arguments else random_arguments
+    arguments <- c(draw(), replicates = replicates, seed = seed)
     suppressMessages(suppressWarnings(
       do.call(sgd_stability, arguments),
       classes = "sgdstability_warning"

@@ -1,0 +1,73 @@
+printed <- function(x, ...) {
+  paste(capture.output(print(x, ...)), collapse = " ")
+}
+
+test_that("a result, a grid and their parts print well", {
+  result <- made_result(exact = estimate, upper_bound = 2000 * estimate)
+  measures <- c("divergence", "stability", "train_loss", "test_loss")
+  expect_snapshot({
+    result
+    head(result, 3)
+    made_result(sizes = 1:4 * 100, steps = 1:2, measures = measures)
+    made_influence()
+  })
+})
+
+test_that("any grid fits one screen", {
+  results <- list(
+    made_result(sizes = 1:50 * 10),
+    made_result(sizes = 1:50 * 10, exact = estimate, upper_bound = 1e9),
+    rbind(made_result(), made_result(problem = strrep("long ", 12)))
+  )
+  for (result in results) {
+    lines <- capture.output(print(result))
+    expect_lte(length(lines), 24)
+    expect_lte(max(nchar(lines)), 80)
+  }
+  expect_match(printed(results[[1]]), "summary\\(\\) has")
+  expect_gt(length(capture.output(print(results[[1]], max_rows = Inf))), 800)
+})
+
+test_that("filtered and combined results show their own rows", {
+  result <- made_result()
+  expect_match(printed(result[result$step <= 4096, ]), "40.96.*At step 4,096")
+  expect_match(printed(rbind(result, result)), "measure +run +estimate")
+  expect_match(printed(result[0, ]), "0 rows")
+  expect_identical(
+    printed(result[c("step", "estimate")]),
+    printed(as.data.frame(result)[c("step", "estimate")])
+  )
+  capture.output(returned <- expect_invisible(print(result)))
+  expect_identical(returned, result)
+})
+
+test_that("caveats appear when they apply, and only then", {
+  expect_no_match(
+    printed(made_result(exact = estimate, upper_bound = 2 * estimate)),
+    "times the estimate|lower estimate|blew up|NA"
+  )
+  expect_match(printed(made_result(upper_bound = 500 * estimate)), "500 times")
+  expect_match(printed(made_result()), "lower estimate")
+  expect_match(
+    printed(made_result(std_error = NA, replicates = 1L)), "one replicate"
+  )
+  expect_match(printed(made_result(estimate = 0, std_error = NA)), "no twin")
+  expect_match(
+    printed(made_result(estimate = Inf, std_error = NA, diverged = 7L)),
+    "Inf.*7 of 200 replicates"
+  )
+  expect_match(printed(made_result(measures = "test_loss")), "by step 16")
+})
+
+test_that("the positive class is named", {
+  result <- sgd_stability(am ~ wt, mtcars, epochs = 1, seed = 1)
+  expect_match(printed(result), "positive class of am is 1")
+})
+
+test_that("influence shows the top rows first", {
+  expect_match(
+    printed(made_influence(), max_rows = 2), "the 2 with.*car. 2.*car. 4[^{]*$"
+  )
+  expect_match(printed(made_influence(c(1, Inf))), "blew up for 1")
+  expect_match(printed(made_influence()[0, ]), "0 rows")
+})
