@@ -1,0 +1,64 @@
+# Saved by the release that wrote format 1. Never write this file again.
+saved <- readRDS(test_path("fixtures", "result-v1.rds"))
+results <- Filter(function(x) inherits(x, "sgd_stability"), saved)
+
+test_that("saved results print and summarise", {
+  expect_named(results, c("worst_case", "grid", "gaussian", "data"))
+  for (result in results) {
+    expect_output(print(result), result$problem[[1]], fixed = TRUE)
+    last <- result[result$step == max(result$step), ]
+    expect_setequal(summary(result)$estimate, last$estimate)
+  }
+  expect_output(print(saved$worst_case), "0.2382")
+  expect_output(print(saved$influence), "Chrysler Imperial")
+})
+
+test_that("saved results plot", {
+  skip_if_not_installed("ggplot2")
+  for (result in saved) {
+    layers <- ggplot2::ggplot_build(ggplot2::autoplot(result))$data
+    expect_gt(sum(vapply(layers, nrow, 1)), 0)
+  }
+})
+
+test_that("saved results still give the bounds that they were saved with", {
+  for (result in results) {
+    bounds <- stability_bounds(result)
+    sure <- bounds[bounds$status == "proved" & bounds$applies, ]
+    for (side in c("lower", "upper")) {
+      result$value <- result[[paste0(side, "_bound")]]
+      stored <- as.data.frame(result)[!is.na(result$value), ]
+      keys <- c(setting_names, "step", "measure")
+      pairs <- merge(stored, sure[sure$side == side, ], by = keys)
+      is_same <- abs(pairs$value.x / pairs$value.y - 1) < 1e-9
+      expect_identical(nrow(unique(pairs[is_same, keys])), nrow(stored))
+    }
+  }
+  bounds <- stability_bounds(saved$worst_case)
+  refuted <- bounds[bounds$verdict %in% "violated", ]
+  expect_identical(unique(refuted$bound), "zhang2021_theorem_5")
+})
+
+test_that("a result holds plain values, and no data or code", {
+  result <- sgd_stability(
+    mpg ~ wt, mtcars,
+    step_size = function(t) 0.1 / t, epochs = 2, seed = 1
+  )
+  expect_true(all(vapply(result, is.atomic, NA)))
+  expect_identical(anyDuplicated(result[c("step", "measure")]), 0L)
+  record <- attr(result, "sgdstability")
+  expect_true(all(rapply(record, is.atomic)))
+  expect_lte(max(rapply(record, length)), length(unique(result$step)))
+
+  file <- withr::local_tempfile()
+  utils::write.csv(result, file, row.names = FALSE)
+  expect_equal(utils::read.csv(file)$estimate, result$estimate)
+  saveRDS(result, file)
+  expect_identical(readRDS(file), result)
+})
+
+test_that("a result from a later release is refused", {
+  later <- saved$worst_case
+  attr(later, "sgdstability")$version <- result_version + 1L
+  expect_refusal(stability_bounds(later), "later release", "result")
+})
