@@ -74,10 +74,10 @@ follow_indices <- function(setting, indices, is_timed, call) {
   count <- length(indices)
   steps <- count %/% cycle * ceiling(cycle / batch) + count %% cycle / batch
   if (steps != round(steps) || (is_timed && steps != setting$steps)) {
-    wanted <- if (is_timed) setting$steps else "a whole number of"
     stop_sgd(
       "argument",
-      "{.arg indices} must fill {wanted} steps, not {steps}
+      "{.arg indices} must fill
+       {if (is_timed) setting$steps else 'a whole number of'} steps, not {steps}
        ({count} rows in batches of {batch}).",
       call = call
     )

@@ -6,7 +6,9 @@ encode_features <- function(x, rows, extra, ..., intercept, standardize, call) {
   names <- column_names(x)
   moments <- vapply(
     seq_len(ncol(x)),
-    function(j) column_moments(x[rows, j], extra[j], names[[j]], intercept, call),
+    function(j) {
+      column_moments(x[rows, j], extra[j], names[[j]], intercept, call)
+    },
     c(center = 0, scale = 0, constant = 0, zero = 0)
   )
   columns <- informative_columns(moments, names, intercept, call)
@@ -18,7 +20,8 @@ encode_features <- function(x, rows, extra, ..., intercept, standardize, call) {
     scale[intercept + seq_along(columns)] <- moments["scale", columns]
   }
   encode <- function(block) {
-    (rbind(if (intercept) 1, t(block[, columns, drop = FALSE])) - center) / scale
+    examples <- rbind(if (intercept) 1, t(block[, columns, drop = FALSE]))
+    (examples - center) / scale
   }
 
   size <- length(rows) + !is.null(extra)
@@ -82,7 +85,9 @@ informative_columns <- function(moments, names, intercept, call) {
     )
   }
   if (any(constant)) {
-    inform_sgd("data", "Dropped the constant column{?s} {.var {names[constant]}}.")
+    inform_sgd(
+      "data", "Dropped the constant column{?s} {.var {names[constant]}}."
+    )
   }
   which(!constant)
 }

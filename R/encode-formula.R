@@ -171,10 +171,8 @@ append_replacement <- function(columns, replacement, call) {
       call = call
     )
   }
-  Map(
-    function(column, name) append_value(column, replacement[[name]], name, call),
-    columns, names(columns)
-  )
+  used <- names(columns)
+  Map(append_value, columns, as.list(replacement)[used], used, list(call))
 }
 
 # Counts the columns that design_matrix() would make, without making them.
@@ -184,7 +182,7 @@ check_encoded_size <- function(frame, call) {
     return(invisible())
   }
   categorical <- vapply(frame, is.factor, NA)
-  widths <- ifelse(categorical, vapply(frame, nlevels, 0), vapply(frame, NCOL, 0))
+  widths <- pmax(vapply(frame, nlevels, 0), vapply(frame, NCOL, 0))
   # In `factors`, 1 codes a factor by contrasts, and 2 by all of its levels.
   term_widths <- apply(factors, 2, function(code) {
     prod((widths - (categorical & code == 1))[code > 0])

@@ -44,7 +44,8 @@ code_classes <- function(y, values, name, loss) {
   }
   notes <- switch(loss$response,
     binary = sprintf(
-      "The positive class of %s is %s, against %s.", name, shown[[2]], shown[[1]]
+      "The positive class of %s is %s, against %s.",
+      name, shown[[2]], shown[[1]]
     ),
     numeric = sprintf(
       "The positive class of %s is %s, coded 1 against 0 for %s.",
@@ -75,13 +76,13 @@ check_response_fits <- function(y, values, name, loss, call) {
     "labels or whole numbers"
   }
   if (!is.null(rule)) {
-    examples <- describe_value(utils::head(values, 4))
     stop_sgd(
       "data",
       c(
         "The {loss$name} loss needs a response with {rule}.",
         x = "{.var {name}} has {count} distinct value{?s}:
-             {examples}{if (count > 4) ', ..' else ''}."
+             {describe_value(utils::head(values, 4))}\\
+             {if (count > 4) ', ..' else ''}."
       ),
       call = call
     )

@@ -26,7 +26,7 @@ segment_ends <- function(record) {
   sort(unique(c(offsets, back[back > c(0, record[-length(record)])], record)))
 }
 
-# A hit at t adds a_t times the product over later steps s of |1 - a_s curvature|
+# A hit at t adds a_t times the product of |1 - a_s curvature| over later steps
 # (Lemma 2 of Zhang et al. 2021). Each recorded step gets the same total. All is
 # in logarithms, since the products leave the range of a double.
 segment_masses <- function(sizes, widths, is_recorded, curvature) {

@@ -162,7 +162,10 @@ theory_layers <- function(lines) {
           add_aes(line, colour = .data$series), lines[is_joined & !is_exact, ],
           linewidth = 0.5, show.legend = c(colour = FALSE)
         ),
-        ggplot2::geom_line(line, lines[is_joined & is_exact, ], linewidth = 0.3),
+        ggplot2::geom_line(
+          line, lines[is_joined & is_exact, ],
+          linewidth = 0.3
+        ),
         ggplot2::scale_linetype_manual(
           NULL,
           values = theory_linetypes, guide = guide,

@@ -19,7 +19,8 @@ plot.sgd_row_influence <- function(x, ..., top = 8) {
 
 #' @rdname plot.sgd_row_influence
 #' @exportS3Method ggplot2::autoplot
-autoplot.sgd_row_influence <- function(object, ..., top = 8) {
+autoplot.sgd_row_influence <- function(object, # nolint: object_name_linter.
+                                       ..., top = 8) {
   check_dots_empty()
   plot_influence(object, top, current_env())
 }

@@ -7,7 +7,7 @@
 #' | `type` | shows |
 #' |---|---|
 #' | `"curves"` | divergence and stability against steps |
-#' | `"training"` | divergence, generalization gap and test loss against epochs |
+#' | `"training"` | divergence, generalization gap and test loss, by epoch |
 #' | `"gap"` | the generalization gap and both stabilities, in one panel |
 #' | `"tradeoff"` | test loss against stability, a path for each setting |
 #'
@@ -56,7 +56,8 @@ plot.sgd_stability <- function(x, type = "curves", ..., measures = NULL,
 
 #' @rdname plot.sgd_stability
 #' @exportS3Method ggplot2::autoplot
-autoplot.sgd_stability <- function(object, type = "curves", ...,
+autoplot.sgd_stability <- function(object, # nolint: object_name_linter.
+                                   type = "curves", ...,
                                    measures = NULL, against = NULL,
                                    colour = NULL, bounds = NULL, log = NULL) {
   check_dots_empty()
@@ -203,10 +204,10 @@ keep_drawable <- function(rows, log, call) {
     if (all(is_blown)) {
       "SGD blew up. Values that overflowed are not drawn."
     } else if (any(is_blown)) {
-      blown <- unique(label_settings(rows, distinguishing_names(rows))[is_blown])
+      blown <- label_settings(rows, distinguishing_names(rows))[is_blown]
       sprintf(
         "Not drawn, because SGD blew up: %s.",
-        toString(paste(blown, collapse = "; "), width = 150)
+        toString(paste(unique(blown), collapse = "; "), width = 150)
       )
     },
     if (any(is_shown & !is_positive)) {

@@ -14,7 +14,7 @@
 #'
 #' | column | becomes |
 #' |---|---|
-#' | factor, ordered factor, text, logical | 0/1 columns against the first level |
+#' | any factor, text, logical | 0/1 columns against the first level |
 #' | date, time, time difference | a number |
 #' | matrix, `poly()`, interaction | columns, as in [lm()] |
 #' | constant, or with one level | nothing; a message names it |

@@ -62,7 +62,7 @@ as_response_vector <- function(y, size, call) {
     y <- y[[1]]
   }
   if (!is.atomic(y) || length(y) != size || NCOL(y) != 1) {
-    rule <- sprintf("a vector with a value for each of the %d rows of `x`", size)
+    rule <- sprintf("a vector of %d values, one for each row of `x`", size)
     stop_argument("y", rule, y, call)
   }
   tidy_column(drop(y), "y", call)

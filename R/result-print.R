@@ -147,7 +147,7 @@ result_caveats <- function(rows, shown) {
     describe_blow_up(rows),
     describe_loose_bounds(shown[!shown$blown, ]),
     if (any(shown$measure == "stability" & is.na(shown$exact))) {
-      "stability is a maximum over probe rows: a lower estimate of the supremum."
+      "stability is a maximum over probes: a lower estimate of the supremum."
     },
     describe_missing_errors(shown)
   )
@@ -195,7 +195,7 @@ describe_missing_errors <- function(rows) {
       "std_error is NA because one replicate cannot give one."
     },
     if (any(unknown$replicates > 1)) {
-      "std_error is NA where no twin parted: that 0 is no evidence of stability."
+      "std_error is NA where no twin parted: that 0 does not show stability."
     }
   )
 }

@@ -98,7 +98,8 @@ describe_shared <- function(rows, except = NULL) {
   is_plain <- function(name) {
     name %in% names(plain) && isTRUE(all(rows[[name]] == plain[[name]]))
   }
-  shown <- Filter(Negate(is_plain), setdiff(setting_names, c("problem", except)))
+  candidates <- setdiff(setting_names, c("problem", except))
+  shown <- Filter(Negate(is_plain), candidates)
   if (length(shown)) paste(shown, "=", vapply(rows[shown], format_span, ""))
 }
 

@@ -32,8 +32,8 @@
 #'   was replaced. It has the same expectation as `generalization_gap`.
 #' * `generalization_gap`, `train_loss`, `test_loss`: the mean loss of `w` on
 #'   the held-out rows minus that on the training rows, and those two means.
-#' * `prediction_change`: the mean absolute difference between the twins'
-#'   predictions, at up to 256 held-out rows. Predictions are probabilities for
+#' * `prediction_change`: the mean absolute difference between the predictions
+#'   of the twins, at up to 256 held-out rows. Predictions are probabilities for
 #'   the logistic and sigmoid losses, and for softmax, where the difference is
 #'   the total variation. Otherwise they are margins.
 #' * `seed_divergence`: the mean distance between two runs on the *same* data

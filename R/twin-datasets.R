@@ -1,8 +1,8 @@
 #' One pair of twin datasets
 #'
 #' The two datasets, as SGD sees them: encoded, standardized, and with the
-#' response coded for the loss. They are the ones on which [coupled_sgd()] trains
-#' with the same seed.
+#' response coded for the loss. They are the ones on which [coupled_sgd()]
+#' trains with the same seed.
 #'
 #' @inheritParams sgd_stability
 #' @param n The number of training rows, or `NULL` for the problem's default.

@@ -102,11 +102,12 @@ cran_sgd_ns <- function(case, steps = 2e5) {
   }
   is_logistic <- case$loss == "logistic"
   y <- if (is_logistic) as.numeric(case$y > 0) else case$y
+  family <- if (is_logistic) binomial() else gaussian()
   fits <- lapply(c(1, case$n + 1), function(first) {
     rows <- c(first, 2:case$n)
     list(
       x = case$x[rows, ], y = y[rows], model = "glm",
-      model.control = list(family = if (is_logistic) binomial() else gaussian()),
+      model.control = list(family = family),
       sgd.control = list(
         method = "sgd", lr.control = c(case$step_size, 1, 1, 0), size = 1,
         npasses = steps / case$n, pass = TRUE, start = numeric(ncol(case$x))

@@ -1,5 +1,5 @@
 // The most flops that one core can do: independent fused multiply-adds on
-// registers, at the widest vectors that the compiler is told of (-march=native).
+// registers, at the widest vectors that -march=native allows.
 #if defined(__AVX512F__)
 #define VECTOR_BYTES 64
 #elif defined(__AVX__)

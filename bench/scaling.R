@@ -29,10 +29,10 @@ peak_megabytes <- function(expr) {
 
 megabytes <- c(
   "200,000 steps" = peak_megabytes(
-    result <- sgd_stability("gaussian", steps = 2e5, replicates = 20)
+    result <- sgd_stability("gaussian", steps = 2e5, replicates = 100)
   ),
-  "20,000,000 steps" = peak_megabytes(
-    result <- sgd_stability("gaussian", steps = 2e7, replicates = 20)
+  "2,000,000 steps" = peak_megabytes(
+    result <- sgd_stability("gaussian", steps = 2e6, replicates = 100)
   ),
   "n = 1,000,000, d = 50: a matrix of 400 MB" = peak_megabytes({
     source("bench/common.R")

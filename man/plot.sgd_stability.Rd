@@ -62,7 +62,7 @@ to add to, and \code{plot()} draws it. Both need the ggplot2 package.
 \tabular{ll}{
    \code{type} \tab shows \cr
    \code{"curves"} \tab divergence and stability against steps \cr
-   \code{"training"} \tab divergence, generalization gap and test loss against epochs \cr
+   \code{"training"} \tab divergence, generalization gap and test loss, by epoch \cr
    \code{"gap"} \tab the generalization gap and both stabilities, in one panel \cr
    \code{"tradeoff"} \tab test loss against stability, a path for each setting \cr
 }

@@ -74,7 +74,7 @@ all rows. The default is 20 epochs.
 
 The data is encoded once, for all runs, \code{replacement} included.\tabular{ll}{
    column \tab becomes \cr
-   factor, ordered factor, text, logical \tab 0/1 columns against the first level \cr
+   any factor, text, logical \tab 0/1 columns against the first level \cr
    date, time, time difference \tab a number \cr
    matrix, \code{poly()}, interaction \tab columns, as in \code{\link[=lm]{lm()}} \cr
    constant, or with one level \tab nothing; a message names it \cr

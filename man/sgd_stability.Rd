@@ -132,8 +132,8 @@ rows and the most extreme responses among them.
 was replaced. It has the same expectation as \code{generalization_gap}.
 \item \code{generalization_gap}, \code{train_loss}, \code{test_loss}: the mean loss of \code{w} on
 the held-out rows minus that on the training rows, and those two means.
-\item \code{prediction_change}: the mean absolute difference between the twins'
-predictions, at up to 256 held-out rows. Predictions are probabilities for
+\item \code{prediction_change}: the mean absolute difference between the predictions
+of the twins, at up to 256 held-out rows. Predictions are probabilities for
 the logistic and sigmoid losses, and for softmax, where the difference is
 the total variation. Otherwise they are margins.
 \item \code{seed_divergence}: the mean distance between two runs on the \emph{same} data

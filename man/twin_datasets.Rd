@@ -34,8 +34,8 @@ A list.
 }
 \description{
 The two datasets, as SGD sees them: encoded, standardized, and with the
-response coded for the loss. They are the ones on which \code{\link[=coupled_sgd]{coupled_sgd()}} trains
-with the same seed.
+response coded for the loss. They are the ones on which \code{\link[=coupled_sgd]{coupled_sgd()}}
+trains with the same seed.
 }
 \examples{
 twin_datasets("convex", n = 4)

@@ -33,7 +33,12 @@ int field_choice(SEXP list, const char *name, const char *const *choices);
 const double *field_doubles(SEXP list, const char *name, R_xlen_t length);
 const int *field_positions(SEXP list, const char *name, R_xlen_t length, int n);
 SEXP field_function(SEXP list, const char *name);
-void require(bool holds, const char *name);
+
+static inline void require(bool holds, const char *name) {
+  if (!holds) {
+    Rf_error("The engine was given an invalid `%s`.", name);
+  }
+}
 
 // R frees this memory when the routine returns or is interrupted.
 void *allocate_in_r(size_t count, size_t size);

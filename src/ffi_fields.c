@@ -3,12 +3,6 @@
 #include <R_ext/Memory.h>
 #include <string.h>
 
-void require(bool holds, const char *name) {
-  if (!holds) {
-    Rf_error("The engine was given an invalid `%s`.", name);
-  }
-}
-
 // R_NilValue if the list has no such field.
 SEXP field(SEXP list, const char *name) {
   require(TYPEOF(list) == VECSXP, name);

@@ -43,7 +43,8 @@ bool crew_work(Crew *crew, double seconds) {
   } else if (crew->size == 1) { // a forked child must not enter OpenMP at all
     work_without_denormals(crew, 0, deadline);
   } else {
-    OPENMP(omp parallel for num_threads(crew->size) schedule(static, 1))
+    OPENMP(omp parallel for num_threads(crew->size) schedule(static, 1)
+           default(none) firstprivate(crew, deadline))
     for (int i = 0; i < crew->size; i++) {
       work_without_denormals(crew, i, deadline);
     }

@@ -49,7 +49,9 @@ for (kernel in usable_kernels()) {
       )
     }
   })
+}
 
+for (kernel in usable_kernels()) {
   test_that(paste("each lane equals its own pair run alone:", kernel), {
     rlang::local_options(sgdstability.simd = kernel)
     step_size <- function(t) 0.05
@@ -205,7 +207,10 @@ test_that("a least-squares pair has the moments of its linear dynamics", {
     second <- Reduce(`+`, lapply(moves, function(m) m %*% second %*% t(m))) / 6
   }
 
-  setting <- resolve_one_setting(problem, steps = 25, record = 25, step_size = a)
+  setting <- resolve_one_setting(
+    problem,
+    steps = 25, record = 25, step_size = a
+  )
   plan <- new_plan(problem, setting, 1L, "weights", positions = 2)
   ends <- run_batch(plan, list(first = 1, count = 20000))[, 1, ]
   gaps <- ends[1:2, ] - ends[3:4, ]

@@ -15,7 +15,8 @@ test_that("every spelling of two classes gives the same response", {
     expect_identical(problem$source$y, 2 * positive - 1)
     expect_identical(problem$loss$name, "logistic")
     expect_output(
-      print(problem), paste0("positive class of y is \"?", names(spellings)[[i]])
+      print(problem),
+      paste0("positive class of y is \"?", names(spellings)[[i]])
     )
   }
 })

@@ -34,7 +34,9 @@ small_plan <- function(problem, report, ...) {
 }
 
 test_that("ill-typed arguments are refused by every routine", {
-  batch <- list(first = 1, count = 2, threads = 2, progress = identity, seed = 1)
+  batch <- list(
+    first = 1, count = 2, threads = 2, progress = identity, seed = 1
+  )
   network <- problem_data(Species ~ ., iris, loss = loss_network(2))
   wanted <- list(
     stability = TRUE, average_stability = TRUE, losses = TRUE,

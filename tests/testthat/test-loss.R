@@ -1,5 +1,5 @@
-# The engine's gradients are the reference's (test-coupled-sgd.R), and its values
-# are the reference's (below), so the reference stands for it here.
+# The engine's gradients are the reference's (test-coupled-sgd.R), and its
+# values are the reference's (below), so the reference stands for it here.
 
 # Calls f(w, x, y) at random weights and at the rows of the case's dataset.
 at_random_points <- function(case, f, count = 30) {

@@ -91,7 +91,7 @@ test_that("progress rises to the end, and is shown only interactively", {
   expect_true(length(seen) > 0 && !is.unsorted(c(0, seen, 3)))
 
   count_bars <- function() {
-    map_settings(list(1), list(), function(setting, run) cli::cli_progress_num())
+    map_settings(list(1), list(), function(...) cli::cli_progress_num())
   }
   expect_equal(count_bars(), list(0))
   rlang::local_interactive()
@@ -127,5 +127,8 @@ test_that("a worker that dies is a clear error", {
     if (Sys.getpid() != parent) tools::pskill(Sys.getpid(), tools::SIGKILL)
     0.01 / t
   }
-  expect_error(run_mixed(step_size = fatal), class = "sgdstability_error_worker")
+  expect_error(
+    run_mixed(step_size = fatal),
+    class = "sgdstability_error_worker"
+  )
 })

@@ -98,5 +98,5 @@ test_that("the influence plot names the top rows, apart from each other", {
 
 test_that("axis labels are plain numbers, or short", {
   expect_identical(format_breaks(c(0, 0.001, 1e4)), c("0", "0.001", "10,000"))
-  expect_identical(format_breaks(c(1, 2.5e10, 1e-8)), c("1e0", "2.5e10", "1e-8"))
+  expect_identical(format_breaks(c(1, 2.5e9, 1e-8)), c("1e0", "2.5e9", "1e-8"))
 })

@@ -64,7 +64,10 @@ test_that("a tibble with awkward names gives the same result", {
 test_that("contrasts and the case of text do not change the coding", {
   clean <- problem_data(y ~ ., clean_frame())
   rlang::local_options(contrasts = c("contr.sum", "contr.poly"))
-  data <- transform(clean_frame(), kind = c("a", "B", "c")[kind], flag = flag > 0)
+  data <- transform(
+    clean_frame(),
+    kind = c("a", "B", "c")[kind], flag = flag > 0
+  )
   expect_same_table(problem_data(y ~ ., data), clean)
 
   data <- clean_frame()
@@ -200,7 +203,7 @@ test_that("what cannot be used is refused, with its name", {
   refused("offset", formula = y ~ offset(size), kind = "argument")
   refused("right side", formula = y ~ y + size, kind = "argument")
   refused("with a response", formula = ~size, kind = "argument")
-  expect_refusal(problem_data(y ~ ., cbind(data, size = 1:8)), "name of its own")
+  expect_refusal(problem_data(y ~ ., cbind(data, size = 1:8)), "of its own")
   expect_refusal(problem_data(y ~ ., data[0, ]), "at least 3")
   expect_refusal(problem_data(y ~ ., as.matrix(data)), "problem_m", "argument")
   expect_refusal(problem_data(y ~ ., data, scale = 1), "`scale`", "argument")

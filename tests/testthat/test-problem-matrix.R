@@ -5,7 +5,8 @@ test_that("a matrix gives the result of the same data frame", {
   problem <- problem_matrix(cars, mtcars$am)
   expect_identical(problem$source, expected$source)
   expect_identical(problem$label, "matrix(d = 2)")
-  expect_same_table(problem_matrix(mtcars[c("wt", "hp")], mtcars["am"]), problem)
+  frame <- mtcars[c("wt", "hp")]
+  expect_same_table(problem_matrix(frame, mtcars["am"]), problem)
   expect_same_table(problem_matrix(cars, cbind(mtcars$am == 1)), problem)
   expect_same_table(
     problem_matrix(mtcars$wt, mtcars$mpg, intercept = FALSE),
@@ -66,7 +67,7 @@ test_that("bad matrices are refused", {
   y <- mtcars$mpg
   expect_refusal(problem_matrix(iris, iris$Species), "problem_data", "argument")
   expect_refusal(problem_matrix(cars[, 0], y), "`x`", "argument")
-  expect_refusal(problem_matrix(cars, y[-1]), "32 rows", "argument")
+  expect_refusal(problem_matrix(cars, y[-1]), "32 values", "argument")
   expect_refusal(problem_matrix(cbind(cars, no = NA), y), "`no` has no values")
   expect_refusal(problem_matrix(replace(cars, 40, Inf), y), "`hp` must be fin")
   expect_refusal(problem_matrix(0 * cars, y, intercept = FALSE), "not zero")

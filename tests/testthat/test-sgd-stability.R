@@ -65,7 +65,9 @@ test_that("a user's fixed pair agrees with enumeration", {
       steps = 6, step_size = 1.5, radius = 2, sampling = sampling,
       replicates = 4000, seed = 1
     ))
-    expect_within_error(result, c(truth$divergence, truth$stability_at_all_rows))
+    expect_within_error(
+      result, c(truth$divergence, truth$stability_at_all_rows)
+    )
   }
 })
 
@@ -131,7 +133,9 @@ test_that("Theorem 9 is measured until its values overflow", {
 })
 
 test_that("a setting has the same result alone as in a grid", {
-  run <- function(...) sgd_stability(mpg ~ wt, mtcars, epochs = 2, seed = 4, ...)
+  run <- function(...) {
+    sgd_stability(mpg ~ wt, mtcars, epochs = 2, seed = 4, ...)
+  }
   grid <- run(
     n = c(10, 20), step_size = list(0.01, half = function(t) 0.05 / t),
     sampling = c("uniform", "reshuffle"), weight_decay = function(n) c(0, 1 / n)
