@@ -17,7 +17,7 @@ using = R_LIBS="$(CURDIR)/build/$(1)$${R_LIBS:+:$$R_LIBS}"
 run_tests = $(call using,$(1)) Rscript tools/test.R tests/testthat '$(FILTER)'
 
 .PHONY: help demo test vignettes check lint format document test-configure \
-  test-portable sanitize bench clean
+  test-install test-portable sanitize bench figure clean
 .NOTPARALLEL:
 .SECONDARY:
 
@@ -68,9 +68,20 @@ document: setup-build
 	@$(SETUP) r roxygen2
 	Rscript tools/document.R
 
+## figure: redraw the README's figure
+figure: setup-test build/optimised/installed
+	$(call using,optimised) Rscript tools/readme.R README.md \
+	  man/figures/README-gap.png
+
 ## test-configure: test the configure script
 test-configure: setup-test build/optimised/installed build/serial/installed
 	@$(call using,optimised) Rscript tools/test.R tools/tests configure
+
+## test-install: install from the tarball and from git, and run the README
+test-install: setup-test build/optimised/installed
+	@$(SETUP) system git
+	@$(SETUP) r remotes
+	@$(call using,optimised) Rscript tools/test.R tools/tests install
 
 ## test-portable: run the tests with clang, and without OpenMP
 test-portable: setup-clang build/clang/installed build/serial/installed
