@@ -14,10 +14,8 @@ load_c <- function(name, flags) {
 load_c("scalar.c", "-O2")
 load_c("peak.c", "-O2 -march=native")
 
-peak_gflops <- function() {
-  run <- function() .C("fma_peak", 50000000L, 0.5, flops = 0)$flops
-  run() / common$best_seconds(list(run)) / 1e9
-}
+# Keeps the core's FMA units full, and returns the number of flops.
+run_peak <- function() .C("fma_peak", 100000000L, 0.5, flops = 0)$flops
 
 scalar_ns <- function(case, steps = 2e6) {
   rows <- seq_len(case$n + 1)
@@ -93,7 +91,7 @@ best_width <- function(run, twin_steps = 2^18) {
   runs <- lapply(c(32, 128, 512), function(width) {
     function() run(width, twin_steps / width)
   })
-  1e9 * min(common$best_seconds(runs, rounds = 2)) / twin_steps
+  1e9 * min(common$best_seconds(runs)) / twin_steps
 }
 
 cran_sgd_ns <- function(case, steps = 2e5) {
@@ -115,5 +113,5 @@ cran_sgd_ns <- function(case, steps = 2e5) {
     )
   })
   run <- function() lapply(fits, do.call, what = sgd::sgd)
-  1e9 * common$best_seconds(list(run), rounds = 2) / steps
+  1e9 * common$best_seconds(list(run)) / steps
 }

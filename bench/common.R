@@ -1,9 +1,9 @@
 # Shared by the benchmarks, each of which reads it into an environment.
 
-# The shortest time of each function. They take turns, so that a slow spell of
+# Each function's shortest time in ten. They take turns, so that a slow spell of
 # the machine does not fall on one of them alone.
-best_seconds <- function(functions, rounds = 5) {
-  times <- replicate(rounds, vapply(functions, function(f) {
+best_seconds <- function(functions) {
+  times <- replicate(10, vapply(functions, function(f) {
     system.time(f())[["elapsed"]]
   }, 1))
   apply(rbind(times), 1, min)

@@ -53,7 +53,7 @@ calls <- alist(
   row_influence(price ~ ., diamonds),
   stability_table()
 )
-seconds <- common$best_seconds(rounds = 2, lapply(calls, function(call) {
+seconds <- common$best_seconds(lapply(calls, function(call) {
   function() eval(call, list(diamonds = diamonds))
 }))
 common$show_table(

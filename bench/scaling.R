@@ -6,7 +6,7 @@ with_columns <- function(d) {
   common$make_problem(common$make_data(1250, d, "logistic"))
 }
 usual <- with_columns(20)
-seconds <- common$best_seconds(rounds = 3, list(
+seconds <- common$best_seconds(list(
   usual = common$stability_call(usual),
   "steps 200,000 to 2,000,000" = common$stability_call(usual, steps = 2e6),
   "replicates 20 to 200" = common$stability_call(usual, replicates = 200),

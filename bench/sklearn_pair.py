@@ -38,7 +38,7 @@ def pair_seconds(path: str, n: int, d: int, loss: str, step: float, epochs: int)
             model.fit(features, response)
         return time.perf_counter() - start
 
-    return min(fit_both() for _ in range(5))
+    return min(fit_both() for _ in range(10))
 
 
 if __name__ == "__main__":

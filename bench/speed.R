@@ -15,12 +15,13 @@ measure_case <- function(loss, n, d) {
     row = 1, replacement = list(x = data$x[n + 1, ], y = data$y[[n + 1]])
   )
   steps <- max(2e5, 10 * n)
-  replicates <- 8e6 / steps
+  replicates <- 4e6 / steps
   runs <- lapply(
     list(problem, pair), common$stability_call,
     steps = steps, replicates = replicates
   )
-  ours <- 1e9 * common$best_seconds(runs) / (steps * replicates * c(31, 16))
+  seconds <- common$best_seconds(c(runs, baselines$run_peak))
+  ours <- 1e9 * seconds[1:2] / (steps * replicates * c(31, 16))
   data.frame(
     loss, n, d,
     ours = ours[[1]], unshared = ours[[2]],
@@ -29,7 +30,7 @@ measure_case <- function(loss, n, d) {
     vectorised_r = baselines$vectorised_ns(case),
     shared_r = baselines$shared_stream_ns(case),
     cran_sgd = baselines$cran_sgd_ns(case),
-    peak = baselines$peak_gflops()
+    peak = baselines$run_peak() / seconds[[3]] / 1e9
   )
 }
 
