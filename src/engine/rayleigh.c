@@ -1,5 +1,7 @@
 #include "rayleigh.h"
 
+#include "tridiagonal.h"
+
 #include <float.h>
 #include <gsl/gsl_eigen.h>
 #include <gsl/gsl_errno.h>
@@ -18,11 +20,13 @@ struct Rayleigh {
   int item;
   int side, terms;
   int summed;          // terms so far
+  int dense_rows;      // those of `gram` that are not yet tridiagonal
+  double scale;        // what `gram` was divided by
   int tiles;           // Lanes in a row of `gram`
   Lanes *gram;         // side x tiles; only the lower triangle is complete
   double *lines;       // a strip of the data: side x STRIP
   Lanes *panels;       // the same strip: tiles x STRIP
-  double *eigenvalues; // side
+  double *eigenvalues; // side; scratch until the end
 };
 
 Rayleigh *rayleigh_new(const Kernel *kernel, const Source *source,
@@ -50,6 +54,7 @@ static void rayleigh_start(void *worker, int item) {
   Rayleigh *self = worker;
   self->item = item;
   self->summed = 0;
+  self->dense_rows = self->side;
   memset(self->gram, 0, sizeof(Lanes) * self->side * self->tiles);
   dataset_start(&self->dataset, (StreamKey){self->seed, item + 1});
 }
@@ -90,18 +95,24 @@ static void add_strip(Rayleigh *self) {
   self->summed += count;
 }
 
-static double least_eigenvalue(Rayleigh *self) {
-  gsl_matrix_view gram =
-      gsl_matrix_view_array_with_tda((double *)self->gram, self->side,
-                                     self->side, (size_t)self->tiles * LANES);
-  const gsl_vector_view diagonal = gsl_matrix_diagonal(&gram.matrix);
-  // GSL's iteration has no cap, so it is only given finite entries near 1.
-  const double scale = gsl_vector_max(&diagonal.vector);
-  if (!isnormal(scale)) {
-    return isfinite(scale) ? 0 : NAN;
-  }
-  gsl_matrix_scale(&gram.matrix, 1 / scale);
+static gsl_matrix_view gram_view(Rayleigh *self) {
+  return gsl_matrix_view_array_with_tda((double *)self->gram, self->side,
+                                        self->side,
+                                        (size_t)self->tiles * LANES);
+}
 
+// GSL's iteration has no cap, so it is only given finite entries near 1.
+// Returns false if the entries are all zero, or not finite.
+static bool scale_gram(Rayleigh *self) {
+  gsl_matrix_view gram = gram_view(self);
+  const gsl_vector_view diagonal = gsl_matrix_diagonal(&gram.matrix);
+  self->scale = gsl_vector_max(&diagonal.vector);
+  gsl_matrix_scale(&gram.matrix, 1 / self->scale);
+  return isnormal(self->scale);
+}
+
+static double least_eigenvalue(Rayleigh *self) {
+  gsl_matrix_view gram = gram_view(self);
   gsl_vector_view values = gsl_vector_view_array(self->eigenvalues, self->side);
   gsl_eigen_symm_workspace *workspace = gsl_eigen_symm_alloc(self->side);
   if (!workspace) {
@@ -120,7 +131,7 @@ static double least_eigenvalue(Rayleigh *self) {
       least = fmin(least, self->eigenvalues[i]);
     }
   }
-  return least * scale / self->dataset.source->n;
+  return least * self->scale / self->dataset.source->n;
 }
 
 static WorkState rayleigh_advance(void *worker) {
@@ -130,6 +141,15 @@ static WorkState rayleigh_advance(void *worker) {
   }
   if (self->summed < self->terms) {
     add_strip(self);
+    if (self->summed == self->terms && !scale_gram(self)) {
+      self->results[self->item] = isfinite(self->scale) ? 0 : NAN;
+      return WORK_DONE;
+    }
+    return WORK_GOES_ON;
+  }
+  if (self->dense_rows > 2) {
+    gsl_matrix_view gram = gram_view(self);
+    tridiagonal_clear_row(&gram.matrix, --self->dense_rows, self->eigenvalues);
     return WORK_GOES_ON;
   }
   self->results[self->item] = least_eigenvalue(self);

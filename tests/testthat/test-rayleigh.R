@@ -25,6 +25,14 @@ test_that("it passes over the null space of rank-deficient data", {
   expect_identical(rayleigh_quotient(matrix(0, 3, 2)), 0)
 })
 
+test_that("columns that are orthogonal, or all but, agree with svd()", {
+  for (overlap in c(0, 1e-160, 1e-29, 1e-8)) {
+    x <- diag(c(3, 1, 2, 5))
+    x[1:2, 4] <- overlap
+    expect_equal(rayleigh_quotient(x), least_singular_square(x))
+  }
+})
+
 test_that("the tolerance is the documented one", {
   expect_equal(rayleigh_quotient(diag(c(1, 6e-7))) / 6e-7^2, 1 / 2)
   x <- cbind(big = c(1, 0), small = c(0, 4e-7))
