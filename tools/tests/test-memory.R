@@ -60,3 +60,14 @@ test_that("valgrind finds a planted leak", {
 test_that("interrupted and failing runs leak nothing", {
   expect_succeeds(run_valgrind("-f", "fixtures/abandon.R"))
 })
+
+test_that("sizes past the limits are refused within 1 GB of memory", {
+  capped <- function(...) {
+    run("sh", c("-c", 'ulimit -v 1000000 && exec Rscript "$@"', "sh", ...))
+  }
+  expect_fails_with(capped("-e", "x <- numeric(2e8)"), "cannot allocate")
+  expect_succeeds(capped(
+    file.path(root, "tools", "test.R"), file.path(root, "tests", "testthat"),
+    "^(settings|problem-data|problem-matrix|rayleigh|row-influence)$"
+  ))
+})
