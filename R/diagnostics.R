@@ -22,10 +22,7 @@ find_doubts <- function(problem, setting, moments, design) {
 fewest_carriers <- 10
 
 doubt_diverged <- function(problem, setting, moments) {
-  watched <- moments$nonfinite[c("divergence", "any_probe", "probe_loss"), ,
-    drop = FALSE
-  ]
-  overflows <- apply(watched, 2, max)
+  overflows <- count_overflows(moments)
   if (any(overflows > 0)) {
     return(paste(
       sprintf(
@@ -35,19 +32,33 @@ doubt_diverged <- function(problem, setting, moments) {
       advise_step(problem, setting)
     ))
   }
-  # Constructions start from a loss of 0, and may grow by design.
-  initial <- moments$mean["initial_probe_loss", 1]
-  growth <- moments$mean["probe_loss", ] / initial
-  if (isTRUE(initial > 0 && max(growth) > 10)) {
+  blew_up <- has_blown_up(moments)
+  if (any(blew_up)) {
     paste(
       sprintf(
         "The loss passed 10 times its initial value %s, and reached %s times.",
-        describe_step(setting$record, growth > 10),
-        format(max(growth), digits = 2)
+        describe_step(setting$record, blew_up),
+        format(max(loss_growth(moments)), digits = 2)
       ),
       advise_step(problem, setting)
     )
   }
+}
+
+# These three have a value for each recorded step.
+has_blown_up <- function(moments) {
+  count_overflows(moments) > 0 | loss_growth(moments) > 10
+}
+
+count_overflows <- function(moments) {
+  watched <- c("divergence", "any_probe", "probe_loss")
+  apply(moments$nonfinite[watched, , drop = FALSE], 2, max)
+}
+
+# Constructions start from a loss of 0, and may grow by design.
+loss_growth <- function(moments) {
+  initial <- moments$mean["initial_probe_loss", 1]
+  moments$mean["probe_loss", ] / if (isTRUE(initial > 0)) initial else Inf
 }
 
 # For reports that carry no losses: a few runs of one block show a blow-up.

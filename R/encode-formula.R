@@ -46,13 +46,36 @@ check_formula_and_data <- function(formula, data, call) {
     )
   }
   check_limit(nrow(data), "rows", "The number of rows", call)
-  if ("." %in% all.vars(formula)) {
-    check_limit(
-      ncol(data), "formula_columns", "The number of columns under `.`", call,
-      hint = "For wider data, use `problem_matrix()`."
-    )
-  }
+  check_limit(
+    count_terms(formula[[3]], dot = ncol(data)), "terms",
+    "The number of terms in `formula`", call,
+    hint = "For wider data, use `problem_matrix()`."
+  )
   check_formula_names(formula, names(data), call)
+}
+
+# At least the number of terms that terms() would make, which can take minutes
+# and gigabytes to find out. `dot` is the number of columns that `.` stands for.
+count_terms <- function(expr, dot) {
+  added <- 0
+  # A long sum nests to the left, deeper than R can recurse.
+  while (rlang::is_call(expr, c("+", "-", "/"), n = 2)) {
+    added <- added + count_terms(expr[[3]], dot) * !rlang::is_call(expr, "-")
+    expr <- expr[[2]]
+  }
+  added + if (rlang::is_call(expr, c(":", "*"), n = 2)) {
+    sides <- c(count_terms(expr[[2]], dot), count_terms(expr[[3]], dot))
+    prod(sides) + sum(sides) * rlang::is_call(expr, "*")
+  } else if (rlang::is_call(expr, "^") && is.numeric(expr[[3]])) {
+    base <- count_terms(expr[[2]], dot)
+    sum(choose(base, seq_len(min(base, expr[[3]], 20, na.rm = TRUE))))
+  } else if (rlang::is_call(expr, c("(", "%in%"))) {
+    count_terms(expr[[2]], dot)
+  } else if (identical(expr, quote(.))) {
+    dot
+  } else {
+    1
+  }
 }
 
 check_formula_names <- function(formula, columns, call) {

@@ -26,11 +26,14 @@ draw_indices <- function(plan, call) {
   .Call(ffi_indices, plan)
 }
 
-# xi_S of each replicate's training rows; NaN if their squares overflow.
-draw_xi <- function(source, seed, replicates, threads) {
-  plan <- list(kernel = usable_kernels()[[1]], source = source, seed = seed)
-  batch <- list(count = replicates, threads = local_threads(threads))
-  .Call(ffi_rayleigh, plan, batch)
+# `xi` is xi_S of each replicate's training rows; NaN if their squares overflow.
+# No eigenvalue that was taken for zero is above `null_ceiling`.
+draw_spectrum <- function(source, run) {
+  kernel <- choose_kernel(getOption("sgdstability.simd"), run$call)
+  plan <- list(kernel = kernel, source = source, seed = run$seed)
+  batch <- list(count = run$replicates, threads = local_threads(run$threads))
+  values <- .Call(ffi_rayleigh, plan, batch)
+  list(xi = values[1, ], null_ceiling = max(values[2, ]))
 }
 
 usable_kernels <- function() {

@@ -42,6 +42,13 @@ format_table <- function(cells, left = NULL) {
   trimws(lines, which = "right")
 }
 
+# The same for a matrix of text, whose first row is the header.
+format_cells <- function(cells) {
+  header <- cells[1, ]
+  columns <- asplit(cells[-1, , drop = FALSE], 2)
+  format_table(stats::setNames(columns, header), left = header)
+}
+
 column_widths <- function(cells) {
   pmax(nchar(names(cells)), vapply(cells, function(x) max(nchar(x)), 1))
 }
@@ -58,4 +65,8 @@ format_figures <- function(values, digits = 4, missing = "") {
 
 format_notes <- function(notes) {
   if (length(notes)) c("", wrap_line(paste("*", notes)))
+}
+
+wrap_line <- function(text, indent = 0) {
+  strwrap(text, getOption("width"), indent = indent, exdent = indent + 2)
 }

@@ -31,10 +31,8 @@ quadratic_given <- function(problem, setting, record) {
   rate <- problem$geometry$gap_eigenvalue + setting$weight_decay
   factors <- abs(1 - sizes * rate)
   function(by, is_hit, probability) {
-    gaps <- sizes * conditional_shares(setting, t, by, is_hit, probability)
-    for (i in t[-1]) {
-      gaps[[i]] <- gaps[[i]] + factors[[i]] * gaps[[i - 1]]
-    }
+    shares <- conditional_shares(setting, t, by, is_hit, probability)
+    gaps <- linear_scan(factors, sizes * shares, 0)
     if (setting$average) {
       gaps <- cumsum(gaps) / t
     }
@@ -59,19 +57,9 @@ conditional_shares <- function(setting, t, by, is_hit, probability) {
 worst_case_given <- function(problem, setting, record) {
   n <- setting$n
   beta <- problem$constants$smoothness
-  steps <- max(record)
-  gaps <- numeric(min(n, steps))
-  by_position <- matrix(0, length(gaps), length(record))
-  for (start in seq(0, steps - 1, by = n)) {
-    t <- pmin(start + seq_along(gaps), steps)
-    after <- worst_case_epoch(gaps, beta * schedule_values(setting$schedule, t))
-    for (i in which(record > start & record <= start + n)) {
-      by_position[, i] <- after(record[[i]] - start)
-    }
-    gaps <- after(length(gaps))
-  }
+  gaps <- do.call(cbind, walk_worst_case(setting, beta, record, identity))
   function(by, is_hit, probability) {
-    selected <- by_position[(seq_along(gaps) <= by) == is_hit, , drop = FALSE]
+    selected <- gaps[(seq_len(nrow(gaps)) <= by) == is_hit, , drop = FALSE]
     2 * problem$constants$lipschitz / beta * colSums(selected) / n / probability
   }
 }

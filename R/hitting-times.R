@@ -56,8 +56,13 @@ hitting_times <- function(problem, data = NULL, ..., by = NULL, loss = NULL,
     sampling = sampling, weight_decay = weight_decay, radius = radius,
     control = control, record = record %||% 1
   )
-  settings <- lapply(settings, add_deadlines, by, is.null(record), call)
   twins <- resolve_twins(problem, twins, call)
+  settings <- lapply(settings, add_deadlines, by, is.null(record), call)
+  check_limit(
+    length(settings[[1]]$record) * max(twins, length(settings) * length(by)),
+    "grid_records", "Recorded steps times `twins`, or times settings and `by`,",
+    call
+  )
   run <- new_run(replicates, threads, seed)
 
   studies <- map_settings(settings, run, function(setting, run) {
@@ -96,9 +101,8 @@ study_hits <- function(problem, setting, run, twins) {
   steered <- setting
   steered$record <- sort(unique(c(setting$by, setting$record)))
   plan$importance <- step_importance(problem, steered)
-  moments <- simulate_moments(plan, run, function(values) {
-    derive_hits(values, rows, setting$record)
-  })
+  derive <- function(values) derive_hits(values, rows, setting$record)
+  moments <- simulate_moments(plan, run, derive, derived_size = nrow(rows))
 
   means <- drop(moments$mean)
   overflows <- drop(moments$nonfinite)

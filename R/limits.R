@@ -9,13 +9,17 @@
 #' | weights in the model: `d` for a linear one | 100,000 |
 #' | cells in a dataset, `n * d` | 250,000,000 |
 #' | `steps`, times the batch size | 1e12 |
-#' | columns of a data frame under `y ~ .` | 5,000 |
-#' | recorded steps | 10,000 |
+#' | terms of a formula, with `.` expanded | 5,000 |
+#' | recorded steps; in [hitting_times()], times those in `by` | 10,000 |
 #' | `replicates` | 1,000,000 |
 #' | `twins` | 10,000 |
 #' | settings in a grid | 10,000 |
+#' | settings times recorded steps | 500,000 |
+#' | that, times the measures, in [stability_bounds()] | 400,000 |
+#' | `twins` times recorded steps, in [hitting_times()] | 500,000 |
+#' | `replicates` times the grid's cells, in [stability_table()] | 10,000,000 |
 #' | numbers in a path or in the indices of [coupled_sgd()] | 50,000,000 |
-#' | the smaller side of a matrix in [rayleigh_quotient()] | 1,000 |
+#' | the smaller side of a matrix in [rayleigh_quotient()], or of `A` | 1,000 |
 #' | rows of the data when [row_influence()] is given no `rows` | 20,000 |
 #'
 #' @name sgdstability-limits
@@ -25,12 +29,14 @@ size_limits <- c(
   rows = 1e7,
   weights = 1e5,
   cells = 2.5e8,
-  formula_columns = 5e3,
+  terms = 5e3,
   steps = 1e12,
   records = 1e4,
   replicates = 1e6,
   twins = 1e4,
   settings = 1e4,
+  grid_records = 5e5,
+  compared = 4e5,
   path = 5e7,
   eigenvalues = 1e3,
   influence = 2e4

@@ -7,9 +7,10 @@
 #'
 #' @section Threads:
 #' `threads` defaults to `getOption("sgdstability.threads", 2)`, and is capped
-#' at the number of cores. In a future's worker it defaults to 1. One thread is
-#' always used in a forked child, as of [parallel::mclapply()], where OpenMP
-#' can hang; with [loss_custom()], which calls R; and in a build without OpenMP.
+#' at the number of cores. It defaults to 1 wherever the option `mc.cores` is 1,
+#' as it is in a future's worker. One thread is always used in a forked child,
+#' as of [parallel::mclapply()], where OpenMP can hang; with [loss_custom()],
+#' which calls R; and in a build without OpenMP.
 #'
 #' @section Clusters:
 #' Set a plan yourself, and the replicates go to its workers in equal chunks.
@@ -53,7 +54,9 @@ NULL
 loaded <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
-  loaded$pid <- Sys.getpid()
+  # A child that is the first to load the package has no pid to differ from.
+  is_child <- get0("isChild", asNamespace("parallel"), ifnotfound = \() FALSE)
+  loaded$pid <- if (is_child()) 0 else Sys.getpid()
 }
 
 # Checks `threads`. NULL is kept, as its meaning depends on where the work runs.

@@ -53,11 +53,3 @@ engine_source <- function(problem, n) {
   }
   c(size, source[c("x", "y")], shuffled = problem$source$kind == "split")
 }
-
-# xi_S for the first replicates' datasets, as plain numbers for the theory, or
-# NULL where the eigenvalues would cost more than the simulation.
-dataset_xi <- function(problem, n, seed, replicates, threads) {
-  if (min(n, problem$geometry$d) <= 200) {
-    draw_xi(engine_source(problem, n), seed, min(replicates, 200), threads)
-  }
-}

@@ -186,7 +186,7 @@ measure_titles <- function(measures) {
 # rest. A setting that blew up would flatten the others, so it is drawn only if
 # there are no others.
 keep_drawable <- function(rows, log, call) {
-  is_blown <- rows$setting %in% rows$setting[rows$blown]
+  is_blown <- rows$setting %in% rows$setting[rows$blew_up]
   is_shown <- (!is_blown | all(is_blown)) & is.finite(rows$x + rows$estimate)
   is_positive <- (rows$x > 0 | !log$x) & (rows$estimate > 0 | !log$y)
   if (!any(is_shown & is_positive)) {

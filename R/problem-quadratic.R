@@ -36,6 +36,7 @@ problem_quadratic <- function(A, # nolint: object_name_linter.
   spectrum <- eigen(A, symmetric = TRUE)
   eigenvalues <- zap_rounding(spectrum$values, max(abs(spectrum$values)))
   given <- list(x = cbind(t(x), twin$x, deparse.level = 0), y = c(y, twin$y))
+  check_pull_size(given, call)
   pulls <- rotate_pulls(given, spectrum$vectors, row)
   gap <- pulls[, row] - pulls[, ncol(pulls)]
   pull <- sqrt(max(colSums(pulls^2)))
@@ -116,6 +117,20 @@ check_quadratic_form <- function(form, x, call) {
   if (ncol(x) != ncol(form) || nrow(x) < 2) {
     rule <- sprintf("a matrix with %d columns and at least 2 rows", ncol(form))
     stop_argument("x", rule, x, call)
+  }
+}
+
+# Past this range, squared norms overflow or vanish.
+check_pull_size <- function(table, call) {
+  is_zero <- all(t(table$x) == 0 | table$y == 0)
+  largest <- max(abs(t(table$x) * table$y))
+  if (!is_zero && !(largest > 1e-100 && largest < 1e100)) {
+    stop_sgd(
+      "data",
+      "The largest entry of {.code y * x} must be between 1e-100 and 1e100, not
+       {signif(largest, 3)}. Rescale it.",
+      call = call
+    )
   }
 }
 

@@ -8,9 +8,8 @@ new_problem <- function(name, parameters, loss, source, geometry, defaults, ...,
   )
   structure(
     list(
-      name = name, label = label, parameters = parameters, loss = loss,
-      source = source, geometry = geometry, constants = constants,
-      defaults = defaults, ...
+      name = name, label = label, loss = loss, source = source,
+      geometry = geometry, constants = constants, defaults = defaults, ...
     ),
     class = "sgd_problem"
   )

@@ -44,7 +44,8 @@ rayleigh_gaussian <- function(n, d, ..., weight_decay = function(n) n^-4,
   n <- unique(check_count(n, limit = "rows", several = TRUE))
   d <- unique(check_count(d, limit = "weights", several = TRUE))
   check_limit(
-    prod(length(n), length(d)), "settings", "The number of settings", call
+    prod(length(n), length(d), max(1, length(weight_decay))), "settings",
+    "The number of settings", call
   )
   check_limit(max(n) * max(d), "cells", "n times d", call)
   check_gram_size(max(n), max(d), call)
@@ -66,13 +67,13 @@ study_gaussian <- function(n, scales, weight_decay, run) {
   d <- length(scales)
   source <- engine_source(problem_gaussian(d, scales = scales), n)
   source$held_out <- 0
-  draws <- draw_xi(source, run$seed, run$replicates, run$threads)
+  draws <- draw_spectrum(source, run)$xi
 
   xi <- vapply(weight_decay, function(mu) distribution_xi(draws, 1, mu), 1)
   # The delta method, in a form that does not cancel when mu is large.
-  influence <- (xi + weight_decay) / outer(weight_decay, draws, `+`) *
-    outer(-xi, draws, `+`)
-  std_error <- standard_errors(new_moments(influence))
+  std_error <- mapply(function(xi, mu) {
+    standard_errors(new_moments(t((xi + mu) / (mu + draws) * (draws - xi))))
+  }, xi, weight_decay)
   claimed <- 1 / (5 * min(scales))
   reason <- proposition_1_failure(n, d, weight_decay)
   list(
@@ -82,14 +83,6 @@ study_gaussian <- function(n, scales, weight_decay, run) {
     verdict = judge(claimed, "lower", xi, std_error, applies = is.na(reason)),
     reason = reason, replicates = as.integer(run$replicates)
   )
-}
-
-# The verdict of stability_bounds(), on an estimate.
-judge <- function(value, side, estimate, std_error, applies = TRUE) {
-  bound_verdicts(list(
-    value = value, side = side, estimate = estimate, std_error = std_error,
-    exact = rep(NA_real_, length(estimate)), applies = applies
-  ))
 }
 
 proposition_1_failure <- function(n, d, weight_decay) {

@@ -44,7 +44,7 @@ rayleigh_quotient <- function(x, data = NULL, ..., n = NULL, seed = NULL) {
   }
   check_gram_size(source$n, source$d, call)
 
-  xi <- draw_xi(source, seed = 0, replicates = 1, threads = 1)
+  xi <- draw_spectrum(source, new_run(1, threads = 1, seed = 0))$xi
   if (!is.finite(xi)) {
     stop_sgd(
       "data",

@@ -9,7 +9,8 @@
 #'
 #' @param x,object A result of [sgd_stability()] or, for `print()`, of
 #'   [row_influence()].
-#' @param ... Not used.
+#' @param ... For `summary()`, must be empty. `print()` passes it on only when
+#'   it treats `x` as a plain data frame.
 #' @param max_rows The most rows of the table to show. `Inf` shows all.
 #' @return `print()` returns `x`, invisibly. `summary()` returns a data frame of
 #'   class `sgd_stability_summary`, with the columns of `object` and three more:
@@ -56,18 +57,18 @@ format_result_header <- function(class, x, rows, keys) {
   record <- attr(x, "sgdstability")
   problems <- unique(rows$problem)
   is_one <- length(problems) == 1
+  is_one_call <- max(rows$run) == 1 && all(is_in_record(rows, record))
   effort <- c(
     paste("replicates =", format_span(rows$replicates)),
     paste("twins =", format_span(rows$twins)),
-    # rbind() keeps the first result's attribute, which may not fit the rest.
-    if (is_one && max(rows$run) == 1) sprintf("seed = %.0f", record$seed)
+    if (is_one_call) sprintf("seed = %.0f", record$seed)
   )
   c(
     wrap_line(paste0(
       "<", class, "> ", if (is_one) problems else "several problems"
     )),
     wrap_phrases(c(describe_shared(rows, keys), effort), getOption("width")),
-    if (is_one) wrap_line(record$notes)
+    if (is_one_call) wrap_line(record$notes)
   )
 }
 
@@ -145,7 +146,7 @@ describe_coverage <- function(shown, rows, is_wide) {
 result_caveats <- function(rows, shown) {
   c(
     describe_blow_up(rows),
-    describe_loose_bounds(shown[!shown$blown, ]),
+    describe_loose_bounds(shown[!shown$blew_up, ]),
     if (any(shown$measure == "stability" & is.na(shown$exact))) {
       "stability is a maximum over probes: a lower estimate of the supremum."
     },
@@ -164,7 +165,7 @@ describe_loose_bounds <- function(rows) {
 }
 
 describe_blow_up <- function(rows) {
-  blown <- rows[rows$blown, ]
+  blown <- rows[rows$blew_up, ]
   if (nrow(blown) == 0) {
     return(NULL)
   }

@@ -4,6 +4,7 @@ summary.sgd_stability <- function(object, ...) {
   if (!is_complete_result(object)) {
     return(NextMethod())
   }
+  check_dots_empty()
   rows <- result_rows(object, current_env())
   series <- group_ids(rows[c("setting", "measure")])
   rows$growth <- vapply(split(rows, series), late_growth, 1)[series]
@@ -18,7 +19,7 @@ summary.sgd_stability <- function(object, ...) {
     last[c(setting_names, result_names, summary_names)],
     row.names = seq_len(nrow(last)),
     class = c("sgd_stability_summary", "data.frame"),
-    sgdstability = attr(object, "sgdstability")[c("seed", "notes")]
+    sgdstability = attr(object, "sgdstability")
   )
 }
 

@@ -6,8 +6,7 @@ is_complete_result <- function(x) {
     !anyNA(x$step)
 }
 
-# A plain data frame, with `setting` numbering the settings in order, and
-# `blown` marking the steps at which one had blown up.
+# A plain data frame, with `setting` numbering the settings in order.
 result_rows <- function(x, call) {
   check_columns(x, c(setting_names, result_names), call)
   rows <- as.data.frame(x)[!is.na(x$step), c(setting_names, result_names)]
@@ -18,7 +17,6 @@ result_rows <- function(x, call) {
   # rbind() of two runs of one setting repeats its keys.
   rows$run <- occurrence(group_ids(rows[c(setting_names, "step", "measure")]))
   rows$setting <- group_ids(rows[c(setting_names, "run")])
-  rows$blown <- has_blown_up(rows)
   rows
 }
 
@@ -124,18 +122,6 @@ wrap_phrases <- function(phrases, width) {
     }
   }
   lines
-}
-
-# Whether each row is at a step where its setting had overflowed, or where a
-# loss had passed 10 times its first recorded value.
-has_blown_up <- function(rows) {
-  series <- group_ids(rows[c("setting", "measure")])
-  by_step <- order(rows$step)
-  first <- rows$estimate[by_step][match(series, series[by_step])]
-  exploded <- rows$measure %in% c("train_loss", "test_loss") &
-    first > 0 & rows$estimate > 10 * first
-  moments <- group_ids(rows[c("setting", "step")])
-  moments %in% moments[which(rows$diverged > 0 | exploded)]
 }
 
 # How many times the estimate its upper bound is; NA where that means nothing.

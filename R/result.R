@@ -4,25 +4,20 @@ result_version <- 1L
 
 result_names <- c(
   "step", "epoch", "measure", "estimate", "std_error", "conf_low", "conf_high",
-  "exact", "lower_bound", "upper_bound", "replicates", "twins", "diverged"
+  "exact", "lower_bound", "upper_bound", "replicates", "twins", "diverged",
+  "blew_up"
 )
 
-# `parts` are lists of columns, in which a single value stands for all rows.
 new_result <- function(parts, seed, notes, cases) {
+  rows <- bind_parts(parts, c(setting_names, result_names))
   structure(
-    bind_parts(parts, c(setting_names, result_names)),
+    rows,
     class = c("sgd_stability", "data.frame"),
     sgdstability = list(
-      version = result_version, seed = seed, notes = notes, cases = cases
+      version = result_version, seed = seed, notes = notes, cases = cases,
+      upper_bounds = split(rows$upper_bound, rows$measure)
     )
   )
-}
-
-bind_parts <- function(parts, names) {
-  rows <- vapply(parts, function(part) max(lengths(part)), 1)
-  list2DF(lapply(rlang::set_names(names), function(name) {
-    unlist(Map(rep_len, lapply(parts, `[[`, name), rows), use.names = FALSE)
-  }))
 }
 
 result_record <- function(x, call = caller_env()) {
@@ -47,4 +42,25 @@ result_record <- function(x, call = caller_env()) {
     )
   }
   record
+}
+
+# Whether each row is one that the call behind `record` made. rbind() keeps the
+# first frame's record and drops the rest. Two datasets can share a label, so
+# their bounds tell them apart.
+is_in_record <- function(rows, record) {
+  made <- lapply(record$cases, function(case) {
+    paste(setting_keys(case$columns), case$record)
+  })
+  stored <- record$upper_bounds
+  paste(setting_keys(rows), as.double(rows$step)) %in% unlist(made) &
+    paste(rows$measure, rows$upper_bound) %in%
+      paste(rep(names(stored), lengths(stored)), unlist(stored))
+}
+
+# One string for each row, equal only if the settings are.
+setting_keys <- function(columns) {
+  exactly <- function(x) {
+    if (is.numeric(x)) sprintf("%a", as.double(x)) else as.character(x)
+  }
+  do.call(paste, c(unname(lapply(columns[setting_names], exactly)), sep = "\r"))
 }

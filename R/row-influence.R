@@ -71,30 +71,6 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
   new_row_influence(problem$source, positions, moments)
 }
 
-# The problem with all its training rows in one table, which is never split.
-fix_dataset <- function(problem, n, run) {
-  source <- problem$source
-  if (source$kind == "split") {
-    source$kind <- "pair"
-    problem$source <- source
-    problem$defaults$n <- length(source$y)
-  }
-  n <- resolve_one_setting(problem, n = n, call = run$call)$n
-  if (is.null(source$y)) {
-    source <- engine_source(problem, n)
-    if (is.null(source$y)) {
-      source <- draw_dataset(source, run$seed)
-    }
-  }
-  source$kind <- "pair"
-  source$rows <- source$rows %||% seq_len(n)
-  problem$source <- source
-  problem$defaults <- list(
-    n = n, epochs = 10, step_size = problem$defaults$step_size
-  )
-  problem
-}
-
 remembering_step <- function(problem, setting) {
   curvature <- typical_curvature(problem) + setting$weight_decay
   min(setting$schedule$scale, 2 / (setting$epoch_steps * curvature))

@@ -36,6 +36,10 @@ resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
       list(n = n, radius = radius), control,
       resolve_duration(problem, n, steps, epochs, control, record, call)
     )
+    check_limit(
+      prod(counts, length(sizes), length(shared$record)), "grid_records",
+      "Settings times recorded steps", call
+    )
     grid <- arrayInd(seq_len(prod(counts)), counts)
     apply(grid, 1, simplify = FALSE, function(at) {
       decay <- decays[[at[[1]]]]
@@ -62,6 +66,10 @@ resolve_one_setting <- function(problem, ..., call = caller_env()) {
     )
   }
   settings[[1]]
+}
+
+count_records <- function(settings) {
+  sum(lengths(lapply(settings, `[[`, "record")))
 }
 
 # The columns that identify a setting in every data frame of results.

@@ -68,7 +68,7 @@
 #'   datasets and otherwise 31. Fewer are no faster.
 #' @param precision If given, each setting stops once `std_error / estimate` of
 #'   the first measure at the last step is this small. That is checked every 50
-#'   replicates.
+#'   replicates, or more often if hundreds of steps are recorded.
 #' @param seed A whole number, or `NULL` to draw one from R's generator.
 #' @param threads The number of threads: see [sgdstability-parallel].
 #' @return A data frame of class `sgd_stability`, with a row for each setting,
@@ -85,6 +85,8 @@
 #'   apply, or `NA`. [stability_bounds()] lists them all.
 #' * `replicates`, `twins`, `diverged`: the counts. If any replicate is not
 #'   finite, `diverged` counts it and the estimate is not finite either.
+#' * `blew_up`: whether, at this step, a run had overflowed or the mean loss at
+#'   the probes was over 10 times its initial value.
 #'
 #' An attribute holds the seed and the constants of the theory, but no data.
 #' [saveRDS()] keeps it, and later releases will read it.
@@ -148,13 +150,12 @@ study_setting <- function(problem, setting, run, design) {
     }
   }
   moments <- simulate_moments(plan, run, derive_measures, is_enough)
-  xi <- if (needs_xi(problem, setting)) {
-    dataset_xi(problem, setting$n, run$seed, moments$count, run$threads)
-  }
-  case <- theory_case(problem, setting, xi)
+  run$replicates <- moments$count
+  case <- sampled_case(problem, setting, run)
   shared <- c(setting_columns(problem, setting), list(
     step = setting$record, epoch = setting$record / setting$epoch_steps,
-    replicates = as.integer(moments$count), twins = as.integer(design$twins)
+    replicates = as.integer(moments$count), twins = as.integer(design$twins),
+    blew_up = has_blown_up(moments)
   ))
   is_blind <- moments$mean["divergence", ] %in% 0 & !has_equal_twins(problem)
   parts <- lapply(design$measures, function(measure) {

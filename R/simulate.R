@@ -2,13 +2,15 @@
 # row for each number and a column for each recorded step.
 #
 # `run` is from new_run(). `derive` turns the engine's array into an array of
-# number x recorded step x replicate, with named rows. If `is_enough` is given,
-# it sees the moments after each block, and can end the run.
+# number x recorded step x replicate, with named rows; `derived_size` is its
+# numbers a replicate, if they could outnumber the engine's. If `is_enough` is
+# given, it sees the moments after each block, and can end the run.
 #
 # Blocks are fixed and merged in order, so the result does not depend on how the
 # replicates were shared out.
-simulate_moments <- function(plan, run, derive, is_enough = NULL) {
-  numbers <- report_size(plan) * length(plan$record)
+simulate_moments <- function(plan, run, derive, is_enough = NULL,
+                             derived_size = 0) {
+  numbers <- max(rough_report_size(plan) * length(plan$record), derived_size)
   affordable <- max(1, 4e6 %/% numbers)
   block <- min(50, affordable)
   moments <- NULL
@@ -67,9 +69,9 @@ run_round <- function(plan, run, done, count) {
   run_it(plan, batch, run$call)
 }
 
-# Roughly how many numbers the engine reports at one step of one replicate.
-report_size <- function(plan) {
-  if (plan$report == "measures") 10 + length(plan$probes$y) else 5 * plan$twins
+# How many numbers the engine reports at one step of one replicate.
+rough_report_size <- function(plan) {
+  if (plan$report == "measures") 10 + length(plan$probes$y) else 4 * plan$twins
 }
 
 block_moments <- function(values, replicates) {

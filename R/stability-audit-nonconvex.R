@@ -162,10 +162,14 @@ lemma_5_probability_case <- function(item, n, times) {
 lemma_6_case <- function(beta, b, n) {
   problem <- problem_cosine(beta, b)
   function(run) {
+    given <- simulate_given(run, "no_hit", problem, n = n, steps = 2, by = 1)
+    # The lemma's condition, that the twins have not parted, also takes in the
+    # half of the hits that draw the same sign and never part.
+    unhit <- given$probability / (given$probability + 1 / (2 * n))
     finding(
       describe_case(problem, n = n, t0 = 1, T = 2), "divergence | no hit", "<=",
       problem$constants$lipschitz / n * 2^(beta * b),
-      simulate_given(run, "no_hit", problem, n = n, steps = 2, by = 1)
+      unhit * given[c("estimate", "std_error")]
     )
   }
 }

@@ -87,7 +87,3 @@ list_bounds <- function(bounds) {
   repeats <- c(FALSE, prefixes[-1] == prefixes[-length(prefixes)])
   toString(ifelse(repeats, substring(bounds, nchar(prefixes) + 1), bounds))
 }
-
-wrap_line <- function(text, indent = 0) {
-  strwrap(text, getOption("width"), indent = indent, exdent = indent + 2)
-}

@@ -1,15 +1,14 @@
-# Pairs the rows of a result with the cases in its attribute, which knows only
-# the call that made it: rbind() keeps the first frame's and drops the rest.
+# Pairs the rows of a result with the cases in its attribute.
 result_comparisons <- function(x, call) {
-  cases <- result_record(x, call)$cases
+  record <- result_record(x, call)
+  cases <- record$cases
   check_result_columns(x, call)
   rows <- as.list(x)[compared_columns]
   rows$measure <- as.character(rows$measure)
   keys <- setting_keys(as.list(x))
   case_keys <- vapply(cases, function(case) setting_keys(case$columns), "")
 
-  covered <- Map(function(case, key) paste(key, case$record), cases, case_keys)
-  stray <- which(!paste(keys, as.double(rows$step)) %in% unlist(covered))
+  stray <- which(!is_in_record(as.list(x), record))
   if (length(stray)) {
     stop_combined_result("has no stored constants", stray, call)
   }
@@ -25,18 +24,10 @@ result_comparisons <- function(x, call) {
   ))
 }
 
-# One string for each row, equal only if the settings are.
-setting_keys <- function(columns) {
-  exactly <- function(x) {
-    if (is.numeric(x)) sprintf("%a", as.double(x)) else as.character(x)
-  }
-  do.call(paste, c(unname(lapply(columns[setting_names], exactly)), sep = "\r"))
-}
-
 check_result_columns <- function(x, call) {
   numbers <- setdiff(compared_columns, "measure")
   lost <- c(
-    setdiff(c(setting_names, "measure"), names(x)),
+    setdiff(c(setting_names, "measure", "upper_bound"), names(x)),
     setdiff(numbers, names(x)[vapply(x, is.numeric, NA)])
   )
   if (length(lost)) {

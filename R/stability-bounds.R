@@ -69,6 +69,7 @@ stability_bounds <- function(x, data = NULL, ..., loss = NULL, n = NULL,
   call <- current_env()
   if (is.data.frame(x)) {
     check_only_result(setdiff(names(match.call())[-1], "x"), call)
+    check_bounds_size(sum(x[["measure"]] %in% bounded_measures), call)
     return(new_bounds(result_comparisons(x, call)))
   }
 
@@ -84,22 +85,25 @@ stability_bounds <- function(x, data = NULL, ..., loss = NULL, n = NULL,
     measures %||% offered, offered,
     several = TRUE, arg = "measures"
   )
-  replicates <- check_count(replicates, limit = "replicates")
-  seed <- resolve_seed(seed, call)
-  threads <- resolve_threads(threads, call)
+  check_bounds_size(count_records(settings) * length(measures), call)
+  run <- new_run(replicates, threads, seed)
 
   new_bounds(lapply(settings, function(setting) {
-    xi <- if (needs_xi(problem, setting)) {
-      dataset_xi(problem, setting$n, seed, replicates, threads)
-    }
     rows <- list(
       step = rep(setting$record, length(measures)),
       measure = rep(measures, each = length(setting$record))
     )
     rows$epoch <- rows$step / setting$epoch_steps
     rows$estimate <- rows$std_error <- rep(NA_real_, length(rows$step))
-    list(case = theory_case(problem, setting, xi), rows = rows)
+    list(case = sampled_case(problem, setting, run), rows = rows)
   }))
+}
+
+# Each of these takes a row for every bound.
+check_bounds_size <- function(size, call) {
+  check_limit(
+    size, "compared", "Settings times recorded steps times measures", call
+  )
 }
 
 # A comparison is a theory `case`, and `rows` with these columns.
@@ -141,4 +145,12 @@ bound_verdicts <- function(rows) {
   excess <- (observed - rows$value) * ifelse(rows$side == "upper", 1, -1)
   verdicts <- c("consistent", "violated")[1 + (excess > allowance)]
   replace(verdicts, !rows$applies | !is.finite(excess + allowance), NA)
+}
+
+# The same verdict, on an estimate alone.
+judge <- function(value, side, estimate, std_error, applies = TRUE) {
+  bound_verdicts(list(
+    value = value, side = side, estimate = estimate, std_error = std_error,
+    exact = rep(NA_real_, length(estimate)), applies = applies
+  ))
 }

@@ -55,8 +55,3 @@ format_band <- function(rows) {
   labels <- c("claimed", "fitted", "+-", "exact", "limit", "verdict")
   cbind(c("", side, labels), cells)
 }
-
-# A matrix of text as lines, with its columns aligned.
-format_cells <- function(cells) {
-  trimws(apply(apply(cells, 2, format), 1, paste, collapse = "  "), "right")
-}

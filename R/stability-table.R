@@ -128,7 +128,7 @@ fit_study <- function(study, n, steps, run) {
   }))
 
   design <- cbind(1, log(as.matrix(expand.grid(steps, n))))
-  to_slopes <- qr.solve(design, diag(nrow(design)))[-1, ]
+  to_slopes <- solve(crossprod(design), t(design))[-1, ]
   means <- rowMeans(values)
   means[means <= 0] <- NA
   # Each replicate's contribution to the slopes, to first order.

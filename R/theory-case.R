@@ -1,7 +1,8 @@
 # One setting, reduced to the plain numbers that bounds are computed from. Cases
 # are saved in results, so fields may be added but never changed;
-# docs/architecture.md lists them. `xi` holds xi_S for a sample of datasets.
-theory_case <- function(problem, setting, xi = NULL) {
+# docs/architecture.md lists them. `xi` holds xi_S for a sample of datasets, in
+# which eigenvalues up to `null_ceiling` were taken for zero.
+theory_case <- function(problem, setting, xi = NULL, null_ceiling = 0) {
   constants <- problem$constants
   walk <- walk_schedule(
     setting$schedule, setting$record,
@@ -36,6 +37,7 @@ theory_case <- function(problem, setting, xi = NULL) {
     margin_smoothness = problem$loss$margin$smoothness,
     margin_curvature = margin$curvature,
     xi = distribution_xi(xi, margin$curvature, setting$weight_decay),
+    null_ceiling = null_ceiling,
     exact_divergence = exact$divergence,
     exact_stability = exact$stability
   )

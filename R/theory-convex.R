@@ -45,7 +45,7 @@ convex_theorems <- list(
     needs = c(
       "random_datasets", "curved_margin", "plain_sgd", "with_replacement",
       "constant_step", "lipschitz", "theorem_3_printed_step", "theorem_3_step",
-      "known_xi"
+      "known_xi", "resolved_xi"
     ),
     constants = function(x) theorem_3_constants(x),
     average_stability = function(x) {
@@ -59,7 +59,7 @@ convex_theorems <- list(
       step and any `mu`. It is level in `T` if `L` is: give a finite `radius`.",
     needs = c(
       "random_datasets", "curved_margin", "plain_sgd", "with_replacement",
-      "constant_step", "lipschitz", "theorem_3_step", "known_xi"
+      "constant_step", "lipschitz", "theorem_3_step", "known_xi", "resolved_xi"
     ),
     constants = function(x) theorem_3_constants(x),
     divergence = function(x) theorem_3_divergence(x),

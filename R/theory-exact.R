@@ -17,8 +17,8 @@ exact_values <- function(problem, setting, walk, region) {
     known <- undisturbed & worst_case_steps(setting)
     slope <- problem$constants$lipschitz
     beta <- problem$constants$smoothness
-    divergence[known] <- 2 * slope / beta *
-      worst_case_gap(setting, beta, setting$record[known])
+    totals <- walk_worst_case(setting, beta, setting$record[known], sum)
+    divergence[known] <- 2 * slope / beta * unlist(totals) / setting$n
   }
   list(divergence = divergence, stability = slope * divergence)
 }
@@ -46,16 +46,17 @@ worst_case_steps <- function(setting) {
   known & rev(cumsum(rev(known))) * positions <= 5e6
 }
 
-# The mean over the twin's position of k_t = beta K_t / (2 L), where
+# At each step of `record`, `summarise` of k_t = beta K_t / (2 L) over the twin's
+# positions, where
 #
 #   k_t = k_{t-1} + a_t beta * (1 at a hit, otherwise min(k_{t-1}, 1)).
 #
 # All positions advance together, an epoch at a time.
-worst_case_gap <- function(setting, beta, record) {
+walk_worst_case <- function(setting, beta, record, summarise) {
   n <- setting$n
   steps <- max(0, record)
   gaps <- numeric(min(n, steps))
-  means <- numeric(length(record))
+  summaries <- vector("list", length(record))
   record_epoch <- ceiling(record / n)
   for (epoch in seq_len(ceiling(steps / n))) {
     start <- (epoch - 1) * n
@@ -64,11 +65,11 @@ worst_case_gap <- function(setting, beta, record) {
     sizes <- beta * schedule_values(setting$schedule, pmin.int(t, steps))
     gaps_after <- worst_case_epoch(gaps, sizes)
     for (i in which(record_epoch == epoch)) {
-      means[[i]] <- sum(gaps_after(record[[i]] - start)) / n
+      summaries[[i]] <- summarise(gaps_after(record[[i]] - start))
     }
     gaps <- gaps_after(length(gaps))
   }
-  means
+  summaries
 }
 
 # A function giving each position's k after some of an epoch's steps. Between

@@ -44,6 +44,17 @@ problem_hypotheses <- list(
     function(x) is.finite(x$xi),
     "xi is too costly to compute when n and d are both above 200",
     essential = TRUE
+  ),
+  # If an eigenvalue v that was taken for zero is real, the twins drift along it
+  # by about 2 L sqrt(v) sum(a_t) / n. That is held to 1% of Theorem 3's bound.
+  resolved_xi = hypothesis(
+    "a run too short for an eigenvalue that `xi` took for zero to matter",
+    function(x) {
+      drift <- sqrt(x$null_ceiling) * x$step_sum
+      x$null_ceiling == 0 | drift * (x$mu + x$margin_curvature * x$xi) <
+        x$R / 50
+    },
+    "xi took an eigenvalue for zero that could matter in so long a run"
   )
 )
 

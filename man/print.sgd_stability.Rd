@@ -17,7 +17,8 @@
 \item{x, object}{A result of \code{\link[=sgd_stability]{sgd_stability()}} or, for \code{print()}, of
 \code{\link[=row_influence]{row_influence()}}.}
 
-\item{...}{Not used.}
+\item{...}{For \code{summary()}, must be empty. \code{print()} passes it on only when
+it treats \code{x} as a plain data frame.}
 
 \item{max_rows}{The most rows of the table to show. \code{Inf} shows all.}
 }

@@ -71,7 +71,7 @@ datasets and otherwise 31. Fewer are no faster.}
 
 \item{precision}{If given, each setting stops once \code{std_error / estimate} of
 the first measure at the last step is this small. That is checked every 50
-replicates.}
+replicates, or more often if hundreds of steps are recorded.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 
@@ -92,6 +92,8 @@ setting.
 apply, or \code{NA}. \code{\link[=stability_bounds]{stability_bounds()}} lists them all.
 \item \code{replicates}, \code{twins}, \code{diverged}: the counts. If any replicate is not
 finite, \code{diverged} counts it and the estimate is not finite either.
+\item \code{blew_up}: whether, at this step, a run had overflowed or the mean loss at
+the probes was over 10 times its initial value.
 }
 
 An attribute holds the seed and the constants of the theory, but no data.

@@ -8,7 +8,7 @@
 enum { MOST_EIGENVALUES = 10000 };
 
 // xi_S of the first replicates of `plan`: list(kernel, source, seed). `batch`
-// is list(count, threads).
+// is list(count, threads). Returns a column of two numbers for each.
 SEXP ffi_rayleigh(SEXP plan, SEXP batch) {
   const Kernel *kernel = unpack_kernel(plan);
   const Source source = unpack_source(field(plan, "source"));
@@ -20,7 +20,7 @@ SEXP ffi_rayleigh(SEXP plan, SEXP batch) {
 
   // GSL's own handler would abort R.
   gsl_set_error_handler_off();
-  SEXP result = PROTECT(Rf_allocVector(REALSXP, count));
+  SEXP result = PROTECT(Rf_allocMatrix(REALSXP, 2, count));
   Crew crew = {
       .job = rayleigh_job, .size = crew_size(threads, count), .items = count};
   crew.members = allocate_in_r(crew.size, sizeof(Member));

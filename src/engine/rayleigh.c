@@ -17,7 +17,7 @@ struct Rayleigh {
   Dataset dataset;
   uint32_t seed;
   double *results;
-  int item;
+  double *result; // the current item's two
   int side, terms;
   int summed;          // terms so far
   int dense_rows;      // those of `gram` that are not yet tridiagonal
@@ -52,7 +52,9 @@ Rayleigh *rayleigh_new(const Kernel *kernel, const Source *source,
 
 static void rayleigh_start(void *worker, int item) {
   Rayleigh *self = worker;
-  self->item = item;
+  self->result = self->results + (size_t)2 * item;
+  self->result[0] = NAN;
+  self->result[1] = 0;
   self->summed = 0;
   self->dense_rows = self->side;
   memset(self->gram, 0, sizeof(Lanes) * self->side * self->tiles);
@@ -111,27 +113,30 @@ static bool scale_gram(Rayleigh *self) {
   return isnormal(self->scale);
 }
 
-static double least_eigenvalue(Rayleigh *self) {
+static void find_least_eigenvalue(Rayleigh *self) {
   gsl_matrix_view gram = gram_view(self);
   gsl_vector_view values = gsl_vector_view_array(self->eigenvalues, self->side);
   gsl_eigen_symm_workspace *workspace = gsl_eigen_symm_alloc(self->side);
   if (!workspace) {
-    return NAN;
+    return;
   }
   const int status = gsl_eigen_symm(&gram.matrix, &values.vector, workspace);
   gsl_eigen_symm_free(workspace);
   if (status != GSL_SUCCESS) {
-    return NAN;
+    return;
   }
 
+  const double unit = self->scale / self->dataset.source->n;
   double least = gsl_vector_max(&values.vector);
   const double rounding = least * fmax(self->terms, 1000) * DBL_EPSILON;
   for (int i = 0; i < self->side; i++) {
     if (self->eigenvalues[i] > rounding) {
       least = fmin(least, self->eigenvalues[i]);
+    } else {
+      self->result[1] = rounding * unit;
     }
   }
-  return least * self->scale / self->dataset.source->n;
+  self->result[0] = least * unit;
 }
 
 static WorkState rayleigh_advance(void *worker) {
@@ -142,7 +147,7 @@ static WorkState rayleigh_advance(void *worker) {
   if (self->summed < self->terms) {
     add_strip(self);
     if (self->summed == self->terms && !scale_gram(self)) {
-      self->results[self->item] = isfinite(self->scale) ? 0 : NAN;
+      self->result[0] = isfinite(self->scale) ? 0 : NAN;
       return WORK_DONE;
     }
     return WORK_GOES_ON;
@@ -152,7 +157,7 @@ static WorkState rayleigh_advance(void *worker) {
     tridiagonal_clear_row(&gram.matrix, --self->dense_rows, self->eigenvalues);
     return WORK_GOES_ON;
   }
-  self->results[self->item] = least_eigenvalue(self);
+  find_least_eigenvalue(self);
   return WORK_DONE;
 }
 

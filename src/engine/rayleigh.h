@@ -8,9 +8,10 @@
 
 typedef struct Rayleigh Rayleigh;
 
-// Item i is replicate i + 1 of `seed`, and writes results[i]: 0 if all rows are
-// zero, NaN if their squares overflow or GSL fails. GSL's error handler must be
-// off.
+// Item i is replicate i + 1 of `seed`. It writes xi_S to results[2 i]: 0 if all
+// rows are zero, NaN if their squares overflow or GSL fails. If it took some
+// eigenvalue for zero, it writes the most that this could be to the next entry.
+// GSL's error handler must be off.
 Rayleigh *rayleigh_new(const Kernel *kernel, const Source *source,
                        uint32_t seed, double *results, Allocate allocate);
 extern const Job rayleigh_job;

@@ -8,8 +8,8 @@ const char *const measure_slot_names[MEASURE_SLOTS] = {
     "prediction_change", "seed_divergence", "train_loss",
     "test_loss",         "probe_loss",      "initial_probe_loss"};
 
-const char *const twin_slot_names[TWIN_SLOTS] = {
-    "divergence", "loss_change", "weight", "position", "first_hit"};
+const char *const twin_slot_names[TWIN_SLOTS] = {"divergence", "loss_change",
+                                                 "weight", "first_hit"};
 
 size_t report_size(const Plan *plan) {
   switch (plan->report) {
@@ -157,7 +157,6 @@ static void report_twins(const Trainer *trainer, double *out) {
     out[TWIN_DIVERGENCE] = divergence(trainer, k);
     out[TWIN_LOSS_CHANGE] = loss_change(trainer, k);
     out[TWIN_WEIGHT] = twin->weight;
-    out[TWIN_POSITION] = twin->position + 1;
     out[TWIN_FIRST_HIT] = twin->first_hit ? (double)twin->first_hit : INFINITY;
   }
 }

@@ -37,11 +37,16 @@ made_result <- function(..., sizes = 100, steps = 4^(0:7),
     epoch = estimate, estimate = estimate, std_error = estimate / 20,
     conf_low = 0.9 * estimate, conf_high = 1.1 * estimate, exact = NA_real_,
     lower_bound = NA_real_, upper_bound = NA_real_, replicates = 200L,
-    twins = 16L, diverged = 0L
+    twins = 16L, diverged = 0L, blew_up = FALSE
   ))
   changes <- lapply(rlang::enquos(...), rlang::eval_tidy, data = columns)
   columns[names(changes)] <- changes
-  new_result(list(columns), seed = 1, notes = NULL, cases = list())
+  result <- new_result(list(columns), seed = 1, notes = NULL, cases = list())
+  settings <- unique(as.data.frame(result)[setting_names])
+  cases <- lapply(split(settings, seq_len(nrow(settings))), function(setting) {
+    list(columns = setting, record = steps)
+  })
+  new_result(list(columns), seed = 1, notes = NULL, cases = cases)
 }
 
 made_influence <- function(divergence = c(2, 9, 1, 4)) {

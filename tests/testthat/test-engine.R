@@ -66,6 +66,6 @@ test_that("non-finite rows give a xi of NaN, and do not hang", {
     table <- list(
       n = 3, d = 2, x = c(1, 2, 3, bad, 5, 6), y = numeric(3), shuffled = FALSE
     )
-    expect_identical(draw_xi(table, 1L, 1, 1), NaN)
+    expect_identical(draw_spectrum(table, new_run(1, 1, 1))$xi, NaN)
   }
 })

@@ -1,18 +1,7 @@
-# Every equally likely sequence of 6 visits to 3 rows, one in each row.
-all_sequences <- function(sampling) {
-  uniform <- as.matrix(expand.grid(rep(list(1:3), 6)))
-  is_epoch <- function(columns) apply(uniform[, columns], 1, anyDuplicated) == 0
-  uniform[switch(sampling,
-    uniform = TRUE,
-    reshuffle = is_epoch(1:3) & is_epoch(4:6),
-    permutation = is_epoch(1:3) & rowSums(uniform[, 1:3] != uniform[, 4:6]) == 0
-  ), ]
-}
-
 # `advance(gap, t, share)` is one update, given the twin's share of the batch.
 enumerate_hits <- function(result, advance) {
   batch <- result$batch_size[[1]]
-  sequences <- all_sequences(result$sampling[[1]])
+  sequences <- all_sequences(result$sampling[[1]], 6)
   ends <- seq(batch, 6, by = batch)
   if (batch == 2 && result$sampling[[1]] != "uniform") {
     ends <- c(2, 3, 5, 6)

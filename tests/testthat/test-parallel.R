@@ -53,7 +53,9 @@ test_that("without a seed, set.seed() decides", {
 
 test_that("no two replicates of seeds 0, 1 and 2 share a dataset", {
   source <- engine_source(problem_gaussian(3), n = 2)
-  xi <- unlist(lapply(0:2, function(seed) draw_xi(source, seed, 50000, 1)))
+  xi <- unlist(lapply(0:2, function(seed) {
+    draw_spectrum(source, new_run(50000, 1, seed))$xi
+  }))
   expect_equal(anyDuplicated(xi), 0)
 })
 
@@ -64,6 +66,16 @@ test_that("a forked child runs after its parent used threads", {
   result <- parallel::mccollect(child, wait = FALSE, timeout = 120)
   if (is.null(result)) tools::pskill(child$pid)
   expect_identical(result[[1]], expected)
+})
+
+test_that("a forked child that loads the package itself uses one thread", {
+  skip_on_os("windows")
+  skip_unless_installed()
+  code <- "library(parallel)
+    child <- mcparallel(loadNamespace('sgdstability')$local_threads(2))
+    cat(mccollect(child)[[1]])"
+  rscript <- file.path(R.home("bin"), "Rscript")
+  expect_identical(system2(rscript, c("-e", shQuote(code)), TRUE), "1")
 })
 
 test_that("a run of 1e10 steps can be stopped, and the next call works", {

@@ -46,7 +46,7 @@ test_that("what an axis cannot show is left out, and said", {
   zeros <- drawn(made_result(estimate = estimate * (step > 1), conf_low = 0))
   expect_identical(nrow(zeros$points), 14L)
   expect_match(zeros$caption, "not positive")
-  blown <- made_result(step_size = 9, estimate = 1e99, diverged = 1L)
+  blown <- made_result(step_size = 9, estimate = 1e99, blew_up = TRUE)
   both <- drawn(rbind(made_result(), blown))
   expect_lt(both$top, 3)
   expect_match(both$caption, "blew up: step_size = 9")

@@ -177,7 +177,10 @@ test_that("labels show options, and keep long formulas apart", {
 })
 
 test_that("a problem does not carry the formula's environment", {
-  build <- function(ballast) problem_data(y ~ ., clean_frame())
+  build <- function(ballast) {
+    force(ballast)
+    problem_data(y ~ ., clean_frame())
+  }
   expect_lt(length(serialize(build(numeric(1e5)), NULL)), 5000)
 })
 
@@ -242,4 +245,18 @@ test_that("the main errors read well", {
   })
   error <- rlang::catch_cnd(sgd_stability(y ~ sise, data))
   expect_identical(error$call[[1]], quote(sgd_stability))
+})
+
+test_that("terms are counted without expanding the formula", {
+  formulas <- list(
+    mpg ~ ., mpg ~ .^3, mpg ~ wt * hp * log(disp), mpg ~ (wt + hp):(am + vs),
+    mpg ~ (wt + hp + am)^9, mpg ~ wt / am + hp %in% vs, mpg ~ I(wt^2) - 1
+  )
+  for (formula in formulas) {
+    expect_equal(
+      count_terms(formula[[3]], dot = 10),
+      length(labels(terms(formula, data = mtcars)))
+    )
+  }
+  expect_equal(count_terms(reformulate(paste0("x", 1:4000))[[2]], 0), 4000)
 })

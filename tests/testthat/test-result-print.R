@@ -53,10 +53,28 @@ test_that("caveats appear when they apply, and only then", {
   )
   expect_match(printed(made_result(estimate = 0, std_error = NA)), "no twin")
   expect_match(
-    printed(made_result(estimate = Inf, std_error = NA, diverged = 7L)),
+    printed(made_result(
+      estimate = Inf, std_error = NA, diverged = 7L, blew_up = TRUE
+    )),
     "Inf.*7 of 200 replicates"
   )
-  expect_match(printed(made_result(measures = "test_loss")), "by step 16")
+  expect_match(printed(made_result(blew_up = step > 10)), "by step 16")
+})
+
+test_that("a blow-up that was warned of is printed, whatever was measured", {
+  expect_warning(
+    result <- sgd_stability(
+      mpg ~ wt + hp, mtcars,
+      step_size = 0.8, record = 500, measures = "divergence", seed = 1
+    ),
+    class = "sgdstability_warning_diverged"
+  )
+  expect_match(printed(result), "SGD blew up")
+})
+
+test_that("combined results do not claim the first one's seed", {
+  expect_match(printed(made_result()), "seed = 1")
+  expect_no_match(printed(rbind(made_result(), made_result(sizes = 5))), "seed")
 })
 
 test_that("the positive class is named", {

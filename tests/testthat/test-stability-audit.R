@@ -45,7 +45,7 @@ test_that("simulated counterexamples agree with independent values", {
       "Lemma 7", "Theorem 8"
     ),
     printed = c(0.2, 2, 0.1106, 0.5412, 10.70, 0.1028, 0.0066),
-    observed = c(0.1185, 0.0052, 0.229, 2.5, 15.13, 0.1355, 0.0148)
+    observed = c(0.1185, 0.0052, 0.229, 1.667, 15.13, 0.1355, 0.0148)
   )
   rows <- main[match(known$statement, main$statement), ]
   for (column in c("printed", "observed")) {

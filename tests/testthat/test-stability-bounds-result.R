@@ -31,6 +31,11 @@ test_that("rows that the attribute does not cover are refused", {
   refused(rbind(result, small_result(n = 30)))
   refused(rbind(result, small_result(steps = 31, record = 31)))
   refused(rbind(result, result))
+  refused(rbind(
+    small_result(measures = "divergence"), small_result(measures = "stability")
+  ))
+  cars <- function(data) sgd_stability(mpg ~ wt, data, epochs = 1, seed = 1)
+  refused(rbind(cars(mtcars)[1, ], cars(transform(mtcars, mpg = 9 * mpg))[2, ]))
   refused(result[0, ])
   refused(mtcars)
   result$std_error <- NULL

@@ -38,3 +38,20 @@ test_that("zeta starts from the Hessian at 0 and stops at beta", {
   expect_equal(zeta("reshuffle"), expected)
   expect_equal(zeta("uniform"), 0.9 * expected)
 })
+
+test_that("Theorem 3 is withheld once an eigenvalue it missed could matter", {
+  signs <- withr::with_seed(1, matrix(sample(c(-1, 1), 3000, TRUE), ncol = 3))
+  applies <- function(scale) {
+    problem <- problem_matrix(
+      cbind(signs[, 1], scale * signs[, 2]), signs[, 3],
+      loss = "squared", standardize = FALSE, intercept = FALSE
+    )
+    bounds <- stability_bounds(
+      problem,
+      radius = 1, steps = 1e9, record = 1000, measures = "divergence", seed = 1
+    )
+    bounds$applies[bounds$bound == "zhang2021_theorem_3_repaired"]
+  }
+  expect_identical(applies(1e-7), c(TRUE, FALSE))
+  expect_identical(applies(0.1), c(TRUE, TRUE))
+})

@@ -1,22 +1,9 @@
-orders <- list(1:3, c(1, 3, 2), c(2, 1, 3), c(2, 3, 1), c(3, 1, 2), 3:1)
-
 # Every equally likely sequence of batches from three rows.
 all_batch_sequences <- function(sampling, steps, batch_size) {
-  if (sampling == "uniform") {
-    draws <- as.matrix(expand.grid(rep(list(1:3), steps * batch_size)))
-    batch <- rep(seq_len(steps), each = batch_size)
-    return(apply(draws, 1, split, batch, simplify = FALSE))
-  }
-  epochs <- lapply(orders, split, ceiling(1:3 / batch_size))
-  count <- ceiling(steps / length(epochs[[1]]))
-  picks <- if (sampling == "reshuffle") {
-    as.matrix(expand.grid(rep(list(1:6), count)))
-  } else {
-    matrix(1:6, 6, count)
-  }
-  apply(picks, 1, simplify = FALSE, function(pick) {
-    unlist(epochs[pick], recursive = FALSE)[seq_len(steps)]
-  })
+  sizes <- if (sampling == "uniform") batch_size else table(0:2 %/% batch_size)
+  batch <- rep(seq_len(steps), rep_len(sizes, steps))
+  draws <- all_sequences(sampling, length(batch))
+  apply(draws, 1, split, batch, simplify = FALSE)
 }
 
 # The mean divergence and loss gap at each step. `gradient(w, row, sign)` is for

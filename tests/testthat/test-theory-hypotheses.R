@@ -11,6 +11,7 @@ test_that("every hypothesis can fail, and gives its reason", {
     nonconvex_construction = case_for("worst_case"),
     random_datasets = on_convex(),
     known_xi = case_for("gaussian"),
+    resolved_xi = replace(case_for("gaussian", xi = 1), "null_ceiling", 1e4),
     lipschitz = network,
     bounded_gradient = network,
     smooth = case_for(gaussian("hinge")),

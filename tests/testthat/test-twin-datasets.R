@@ -2,7 +2,7 @@ test_that("twin datasets differ in one row, and are those of coupled_sgd()", {
   for (case in c(loss_cases(), list(list(problem = problem_gaussian())))) {
     data <- twin_datasets(case$problem, seed = 6)
     differs <- rowSums(data$x != data$x_twin) > 0 | data$y != data$y_twin
-    expect_true(all(which(differs) == data$position))
+    expect_identical(unname(which(differs)), data$position)
     expect_identical(coupled_sgd(case$problem, seed = 6)$datasets, data)
   }
 })
@@ -58,4 +58,13 @@ test_that("a rotated quadratic keeps its exact divergence", {
   last <- at_last_step(result, "divergence")
   expect_equal(last$exact, (1.5^400 - 1) / 20)
   expect_within_error(last, last$exact)
+})
+
+test_that("a quadratic whose squares leave the range of doubles is refused", {
+  for (scale in c(1e160, 1e-170)) {
+    expect_refusal(
+      problem_quadratic(diag(2), scale * diag(2), c(1, 1), 1, c(0, 0)),
+      "between 1e-100 and 1e100", "data"
+    )
+  }
 })

@@ -32,6 +32,7 @@ INLINE Vector vector_exp(Vector x) {
 
 INLINE Vector vector_logistic(Vector x) { return 1 / (1 + vector_exp(-x)); }
 
+// Near 0 its error is about 1e-16 in absolute terms, not relative ones.
 INLINE Vector vector_tanh(Vector x) { return 2 * vector_logistic(2 * x) - 1; }
 
 // log(1 + exp(x)), through log(1 + u) = 2 atanh(u / (2 + u)) for u in (0, 1].
