@@ -104,7 +104,7 @@ bench: setup-build build/optimised/installed
 	@$(SETUP) system python3-sklearn
 	@$(SETUP) r MASS
 	@$(SETUP) r sgd || echo "The comparison with sgd will be left out."
-	$(call using,optimised) Rscript bench/run.R
+	$(call using,optimised) Rscript bench/run.R $(PARTS)
 
 ## clean: remove everything that was built
 clean:

@@ -105,10 +105,19 @@ check_dots_empty <- function(call = caller_env()) {
       } else {
         "Arguments after {.arg ...} must be named."
       },
-      i = if (length(known)) "The arguments are {.arg {known}}."
+      i = if (length(known)) "The arguments are {.arg {known}}.",
+      i = if ("control" %in% known) suggest_owner(named)
     ),
     call = call
   )
+}
+
+suggest_owner <- function(names) {
+  if (any(names %in% names(formals(sgd_control)))) {
+    "Variants of the update go in {.code control = sgd_control()}."
+  } else if (any(names %in% c("standardize", "row", "replacement"))) {
+    "Options for the data go to {.fn problem_data}."
+  }
 }
 
 has_length <- function(x, several) {

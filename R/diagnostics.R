@@ -55,10 +55,12 @@ count_overflows <- function(moments) {
   apply(moments$nonfinite[watched, , drop = FALSE], 2, max)
 }
 
-# Constructions start from a loss of 0, and may grow by design.
+# Constructions start from a loss of 0, and may grow by design. A custom loss
+# can start below 0.
 loss_growth <- function(moments) {
   initial <- moments$mean["initial_probe_loss", 1]
-  moments$mean["probe_loss", ] / if (isTRUE(initial > 0)) initial else Inf
+  size <- if (isTRUE(initial != 0)) abs(initial) else Inf
+  1 + (moments$mean["probe_loss", ] - initial) / size
 }
 
 # For reports that carry no losses: a few runs of one block show a blow-up.
@@ -84,17 +86,6 @@ describe_step <- function(record, holds) {
       format_count(record[[first]])
     )
   }
-}
-
-advise_step <- function(problem, setting) {
-  if (problem$loss$model == "quadratic" && problem$constants$curvature < 0) {
-    return("This problem grows at any step size, so use fewer steps.")
-  }
-  safe <- safe_step(problem, setting$weight_decay) * (1 - setting$momentum)
-  sprintf(
-    "A safe step size is %s; this run began with %s.",
-    format(safe, digits = 3), format(setting$schedule$scale, digits = 3)
-  )
 }
 
 doubt_few_twins <- function(problem, setting, moments) {

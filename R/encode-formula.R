@@ -83,9 +83,8 @@ check_formula_names <- function(formula, columns, call) {
   is_found <- function(name) {
     exists(name, env) && !is.function(get(name, env))
   }
-  absent <- Filter(
-    Negate(is_found), setdiff(bare_variables(formula), c(".", columns))
-  )
+  variables <- with_formula_errors(bare_variables(formula), call)
+  absent <- Filter(Negate(is_found), setdiff(variables, c(".", columns)))
   if (length(absent)) {
     stop_sgd(
       "data",
@@ -142,7 +141,23 @@ formula_frame <- function(terms, data, replacement, call) {
     return(frame)
   }
   columns <- append_replacement(columns, replacement, call)
-  evaluate_terms(attr(frame, "terms"), columns, size + 1, call)
+  longer <- evaluate_terms(attr(frame, "terms"), columns, size + 1, call)
+  warn_if_rows_moved(frame, longer[seq_len(size), , drop = FALSE])
+  longer
+}
+
+# A term such as I(x - mean(x)) lets the replacement change every row.
+warn_if_rows_moved <- function(before, after) {
+  is_same <- function(a, b) isTRUE(all.equal(as.vector(a), as.vector(b)))
+  moved <- names(before)[!mapply(is_same, before, after)]
+  if (length(moved)) {
+    warn_sgd("data", c(
+      "{.arg replacement} changes {.var {moved}} in the other rows too, for both
+       twins.",
+      i = "To avoid that, compute it first, as a column of {.arg data} and of
+           {.arg replacement}."
+    ))
+  }
 }
 
 # poly() refuses missing values while it fits its basis, but not afterwards.

@@ -26,7 +26,9 @@
 #'
 #' @section Default step size:
 #' `1 / (beta + weight_decay)`. A loss with no `beta` uses `R^2` in its place,
-#' and a network `R^2 + hidden + 1`.
+#' and a network `s R^2 + hidden + 1`, where `s` is 1 or, if larger, the root
+#' mean square of your data's numeric response. With momentum, the step is
+#' multiplied by `1 - momentum`.
 #'
 #' @param delta The size of residual at which the Huber loss turns linear, in
 #'   the units of the response.

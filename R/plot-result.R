@@ -137,6 +137,8 @@ arrange_series <- function(rows, keys, colour, against = NULL) {
   }
   rows$series <- label_factor(rows, colour, named = length(colour) > 1)
   rows$panel <- label_factor(rows, panels, named = TRUE)
+  # A panel's title is narrow, so each value takes a line.
+  levels(rows$panel) <- gsub(", (\\w+ = )", "\n\\1", levels(rows$panel))
   count <- nlevels(rows$series)
   is_single <- length(colour) == 1
   guide <- ggplot2::guide_legend(
@@ -193,7 +195,7 @@ keep_drawable <- function(rows, log, call) {
     stop_sgd(
       "result",
       if (any(is_shown)) {
-        "No estimate is positive, as a log axis needs: use {.code log = \"\"}."
+        "No point is positive, as a log axis needs: use {.code log = \"\"}."
       } else {
         "No estimate is finite, because SGD blew up: lower {.arg step_size}."
       },

@@ -25,6 +25,9 @@ autoplot.sgd_table <- function(object, ...) { # nolint: object_name_linter.
 plot_table <- function(x, call) {
   check_ggplot2(call)
   check_columns(x, table_names, call)
+  if (nrow(x) == 0) {
+    stop_sgd("result", "The table has no rows.", call = call)
+  }
   points <- table_points(as.data.frame(x))
   shapes <- c(claimed = 4, fitted = 16, limit = 1)
   colours <- c(sgd_colours[["vermilion"]], sgd_colours[["blue"]], "grey20")

@@ -97,7 +97,7 @@ new_data_problem <- function(formula, data, loss, ..., standardize = TRUE,
   )
   new_table_problem(
     "data", abbreviate_formula(formula), features, response,
-    rows = rows, row_names = row.names(data), row = row,
+    rows = rows, row_count = nrow(data), row_names = row.names(data), row = row,
     options = list(standardize = standardize), call = call
   )
 }
@@ -105,10 +105,10 @@ new_data_problem <- function(formula, data, loss, ..., standardize = TRUE,
 # `rows` are the usable rows of the user's data, and `row` the replaced one or
 # NULL. The label shows `subject`, and those `options` that are switched off.
 new_table_problem <- function(name, subject, features, response, ..., rows,
-                              row_names, row, options, call) {
+                              row_count, row_names, row, options, call) {
   source <- list(
     kind = if (is.null(row)) "split" else "pair",
-    x = features$x, y = response$y, rows = rows,
+    x = features$x, y = response$y, rows = rows, row_count = row_count,
     row_names = if (is.null(row_names)) as.character(rows) else row_names[rows],
     center = features$center, scale = features$scale, classes = response$classes
   )

@@ -31,7 +31,7 @@ problem_matrix <- function(x, y, ..., loss = NULL, standardize = TRUE,
   )
   new_table_problem(
     "matrix", format_parameters(list(d = ncol(x))), features, response,
-    rows = rows, row_names = rownames(x), row = row,
+    rows = rows, row_count = nrow(x), row_names = rownames(x), row = row,
     options = list(standardize = standardize, intercept = intercept),
     call = call
   )
@@ -85,7 +85,7 @@ as_matrix_row <- function(replacement, x, y, call) {
   list(x = as_row_values(replacement, x, arg, call), y = y)
 }
 
-# One row for `x`. Its names are followed if they are those of the columns.
+# One row for `x`. If both have names, they are followed.
 as_row_values <- function(values, x, arg, call) {
   if (length(dim(values)) == 2) {
     values <- drop(as.matrix(values))
@@ -94,7 +94,15 @@ as_row_values <- function(values, x, arg, call) {
     values <- values + 0
   }
   named <- names(values)
-  if (length(named) && setequal(named, colnames(x)) && !anyDuplicated(named)) {
+  if (length(named) && length(colnames(x)) && !identical(named, colnames(x))) {
+    if (!setequal(named, colnames(x)) || anyDuplicated(named)) {
+      stop_sgd(
+        "argument",
+        "{.arg {arg}} must have the names {.var {colnames(x)}}, or none, not
+         {.var {named}}.",
+        call = call
+      )
+    }
     values <- values[colnames(x)]
   }
   check_length(values, ncol(x), arg, call)

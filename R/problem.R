@@ -58,6 +58,13 @@ as_problem <- function(problem, data = NULL, loss = NULL, call = caller_env()) {
   if (inherits(problem, "formula")) {
     return(new_data_problem(problem, data, loss, call = call))
   }
+  is_quoted_formula <- rlang::is_string(problem) && grepl("~", problem)
+  if (is.data.frame(problem) || is_quoted_formula) {
+    stop_argument(
+      "problem", "a formula or a problem", problem, call,
+      hint = "The formula comes first, without quotes: `y ~ ., data = frame`."
+    )
+  }
   stray <- c("data", "loss")[c(!is.null(data), !is.null(loss))]
   if (length(stray)) {
     stop_sgd(

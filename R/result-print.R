@@ -146,12 +146,30 @@ describe_coverage <- function(shown, rows, is_wide) {
 result_caveats <- function(rows, shown) {
   c(
     describe_blow_up(rows),
+    describe_stalled_fit(rows),
     describe_loose_bounds(shown[!shown$blew_up, ]),
     if (any(shown$measure == "stability" & is.na(shown$exact))) {
       "stability is a maximum over probes: a lower estimate of the supremum."
     },
     describe_missing_errors(shown)
   )
+}
+
+describe_stalled_fit <- function(rows) {
+  rows <- rows[rows$measure == "train_loss", ]
+  first <- rows[rows$step == 1, ]
+  last <- rows[rows$step == stats::ave(rows$step, rows$setting, FUN = max), ]
+  start <- first$estimate[match(last$setting, first$setting)]
+  stalled <- last$epoch >= 1 & !last$blew_up & start > 0 &
+    last$estimate > 0.9 * start
+  if (any(stalled, na.rm = TRUE)) {
+    paste0(
+      "train_loss fell by under 10%",
+      if (nrow(last) > 1) " in some settings",
+      ", and a model that learns little can look stable. Try another step_size
+      or more epochs."
+    )
+  }
 }
 
 describe_loose_bounds <- function(rows) {

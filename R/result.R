@@ -20,15 +20,26 @@ new_result <- function(parts, seed, notes, cases) {
   )
 }
 
+# `[.data.frame` drops attributes whenever columns are named, even all of them,
+# as subset() and dplyr's verbs name them.
+#' @export
+`[.sgd_stability` <- function(x, ...) {
+  part <- NextMethod()
+  if (all(c(setting_names, result_names) %in% names(part))) {
+    attr(part, "sgdstability") <- attr(x, "sgdstability")
+  }
+  part
+}
+
 result_record <- function(x, call = caller_env()) {
   record <- attr(x, "sgdstability")
   if (!is.list(record) || !is.numeric(record$version)) {
     stop_sgd(
       "result",
       c(
-        "{.arg x} has lost the constants that {.fn sgd_stability} attached.",
-        i = "Selecting columns or writing a CSV file drops them;
-             {.fn saveRDS} keeps them."
+        "{.arg x} lacks the constants that {.fn sgd_stability} attaches to its
+         result.",
+        i = "A CSV file or {.fn merge} drops them; {.fn saveRDS} keeps them."
       ),
       call = call
     )

@@ -1,6 +1,6 @@
 influence_names <- c(
   "row", "row_name", "divergence", "std_error", "loss_change",
-  "loss_change_std_error", "rank"
+  "loss_change_std_error", "rank", "blew_up"
 )
 
 #' @rdname print.sgd_stability
@@ -58,8 +58,15 @@ influence_notes <- function(rows) {
         format_figures(stats::median(rows$divergence[finite]), 3)
       )
     },
-    if (!all(finite)) {
-      sprintf("SGD blew up for %d of them: lower step_size.", sum(!finite))
+    if (any(rows$blew_up, na.rm = TRUE)) {
+      sprintf(
+        "SGD blew up for %d of them: lower step_size.",
+        sum(rows$blew_up, na.rm = TRUE)
+      )
+    },
+    if (isTRUE(stats::sd(rows$divergence) < 2 * mean(rows$std_error))) {
+      "The rows differ by little more than their errors, so the ranks are noisy:
+       lower step_size or raise replicates."
     },
     if (anyNA(rows$std_error[finite])) {
       "std_error is NA with one replicate, or where a row was never drawn."

@@ -13,13 +13,15 @@
 #' memory of half an epoch: `2 / (n * (c + weight_decay))`. Here `c` is the mean
 #' squared entry of the data times the loss's smoothness in the margin (1 for
 #' the squared loss, 1/4 for the logistic), and `n` counts an epoch's steps.
+#' Momentum multiplies it by `1 - momentum`.
 #'
 #' Each row needs a run of its own, so the work grows as the square of the
 #' number of rows. Past 20,000 rows, name those of interest in `rows`.
 #'
 #' @inheritParams sgd_stability
 #' @param rows The rows to try: numbers or row names of your data, or a logical
-#'   vector over it. `NULL` means all that were not dropped as missing.
+#'   vector over it, in which `NA` and rows dropped as missing count as `FALSE`.
+#'   `NULL` means all that were not dropped.
 #' @param n The number of rows of a construction or Gaussian problem. Your own
 #'   data is used whole.
 #' @param step_size One number, schedule or `function(t)`; see below for the
@@ -34,6 +36,7 @@
 #' * `loss_change`, `loss_change_std_error`: how much the loss at that row
 #'   rises when it is skipped.
 #' * `rank`: 1 for the largest `divergence`.
+#' * `blew_up`: whether its run overflowed, or the run on all rows blew up.
 #' @export
 #' @examples
 #' row_influence(mpg ~ wt + hp, mtcars, seed = 1)
@@ -58,7 +61,8 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
     setting$schedule$scale <- remembering_step(problem, setting)
   }
   positions <- resolve_rows(problem$source, rows, call)
-  signal_doubt("diverged", doubt_base_run(problem, setting, run))
+  blow_up <- doubt_base_run(problem, setting, run)
+  signal_doubt("diverged", blow_up)
 
   setting$record <- setting$steps
   moments <- map_settings(list(setting), run, function(setting, run) {
@@ -68,12 +72,13 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
     )
     simulate_moments(plan, run, derive_influence)
   })[[1]]
-  new_row_influence(problem$source, positions, moments)
+  new_row_influence(problem$source, positions, moments, !is.null(blow_up))
 }
 
 remembering_step <- function(problem, setting) {
   curvature <- typical_curvature(problem) + setting$weight_decay
-  min(setting$schedule$scale, 2 / (setting$epoch_steps * curvature))
+  memory <- setting$epoch_steps / 2 / (1 - setting$momentum)
+  min(setting$schedule$scale, 1 / (memory * curvature))
 }
 
 # The `rows` argument as positions in the table.
@@ -85,8 +90,8 @@ resolve_rows <- function(source, rows, call) {
     )
     return(seq_along(source$rows))
   }
-  if (is.logical(rows) && length(rows) >= max(source$rows) && !anyNA(rows)) {
-    rows <- which(rows)
+  if (is.logical(rows)) {
+    return(flagged_positions(source, rows, call))
   }
   if (is.character(rows) && length(rows) > 0) {
     positions <- match(rows, source$row_names)
@@ -96,11 +101,23 @@ resolve_rows <- function(source, rows, call) {
   }
   if (anyNA(positions)) {
     stop_argument(
-      "rows", "rows of the data that were not dropped as missing",
-      rows[is.na(positions)], call
+      "rows", "complete rows of the data", rows[is.na(positions)][[1]], call
     )
   }
   unique(positions)
+}
+
+flagged_positions <- function(source, flags, call) {
+  size <- source$row_count %||% length(source$rows)
+  if (length(flags) != size) {
+    rule <- sprintf("of length %d if it is logical", size)
+    stop_argument("rows", rule, flags, call)
+  }
+  positions <- which(flags[source$rows])
+  if (length(positions) == 0) {
+    stop_sgd("argument", "{.arg rows} selects no complete row.", call = call)
+  }
+  unname(positions)
 }
 
 derive_influence <- function(values) {
@@ -111,7 +128,7 @@ derive_influence <- function(values) {
   )
 }
 
-new_row_influence <- function(source, positions, moments) {
+new_row_influence <- function(source, positions, moments, base_blew_up) {
   of <- function(values, name) unname(values[rownames(values) == name, ])
   is_unseen <- of(moments$mean, "is_hit") == 0
   if (any(is_unseen)) {
@@ -134,7 +151,8 @@ new_row_influence <- function(source, positions, moments) {
       std_error = error("divergence"),
       loss_change = of(moments$mean, "loss_change"),
       loss_change_std_error = error("loss_change"),
-      rank = rank(-divergence, ties.method = "min", na.last = "keep")
+      rank = rank(-divergence, ties.method = "min", na.last = "keep"),
+      blew_up = base_blew_up | !is.finite(divergence)
     ),
     class = c("sgd_row_influence", "data.frame")
   )

@@ -45,7 +45,8 @@ resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
       decay <- decays[[at[[1]]]]
       c(shared, list(
         weight_decay = decay,
-        schedule = schedules[[at[[2]]]] %||% default_schedule(problem, decay),
+        schedule = schedules[[at[[2]]]] %||%
+          default_schedule(problem, decay, control$momentum, call),
         sampling = sampling[[at[[3]]]]
       ))
     })
@@ -94,8 +95,8 @@ resolve_sizes <- function(problem, n, call) {
   if (source$kind == "pair") {
     stop_sgd(
       "argument",
-      "{.arg n} cannot be set for a fixed pair, which trains on all
-       {problem$defaults$n} rows.",
+      "{.arg n} cannot be set here, since all {problem$defaults$n} rows are
+       trained on.",
       call = call
     )
   }
@@ -167,19 +168,6 @@ resolve_record <- function(record, steps, call) {
   check_limit(length(record), "records", "The length of `record`", call)
   record <- check_count(record, max = steps, several = TRUE, call = call)
   sort(unique(c(record, steps)))
-}
-
-default_schedule <- function(problem, weight_decay) {
-  problem$defaults$step_size %||%
-    new_schedule("constant", safe_step(problem, weight_decay))
-}
-
-safe_step <- function(problem, weight_decay) {
-  beta <- problem$constants$smoothness
-  if (!is.finite(beta) || beta == 0) {
-    beta <- problem$geometry$row_norm^2 + sum(problem$loss$hidden + 1)
-  }
-  1 / (beta + weight_decay)
 }
 
 # The `schedule` column must tell one function from another.

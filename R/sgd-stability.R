@@ -29,7 +29,8 @@
 #'   are its two twin rows. Otherwise they are up to 128 rows, the longest
 #'   rows and the most extreme responses among them.
 #' * `average_stability`: the mean of `f(w'; z) - f(w; z)` at the row `z` that
-#'   was replaced. It has the same expectation as `generalization_gap`.
+#'   was replaced. It has the same expectation as `generalization_gap`. It can
+#'   exceed `stability`, whose probes are seldom the replaced row.
 #' * `generalization_gap`, `train_loss`, `test_loss`: the mean loss of `w` on
 #'   the held-out rows minus that on the training rows, and those two means.
 #' * `prediction_change`: the mean absolute difference between the predictions

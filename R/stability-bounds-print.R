@@ -4,7 +4,7 @@ print.sgd_bounds <- function(x, ...) {
     setting_names, constant_names, "step", "measure", "bound", "side", "value",
     "status", "applies", "reason", "estimate", "std_error", "exact", "verdict"
   )
-  if (nrow(x) == 0 || !all(shown %in% names(x))) {
+  if (nrow(x) == 0 || !all(shown %in% names(x)) || anyNA(x$step)) {
     return(NextMethod())
   }
   rows <- as.data.frame(x)

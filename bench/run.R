@@ -1,5 +1,5 @@
-# Every figure in docs/performance.md. Run `make bench`, or from the package's
-# root `Rscript bench/run.R [part ...]`, on an otherwise idle machine.
+# The benchmarks of docs/performance.md. Run `make bench` on an otherwise idle
+# machine. `PARTS="speed coverage"` picks files of this folder.
 library(sgdstability)
 
 parts <- commandArgs(trailingOnly = TRUE)

@@ -50,7 +50,9 @@ constants, so no bound applies.
 \section{Default step size}{
 
 \code{1 / (beta + weight_decay)}. A loss with no \code{beta} uses \code{R^2} in its place,
-and a network \code{R^2 + hidden + 1}.
+and a network \verb{s R^2 + hidden + 1}, where \code{s} is 1 or, if larger, the root
+mean square of your data's numeric response. With momentum, the step is
+multiplied by \code{1 - momentum}.
 }
 
 \examples{

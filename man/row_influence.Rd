@@ -35,7 +35,8 @@ calls \code{\link[=problem_data]{problem_data()}}.}
 \item{loss}{One of the \link{losses}, if \code{problem} is a formula.}
 
 \item{rows}{The rows to try: numbers or row names of your data, or a logical
-vector over it. \code{NULL} means all that were not dropped as missing.}
+vector over it, in which \code{NA} and rows dropped as missing count as \code{FALSE}.
+\code{NULL} means all that were not dropped.}
 
 \item{n}{The number of rows of a construction or Gaussian problem. Your own
 data is used whole.}
@@ -73,6 +74,7 @@ and without it.
 \item \code{loss_change}, \code{loss_change_std_error}: how much the loss at that row
 rises when it is skipped.
 \item \code{rank}: 1 for the largest \code{divergence}.
+\item \code{blew_up}: whether its run overflowed, or the run on all rows blew up.
 }
 }
 \description{
@@ -90,6 +92,7 @@ step is therefore that of \code{\link[=sgd_stability]{sgd_stability()}} or, if i
 memory of half an epoch: \code{2 / (n * (c + weight_decay))}. Here \code{c} is the mean
 squared entry of the data times the loss's smoothness in the margin (1 for
 the squared loss, 1/4 for the logistic), and \code{n} counts an epoch's steps.
+Momentum multiplies it by \code{1 - momentum}.
 
 Each row needs a run of its own, so the work grows as the square of the
 number of rows. Past 20,000 rows, name those of interest in \code{rows}.

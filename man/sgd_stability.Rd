@@ -131,7 +131,8 @@ and datasets, so this is a lower estimate of it. A construction's probes
 are its two twin rows. Otherwise they are up to 128 rows, the longest
 rows and the most extreme responses among them.
 \item \code{average_stability}: the mean of \verb{f(w'; z) - f(w; z)} at the row \code{z} that
-was replaced. It has the same expectation as \code{generalization_gap}.
+was replaced. It has the same expectation as \code{generalization_gap}. It can
+exceed \code{stability}, whose probes are seldom the replaced row.
 \item \code{generalization_gap}, \code{train_loss}, \code{test_loss}: the mean loss of \code{w} on
 the held-out rows minus that on the training rows, and those two means.
 \item \code{prediction_change}: the mean absolute difference between the predictions

@@ -55,7 +55,8 @@ made_influence <- function(divergence = c(2, 9, 1, 4)) {
       row = seq_along(divergence),
       row_name = paste0("{car} ", seq_along(divergence)),
       divergence = divergence, std_error = 0.1, loss_change = 1,
-      loss_change_std_error = 0.1, rank = rank(-divergence)
+      loss_change_std_error = 0.1, rank = rank(-divergence),
+      blew_up = !is.finite(divergence)
     ),
     class = c("sgd_row_influence", "data.frame")
   )

@@ -81,3 +81,32 @@ test_that("a grid's doubts make one warning, in which names stay text", {
   expect_match(conditionMessage(warning), "step_size = 7")
   expect_false(grepl("step_size = 0.01", conditionMessage(warning)))
 })
+
+test_that("a custom loss that starts below 0 can blow up, with no safe step", {
+  lowered <- loss_custom(
+    function(m, y) (m - y)^2 / 2 - 1000, function(m, y) m - y
+  )
+  expect_warning(
+    sgd_stability(
+      mpg ~ wt, mtcars,
+      loss = lowered, step_size = 0.7, replicates = 20, seed = 1
+    ),
+    "no known safe step",
+    class = "sgdstability_warning_diverged"
+  )
+})
+
+test_that("default steps allow for momentum and for a network's response", {
+  heavy <- sgd_stability(
+    mpg ~ ., mtcars,
+    control = sgd_control(momentum = 0.9), seed = 1
+  )
+  expect_false(any(heavy$blew_up))
+  # Chaotic twins would part as far as runs with different seeds do.
+  network <- at_last_step(sgd_stability(
+    Ozone ~ ., na.omit(airquality),
+    loss = loss_network(), measures = c("divergence", "seed_divergence"),
+    replicates = 40, seed = 1
+  ))
+  expect_lt(network$estimate[[1]], network$estimate[[2]] / 3)
+})

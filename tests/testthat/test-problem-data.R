@@ -138,7 +138,10 @@ test_that("a level that only the replacement has gets a column", {
 test_that("a replacement equal to its row gives a divergence of exactly 0", {
   data <- clean_frame()
   formula <- y ~ poly(size, 2) + kind + I(flag - mean(flag))
-  problem <- problem_data(formula, data, row = 3, replacement = data[3, ])
+  expect_warning(
+    problem <- problem_data(formula, data, row = 3, replacement = data[3, ]),
+    "other rows"
+  )
   expect_identical(unique(sgd_stability(problem, seed = 1)$estimate), 0)
 })
 
@@ -259,4 +262,22 @@ test_that("terms are counted without expanding the formula", {
     )
   }
   expect_equal(count_terms(reformulate(paste0("x", 1:4000))[[2]], 0), 4000)
+})
+
+test_that("a term through which a replacement moves other rows is a warning", {
+  with_heavy <- function(formula) {
+    heavy <- transform(mtcars[1, ], wt = 100, cyl = 5)
+    problem_data(formula, mtcars, row = 1, replacement = heavy)
+  }
+  expect_warning(
+    with_heavy(mpg ~ I(wt - mean(wt))), "other rows",
+    class = "sgdstability_warning_data"
+  )
+  expect_no_warning(pair <- with_heavy(mpg ~ scale(wt) + factor(cyl)))
+  data <- twin_datasets(pair)
+  expect_equal(unname(data$x[, "scale(wt)"]), c(scale(mtcars$wt)))
+})
+
+test_that("a formula that R cannot expand is refused", {
+  expect_refusal(problem_data(mpg ~ wt^a, mtcars), "formula", "data")
 })

@@ -76,3 +76,13 @@ test_that("bad matrices are refused", {
     problem_matrix(cars, y, row = 1, replacement = 1), "length 2", "argument"
   )
 })
+
+test_that("a replacement with other names is not filled in by position", {
+  expect_refusal(
+    problem_matrix(
+      as.matrix(mtcars[c("wt", "hp")]), mtcars$mpg,
+      row = 1, replacement = c(hp = 100, weight = 3)
+    ),
+    "weight", "argument"
+  )
+})

@@ -58,6 +58,13 @@ test_that("caveats appear when they apply, and only then", {
     )),
     "Inf.*7 of 200 replicates"
   )
+  trained <- function(fall) {
+    printed(made_result(
+      measures = "train_loss", estimate = 1 - fall * (step > 1)
+    ))
+  }
+  expect_match(trained(0.05), "learns little")
+  expect_no_match(trained(0.2), "learns little")
   expect_match(printed(made_result(blew_up = step > 10)), "by step 16")
 })
 
@@ -87,5 +94,6 @@ test_that("influence shows the top rows first", {
     printed(made_influence(), max_rows = 2), "the 2 with.*car. 2.*car. 4[^{]*$"
   )
   expect_match(printed(made_influence(c(1, Inf))), "blew up for 1")
+  expect_match(printed(made_influence(c(1, 1.1, 1.2))), "ranks are noisy")
   expect_match(printed(made_influence()[0, ]), "0 rows")
 })

@@ -99,3 +99,13 @@ test_that("rows that were never drawn, and runs that explode, are warnings", {
     class = "sgdstability_warning_diverged"
   )
 })
+
+test_that("a logical `rows` is over the user's data, gaps and all", {
+  chosen <- function(rows) {
+    suppressMessages(row_influence(Ozone ~ ., airquality, rows = rows))$row
+  }
+  is_high <- airquality$Ozone > 80
+  expect_identical(chosen(is_high), which(is_high & complete.cases(airquality)))
+  expect_refusal(chosen(rep(TRUE, 200)), "length 153", "argument")
+  expect_refusal(chosen(is.na(airquality$Ozone)), "no complete row", "argument")
+})

@@ -19,3 +19,8 @@ test_that("bounds print as a data frame once columns or all rows are gone", {
     )
   }
 })
+
+test_that("rows picked by an NA verdict print as a data frame", {
+  bounds <- stability_bounds("convex", steps = 1)
+  expect_output(print(bounds[bounds$verdict == "violated", ]), "<NA>")
+})

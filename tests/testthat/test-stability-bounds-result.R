@@ -14,6 +14,14 @@ test_that("any rows of a result, in any order, give their own bounds", {
   expect_equal(repair$value[at], rows$lower_bound)
 })
 
+test_that("subset() and summary() keep the constants", {
+  result <- small_result()
+  last <- stability_bounds(result[result$step == 30, ])
+  expect_identical(stability_bounds(subset(result, step == 30)), last)
+  expect_identical(stability_bounds(summary(result)), last)
+  expect_identical(result[, "step"], result$step)
+})
+
 test_that("columns that became factors or integers still match", {
   result <- small_result()
   edited <- result
