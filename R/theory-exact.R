@@ -46,8 +46,8 @@ worst_case_steps <- function(setting) {
   known & rev(cumsum(rev(known))) * positions <= 5e6
 }
 
-# At each step of `record`, `summarise` of k_t = beta K_t / (2 L) over the twin's
-# positions, where
+# At each step of `record`, `summarise` of k_t = beta K_t / (2 L) over the
+# twin's positions, where
 #
 #   k_t = k_{t-1} + a_t beta * (1 at a hit, otherwise min(k_{t-1}, 1)).
 #

@@ -1,5 +1,5 @@
-# Runs `install` outside the checkout, with an empty library as its argument, and
-# then the README's examples against that library.
+# Runs `install` outside the checkout, with an empty library as its argument,
+# and then the README's examples against that library.
 expect_installs <- function(install) {
   withr::local_dir(withr::local_tempdir())
   dir.create("library")
