@@ -45,6 +45,7 @@ vignettes: setup-vignettes build/release/$(TARBALL)
 ## check: run R CMD check --as-cran
 check: setup-check build/release/$(TARBALL)
 	cd build/release && _R_CHECK_CRAN_INCOMING_REMOTE_=false \
+	  _R_CHECK_CRAN_INCOMING_CHECK_FILE_URIS_=true \
 	  _R_CHECK_SYSTEM_CLOCK_=false R_RD4PDF=times,hyper \
 	  R CMD check --as-cran $(CHECK_FLAGS) $(TARBALL)
 	grep -x 'Status: OK' build/release/sgdstability.Rcheck/00check.log

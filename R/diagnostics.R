@@ -47,7 +47,7 @@ doubt_diverged <- function(problem, setting, moments) {
 
 # These three have a value for each recorded step.
 has_blown_up <- function(moments) {
-  count_overflows(moments) > 0 | loss_growth(moments) > 10
+  count_overflows(moments) > 0 | (loss_growth(moments) > 10) %in% TRUE
 }
 
 count_overflows <- function(moments) {
