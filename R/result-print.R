@@ -156,9 +156,9 @@ result_caveats <- function(rows, shown) {
 }
 
 describe_stalled_fit <- function(rows) {
-  rows <- rows[rows$measure == "train_loss", ]
-  first <- rows[rows$step == 1, ]
-  last <- rows[rows$step == stats::ave(rows$step, rows$setting, FUN = max), ]
+  first <- rows[rows$measure == "train_loss" & rows$step == 1, ]
+  last <- last_steps(rows)
+  last <- last[last$measure == "train_loss", ]
   start <- first$estimate[match(last$setting, first$setting)]
   stalled <- last$epoch >= 1 & !last$blew_up & start > 0 &
     last$estimate > 0.9 * start

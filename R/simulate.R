@@ -69,7 +69,7 @@ run_round <- function(plan, run, done, count) {
   run_it(plan, batch, run$call)
 }
 
-# How many numbers the engine reports at one step of one replicate.
+# About how many numbers the engine reports at one step of one replicate.
 rough_report_size <- function(plan) {
   if (plan$report == "measures") 10 + length(plan$probes$y) else 4 * plan$twins
 }

@@ -44,12 +44,8 @@ theory_case <- function(problem, setting, xi = NULL, null_ceiling = 0) {
 }
 
 # Whether some bound waits only for xi_S, which is costly to compute.
-needs_xi <- function(problem, setting) {
-  # Only constant steps use it, and a function is too slow to walk twice.
-  if (setting$schedule$kind != "constant" || !has_random_datasets(problem)) {
-    return(FALSE)
-  }
-  x <- case_symbols(theory_case(problem, setting))
+needs_xi <- function(case) {
+  x <- case_symbols(case)
   waits <- function(bound) {
     "known_xi" %in% bound$needs &&
       any(all_hold(setdiff(bound$needs, "known_xi"), x))

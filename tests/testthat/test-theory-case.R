@@ -12,9 +12,7 @@ test_that("xi is the best constant of Definition 8, not the mean", {
 })
 
 test_that("xi is asked for only when Theorem 3 lacks nothing else", {
-  asks <- function(problem, ...) {
-    needs_xi(problem, resolve_settings(problem, ...)[[1]])
-  }
+  asks <- function(...) needs_xi(case_for(...))
   logistic <- problem_gaussian(loss = "logistic")
   expect_true(asks(problem_gaussian()))
   expect_true(asks(logistic, radius = 1))
