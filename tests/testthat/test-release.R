@@ -1,0 +1,49 @@
+pins <- readRDS(test_path("fixtures", "release-0.1.0.rds"))
+
+# Old columns come first and keep their values, but bounds may have sharpened.
+expect_as_released <- function(now, then, label) {
+  testthat::expect_identical(names(now)[seq_along(then)], names(then))
+  now <- as.list(now)[names(then)]
+  then <- as.list(then)[names(then)]
+  if (!is.null(then$upper_bound)) {
+    slack <- then$upper_bound * (1 + 1e-9) - now$upper_bound
+    testthat::expect_true(
+      all(is.na(then$upper_bound) | slack >= 0),
+      label = paste("the bounds of", label)
+    )
+    now$upper_bound <- then$upper_bound
+  }
+  for (name in names(then)) {
+    testthat::expect_equal(
+      now[[name]], then[[name]],
+      tolerance = 1e-9, label = paste0(label, "$", name)
+    )
+  }
+}
+
+# The bounds that were added since are left out.
+released_rows <- function(now, then) {
+  if (inherits(then, "sgd_bounds")) now[now$bound %in% then$bound, ] else now
+}
+
+test_that("seeded calls give what release 0.1.0 gave", {
+  skip_if_not_installed("MASS")
+  calls <- release_calls()
+  expect_named(pins$values, names(calls))
+  for (name in names(calls)) {
+    then <- pins$values[[name]]
+    now <- released_rows(quietly(eval(calls[[name]])), then)
+    expect_as_released(now, then, name)
+  }
+})
+
+test_that("what was saved with release 0.1.0 prints, and runs as it did", {
+  for (name in names(pins$objects)) {
+    object <- pins$objects[[name]]
+    expect_output(print(object), class(object)[[1]])
+    expect_as_released(run_with_object(object), pins$object_runs[[name]], name)
+  }
+  for (value in Filter(is.data.frame, pins$values)) {
+    expect_output(print(value))
+  }
+})
