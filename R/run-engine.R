@@ -1,4 +1,4 @@
-# The calls into C. src/ffi_plan.c unpacks what R/plan.R packs.
+# The calls into C. src/ffi_plan.c unpacks what R/run-plan.R packs.
 
 # Runs replicates `first` to `first + count - 1` in this process. Returns an
 # array of report x recorded step x replicate, whose attribute "slots" names the
