@@ -26,7 +26,7 @@ print.sgd_row_influence <- function(x, ..., max_rows = 10) {
   }
   writeLines(c(
     paste0(
-      "<sgd_row_influence> ", cli::pluralize("{nrow(rows)} row{?s}"),
+      "<sgd_row_influence> ", cli::format_inline("{nrow(rows)} row{?s}"),
       if (nrow(top) < nrow(rows)) {
         sprintf("; showing the %d with most influence", nrow(top))
       }
