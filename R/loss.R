@@ -144,7 +144,7 @@ bind_loss <- function(loss, kind, classes, call) {
 
 as_loss <- function(loss, call) {
   if (inherits(loss, "sgd_loss")) {
-    return(loss)
+    return(fill_additions(loss, "sgd_loss"))
   }
   losses <- named_losses()
   losses[[check_choice(

@@ -4,10 +4,10 @@ print.sgd_bounds <- function(x, ...) {
     setting_names, constant_names, "step", "measure", "bound", "side", "value",
     "status", "applies", "reason", "estimate", "std_error", "exact", "verdict"
   )
-  if (nrow(x) == 0 || !all(shown %in% names(x)) || anyNA(x$step)) {
+  rows <- as.data.frame(upgrade_frame(x))
+  if (nrow(x) == 0 || !all(shown %in% names(rows)) || anyNA(x$step)) {
     return(NextMethod())
   }
-  rows <- as.data.frame(x)
   keys <- setting_keys(rows)
   first <- rows[keys == keys[[1]], ]
   last <- first[first$step == max(first$step), ]
@@ -30,8 +30,8 @@ print.sgd_bounds <- function(x, ...) {
 }
 
 format_bounds_header <- function(row, rows, settings) {
-  plain <- c(list(weight_decay = 0, radius = Inf), sgd_control())
-  changed <- names(plain)[unlist(row[names(plain)]) != unlist(plain)]
+  plain <- setting_defaults()
+  changed <- names(plain)[row[names(plain)] != plain]
   constants <- unlist(row[constant_names])
   constants <- constants[is.finite(constants)]
   c(

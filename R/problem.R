@@ -79,7 +79,7 @@ as_problem <- function(problem, data = NULL, loss = NULL, call = caller_env()) {
     )
   }
   if (inherits(problem, "sgd_problem")) {
-    return(problem)
+    return(upgrade_problem(problem))
   }
   constructors <- list(
     convex = problem_convex,

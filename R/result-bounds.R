@@ -1,5 +1,6 @@
 # Pairs the rows of a result with the cases in its attribute.
 result_comparisons <- function(x, call) {
+  x <- upgrade_frame(x)
   record <- result_record(x, call)
   cases <- record$cases
   check_result_columns(x, call)

@@ -5,6 +5,7 @@ summary.sgd_stability <- function(object, ...) {
     return(NextMethod())
   }
   check_dots_empty()
+  object <- upgrade_frame(object)
   rows <- result_rows(object, current_env())
   series <- group_ids(rows[c("setting", "measure")])
   rows$growth <- vapply(split(rows, series), late_growth, 1)[series]
@@ -15,8 +16,9 @@ summary.sgd_stability <- function(object, ...) {
     is_noisy %in% TRUE, (last$estimate - last$exact) / last$std_error, NA_real_
   )
   last$bound_ratio <- bound_ratio(last)
+  names <- c(setting_names, result_names, summary_names)
   structure(
-    last[c(setting_names, result_names, summary_names)],
+    last[old_columns_first(names, "sgd_stability")],
     row.names = seq_len(nrow(last)),
     class = c("sgd_stability_summary", "data.frame"),
     sgdstability = attr(object, "sgdstability")

@@ -2,12 +2,14 @@
 # of it comes from the columns, so it holds after filtering or rbind().
 
 is_complete_result <- function(x) {
+  x <- upgrade_frame(x)
   nrow(x) > 0 && all(c(setting_names, result_names) %in% names(x)) &&
     !anyNA(x$step)
 }
 
 # A plain data frame, with `setting` numbering the settings in order.
 result_rows <- function(x, call) {
+  x <- upgrade_frame(x)
   check_columns(x, c(setting_names, result_names), call)
   rows <- as.data.frame(x)[!is.na(x$step), c(setting_names, result_names)]
   if (nrow(rows) == 0) {
@@ -90,9 +92,7 @@ label_settings <- function(rows, names) {
 # What the settings share, without the columns in `except` and those that are at
 # their plain default. A column that varies is given as a range.
 describe_shared <- function(rows, except = NULL) {
-  plain <- c(
-    list(schedule = "constant", weight_decay = 0, radius = Inf), sgd_control()
-  )
+  plain <- c(list(schedule = "constant"), setting_defaults())
   is_plain <- function(name) {
     name %in% names(plain) && isTRUE(all(rows[[name]] == plain[[name]]))
   }

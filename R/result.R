@@ -1,6 +1,6 @@
 # The version of the attribute that saved results carry. A release that changes
-# its layout raises this, and migrates older ones in result_record().
-result_version <- 1L
+# its layout raises this, and migrates older ones in upgrade_frame().
+result_version <- 2L
 
 result_names <- c(
   "step", "epoch", "measure", "estimate", "std_error", "conf_low", "conf_high",
@@ -9,7 +9,8 @@ result_names <- c(
 )
 
 new_result <- function(parts, seed, notes, cases) {
-  rows <- bind_parts(parts, c(setting_names, result_names))
+  names <- old_columns_first(c(setting_names, result_names), "sgd_stability")
+  rows <- bind_parts(parts, names)
   structure(
     rows,
     class = c("sgd_stability", "data.frame"),
@@ -25,14 +26,15 @@ new_result <- function(parts, seed, notes, cases) {
 #' @export
 `[.sgd_stability` <- function(x, ...) {
   part <- NextMethod()
-  if (all(c(setting_names, result_names) %in% names(part))) {
+  needed <- intersect(c(setting_names, result_names), names(x))
+  if (all(needed %in% names(part))) {
     attr(part, "sgdstability") <- attr(x, "sgdstability")
   }
   part
 }
 
 result_record <- function(x, call = caller_env()) {
-  record <- attr(x, "sgdstability")
+  record <- attr(upgrade_frame(x), "sgdstability")
   if (!is.list(record) || !is.numeric(record$version)) {
     stop_sgd(
       "result",
@@ -60,7 +62,7 @@ result_record <- function(x, call = caller_env()) {
 # their bounds tell them apart.
 is_in_record <- function(rows, record) {
   made <- lapply(record$cases, function(case) {
-    paste(setting_keys(case$columns), case$record)
+    paste(setting_keys(upgrade_case(case)$columns), case$record)
   })
   stored <- record$upper_bounds
   paste(setting_keys(rows), as.double(rows$step)) %in% unlist(made) &

@@ -73,20 +73,6 @@ count_records <- function(settings) {
   sum(lengths(lapply(settings, `[[`, "record")))
 }
 
-# The columns that identify a setting in every data frame of results.
-setting_names <- c(
-  "problem", "loss", "n", "sampling", "schedule", "step_size", "weight_decay",
-  "radius", "batch_size", "momentum", "average", "clip"
-)
-
-setting_columns <- function(problem, setting) {
-  labels <- list(
-    problem = problem$label, loss = problem$loss$label,
-    schedule = setting$schedule$label, step_size = setting$schedule$scale
-  )
-  c(labels, setting)[setting_names]
-}
-
 resolve_sizes <- function(problem, n, call) {
   if (is.null(n)) {
     return(as.double(problem$defaults$n))

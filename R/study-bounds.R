@@ -120,6 +120,7 @@ new_bounds <- function(comparisons, bounds = bound_table()) {
   parts <- unlist(unlist(pieces, recursive = FALSE), recursive = FALSE)
   rows <- bind_parts(parts, names(parts[[1]]))
   rows$verdict <- bound_verdicts(rows)
+  rows <- rows[old_columns_first(names(rows), "sgd_bounds")]
   structure(rows, class = c("sgd_bounds", "data.frame"))
 }
 

@@ -70,7 +70,7 @@ hitting_times <- function(problem, data = NULL, ..., by = NULL, loss = NULL,
   })
   report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
   parts <- lapply(studies, `[[`, "columns")
-  bind_parts(parts, names(parts[[1]]))
+  bind_parts(parts, old_columns_first(names(parts[[1]]), "settings"))
 }
 
 add_deadlines <- function(setting, by, only_last, call) {

@@ -31,14 +31,15 @@ made_result <- function(..., sizes = 100, steps = 4^(0:7),
     step = steps, measure = measures, n = sizes, stringsAsFactors = FALSE
   )
   estimate <- grid$step / grid$n
-  columns <- c(grid, sgd_control(), list(
+  columns <- c(grid, list(
     problem = "made", loss = "squared", sampling = "uniform",
-    schedule = "constant", step_size = 0.5, weight_decay = 0, radius = Inf,
+    schedule = "constant", step_size = 0.5,
     epoch = estimate, estimate = estimate, std_error = estimate / 20,
     conf_low = 0.9 * estimate, conf_high = 1.1 * estimate, exact = NA_real_,
     lower_bound = NA_real_, upper_bound = NA_real_, replicates = 200L,
     twins = 16L, diverged = 0L, blew_up = FALSE
-  ))
+  ), setting_defaults())
+  columns <- fill_additions(columns, "sgd_stability")
   changes <- lapply(rlang::enquos(...), rlang::eval_tidy, data = columns)
   columns[names(changes)] <- changes
   result <- new_result(list(columns), seed = 1, notes = NULL, cases = list())

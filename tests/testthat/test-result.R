@@ -28,7 +28,7 @@ test_that("saved results still give the bounds that they were saved with", {
     for (side in c("lower", "upper")) {
       result$value <- result[[paste0(side, "_bound")]]
       stored <- as.data.frame(result)[!is.na(result$value), ]
-      keys <- c(setting_names, "step", "measure")
+      keys <- c(first_setting_names, "step", "measure")
       pairs <- merge(stored, sure[sure$side == side, ], by = keys)
       is_same <- abs(pairs$value.x / pairs$value.y - 1) < 1e-9
       expect_identical(nrow(unique(pairs[is_same, keys])), nrow(stored))
@@ -61,4 +61,27 @@ test_that("a result from a later release is refused", {
   later <- saved$worst_case
   attr(later, "sgdstability")$version <- result_version + 1L
   expect_refusal(stability_bounds(later), "later release", "result")
+})
+
+test_that("a saved result joins a fresh one, in either order", {
+  old <- saved$worst_case
+  fresh <- sgd_stability(steps = 9, replicates = 5, seed = 1)
+  for (both in list(rbind(old, fresh), rbind(fresh, old))) {
+    expect_named(both, names(fresh))
+    expect_setequal(both$estimate, c(old$estimate, fresh$estimate))
+    expect_identical(unique(paste(both$optimizer, both$start)), "sgd zero")
+    expect_output(print(both), "several problems")
+  }
+  expect_identical(
+    stability_bounds(rbind(old, fresh)[seq_len(nrow(old)), ]),
+    stability_bounds(old)
+  )
+  expect_named(rbind(old, old), names(old))
+  expect_output(print(subset(old, step > 1)), "seed = ")
+})
+
+test_that("a column that was dropped is not filled with its default", {
+  result <- sgd_stability(steps = 9, replicates = 5, seed = 1)
+  result$optimizer <- NULL
+  expect_refusal(stability_bounds(result), "optimizer", "result")
 })

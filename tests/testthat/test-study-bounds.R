@@ -47,9 +47,10 @@ test_that("a problem needs no simulation, and lists every bound", {
   bounds <- stability_bounds("convex", n = c(10, 20), steps = 1e12)
   expect_s3_class(bounds, c("sgd_bounds", "data.frame"), exact = TRUE)
   expect_named(bounds, c(
-    setting_names, "step", "epoch", "measure", "bound", "side", "value",
+    first_setting_names, "step", "epoch", "measure", "bound", "side", "value",
     "status", "applies", "reason", "L", "beta", "gamma", "rho", "R", "xi",
-    "zeta", "estimate", "std_error", "exact", "verdict"
+    "zeta", "estimate", "std_error", "exact", "verdict",
+    names(additions("sgd_bounds"))
   ))
   expect_setequal(bounds$bound, names(bound_table()))
   expect_equal(anyDuplicated(bounds[c("n", "step", "measure", "bound")]), 0)

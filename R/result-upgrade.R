@@ -1,0 +1,89 @@
+# Whatever a user saved with an earlier release is brought up to date here, and
+# nowhere else, by filling in what it lacks.
+
+# What each kind of object has gained since release 0.1.0: the value that an
+# older one implies, or a function that derives it from that object. For a data
+# frame these are columns, and this is their order after the first ones.
+additions <- function(kind) {
+  settings <- setting_defaults()[setdiff(setting_names, first_setting_names)]
+  switch(kind,
+    settings = settings,
+    sgd_stability = c(settings, list()),
+    sgd_bounds = c(settings, list()),
+    sgd_row_influence = list(),
+    case = list(),
+    sgd_problem = list(features = character()),
+    source = list(),
+    geometry = list(),
+    sgd_loss = list(),
+    sgd_control = list()
+  )
+}
+
+first_setting_names <- c(
+  "problem", "loss", "n", "sampling", "schedule", "step_size", "weight_decay",
+  "radius", "batch_size", "momentum", "average", "clip"
+)
+
+# Scripts may index columns by number, so those added since go last.
+old_columns_first <- function(names, kind) {
+  added <- intersect(names(additions(kind)), names)
+  c(setdiff(names, added), added)
+}
+
+fill_additions <- function(x, kind) {
+  added <- additions(kind)
+  for (name in setdiff(names(added), names(x))) {
+    value <- if (is.function(added[[name]])) added[[name]](x) else added[[name]]
+    x[[name]] <- if (is.data.frame(x)) rep_len(value, nrow(x)) else value
+  }
+  x
+}
+
+# For a result, its summary, its bounds or an influence; other frames pass.
+upgrade_frame <- function(x) {
+  unversioned <- intersect(class(x), c("sgd_bounds", "sgd_row_influence"))
+  if (length(unversioned)) {
+    return(fill_additions(x, unversioned[[1]]))
+  }
+  # Only the version tells an old result from one whose columns were dropped.
+  record <- attr(x, "sgdstability")
+  if (is.list(record) && isTRUE(record$version < result_version)) {
+    x <- fill_additions(x, "sgd_stability")
+    record$cases <- lapply(record$cases, upgrade_case)
+    record$version <- result_version
+    attr(x, "sgdstability") <- record
+  }
+  x
+}
+
+upgrade_case <- function(case) {
+  case$columns <- fill_additions(case$columns, "settings")
+  fill_additions(case, "case")
+}
+
+upgrade_problem <- function(problem) {
+  problem$loss <- fill_additions(problem$loss, "sgd_loss")
+  problem$source <- fill_additions(problem$source, "source")
+  problem$geometry <- fill_additions(problem$geometry, "geometry")
+  fill_additions(problem, "sgd_problem")
+}
+
+#' @export
+rbind.sgd_stability <- function(...) {
+  parts <- list(...)
+  columns <- lapply(Filter(is.data.frame, parts), names)
+  if (length(unique(columns)) > 1) {
+    parts <- lapply(parts, upgrade_frame)
+  }
+  do.call(rbind.data.frame, parts)
+}
+
+#' @export
+rbind.sgd_stability_summary <- rbind.sgd_stability
+
+#' @export
+rbind.sgd_bounds <- rbind.sgd_stability
+
+#' @export
+rbind.sgd_row_influence <- rbind.sgd_stability
