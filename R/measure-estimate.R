@@ -63,23 +63,25 @@ derive_measures <- function(values) {
 # A measure's estimate, standard error and count of non-finite replicates, each
 # over the recorded steps.
 measure_moments <- function(moments, measure) {
-  steps <- seq_len(ncol(moments$mean))
-  counted <- measure
-  row <- match(measure, rownames(moments$mean))
-  if (measure == "stability") {
-    # The maximum comes after the mean: inside each replicate it would be
-    # biased upwards by about half.
-    probes <- which(rownames(moments$mean) == "probe")
-    means <- moments$mean[probes, , drop = FALSE]
-    row <- probes[max.col(t(replace(means, is.na(means), Inf)), "first")]
-    counted <- "any_probe"
-  }
-  at <- cbind(row, steps)
+  at <- cbind(measure_rows(moments, measure), seq_len(ncol(moments$mean)))
+  counted <- if (measure == "stability") "any_probe" else measure
   list(
     estimate = moments$mean[at],
     std_error = standard_errors(moments)[at],
     diverged = as.integer(moments$nonfinite[counted, ])
   )
+}
+
+# The row of the moments that holds a measure, at each recorded step.
+measure_rows <- function(moments, measure) {
+  if (measure != "stability") {
+    return(rep(match(measure, rownames(moments$mean)), ncol(moments$mean)))
+  }
+  # The maximum comes after the mean: inside each replicate it would be biased
+  # upwards by about half.
+  probes <- which(rownames(moments$mean) == "probe")
+  means <- moments$mean[probes, , drop = FALSE]
+  probes[max.col(t(replace(means, is.na(means), Inf)), "first")]
 }
 
 relative_error <- function(moments, measure) {

@@ -127,26 +127,19 @@ fit_study <- function(study, n, steps, run) {
     theory_columns(case, study$measure)$exact
   }))
 
-  design <- cbind(1, log(as.matrix(expand.grid(steps, n))))
-  to_slopes <- solve(crossprod(design), t(design))[-1, ]
-  means <- rowMeans(values)
-  means[means <= 0] <- NA
-  # Each replicate's contribution to the slopes, to first order.
-  influence <- to_slopes %*% (values / means)
+  cells <- expand.grid(step = steps, n = n)
+  cells$estimate <- rowMeans(values)
+  cells$std_error <- standard_errors(new_moments(values))
+  to_slopes <- coefficient_weights(rate_axes(cells))[c("t", "n"), ]
   c(
     list(
       problem = problem$label, measure = study$measure,
       zeta_b = max(case_symbols(cases[[1]])$zeta) * cases[[1]]$columns$step_size
     ),
-    exponents("fitted", to_slopes %*% log(means)),
-    exponents("std_error", standard_errors(new_moments(influence))),
+    fit_rates(cells, error_shares(values, rep(1, run$replicates))),
     exponents("exact", to_slopes %*% log(exact)),
     exponents("limit", study$limit)
   )
-}
-
-exponents <- function(prefix, values) {
-  stats::setNames(as.list(as.double(values)), paste0(prefix, c("_t", "_n")))
 }
 
 # A matrix of recorded step x replicate, whose row means are the estimates.

@@ -8,7 +8,7 @@ result_names <- c(
   "blew_up"
 )
 
-new_result <- function(parts, seed, notes, cases) {
+new_result <- function(parts, seed, notes, cases, error_shares = list()) {
   names <- old_columns_first(c(setting_names, result_names), "sgd_stability")
   rows <- bind_parts(parts, names)
   structure(
@@ -16,7 +16,8 @@ new_result <- function(parts, seed, notes, cases) {
     class = c("sgd_stability", "data.frame"),
     sgdstability = list(
       version = result_version, seed = seed, notes = notes, cases = cases,
-      upper_bounds = split(rows$upper_bound, rows$measure)
+      upper_bounds = split(rows$upper_bound, rows$measure),
+      error_shares = error_shares
     )
   )
 }

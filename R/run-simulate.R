@@ -4,12 +4,13 @@
 # `run` is from new_run(). `derive` turns the engine's array into an array of
 # number x recorded step x replicate, with named rows; `derived_size` is its
 # numbers a replicate, if they could outnumber the engine's. If `is_enough` is
-# given, it sees the moments after each block, and can end the run.
+# given, it sees the moments after each block, and can end the run. `by_batch`
+# adds the `batch_sums` that keep_error_shares() reads.
 #
 # Blocks are fixed and merged in order, so the result does not depend on how the
 # replicates were shared out.
 simulate_moments <- function(plan, run, derive, is_enough = NULL,
-                             derived_size = 0) {
+                             derived_size = 0, by_batch = FALSE) {
   numbers <- max(rough_report_size(plan) * length(plan$record), derived_size)
   affordable <- max(1, 4e6 %/% numbers)
   block <- min(50, affordable)
@@ -22,7 +23,12 @@ simulate_moments <- function(plan, run, derive, is_enough = NULL,
     values <- derive(run_round(plan, run, done, count))
     for (first in seq(1, count, by = block)) {
       replicates <- first:min(first + block - 1, count)
+      sums <- moments$batch_sums %||% 0
       moments <- merge_moments(moments, block_moments(values, replicates))
+      if (by_batch) {
+        columns <- matrix(values[, , replicates], ncol = length(replicates))
+        moments$batch_sums <- sums + sum_by_batch(columns, done + replicates)
+      }
       if (!is.null(is_enough) && is_enough(moments)) {
         return(moments)
       }

@@ -89,7 +89,8 @@
 #' * `blew_up`: whether, at this step, a run had overflowed or the mean loss at
 #'   the probes was over 10 times its initial value.
 #'
-#' An attribute holds the seed and the constants of the theory, but no data.
+#' An attribute holds the seed, the constants of the theory and what
+#' [stability_rates()] needs, but no data.
 #' [saveRDS()] keeps it, and later releases will read it.
 #' @seealso [row_influence()] for the rows that matter most, [coupled_sgd()] for
 #'   one pair's paths, and [sgdstability-glossary] for the paper's symbols.
@@ -135,7 +136,8 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
   new_result(
     parts = unlist(lapply(studies, `[[`, "parts"), recursive = FALSE),
     seed = run$seed, notes = problem$notes,
-    cases = lapply(studies, `[[`, "case")
+    cases = lapply(studies, `[[`, "case"),
+    error_shares = do.call(c, lapply(studies, `[[`, "error_shares"))
   )
 }
 
@@ -150,7 +152,10 @@ study_setting <- function(problem, setting, run, design) {
       is_settled(moments, design$measures[[1]], design$precision)
     }
   }
-  moments <- simulate_moments(plan, run, derive_measures, is_enough)
+  moments <- simulate_moments(
+    plan, run, derive_measures, is_enough,
+    by_batch = TRUE
+  )
   run$replicates <- moments$count
   case <- sampled_case(problem, setting, run)
   shared <- c(setting_columns(problem, setting), list(
@@ -168,6 +173,7 @@ study_setting <- function(problem, setting, run, design) {
   })
   list(
     parts = parts, case = case,
+    error_shares = Map(keep_error_shares, list(moments), design$measures),
     doubts = find_doubts(problem, setting, moments, design)
   )
 }

@@ -96,7 +96,8 @@ finite, \code{diverged} counts it and the estimate is not finite either.
 the probes was over 10 times its initial value.
 }
 
-An attribute holds the seed and the constants of the theory, but no data.
+An attribute holds the seed, the constants of the theory and what
+\code{\link[=stability_rates]{stability_rates()}} needs, but no data.
 \code{\link[=saveRDS]{saveRDS()}} keeps it, and later releases will read it.
 }
 \description{

@@ -1,0 +1,125 @@
+#' Fit the rates in T and n
+#'
+#' Fits `estimate = C T^p n^q` to a result, by least squares on logarithms, and
+#' says whether such a power law describes it.
+#'
+#' Every row of `x` is used. Most rates set in only after the first steps, so
+#' give [sgd_stability()] a `record` that starts late, or take some rows with
+#' `subset(x, step >= 100)`. A row whose estimate is not finite, or not 3
+#' standard errors above 0, is left out. If half of them are, nothing is fitted.
+#'
+#' Settings that differ only in `n` are fitted together. So are those whose
+#' `step_size` or `weight_decay` follows `n`, and that column is then `NA`. If
+#' the steps themselves follow `n`, as in `subset(x, epoch == 2)`, `fitted_t` is
+#' `NA` and `fitted_n` is the slope along that line.
+#'
+#' @section Standard errors:
+#' The steps of a setting come from the same runs, and the settings of a call
+#' from the same seed, so the rows' errors are correlated and those of [lm()]
+#' would be wrong. A result keeps the error of each row in 25 independent
+#' batches of replicates, and the spread of the fit over those gives its error.
+#'
+#' Rows that have no batches get the largest error that any correlation could
+#' give. They are those that were edited, saved by release 0.1.0, or added by
+#' `rbind()`.
+#'
+#' These are errors of simulation, about the slope *on this grid*. That is the
+#' exponent in the limit only if the slope has stopped drifting.
+#'
+#' @section Drift:
+#' A quadratic in `log(T)` and `log(n)` gives the change in each slope from one
+#' end of the grid to the other. `power_law` is `FALSE` if a change is over 5
+#' standard errors, and also over 0.05 or a tenth of that slope (but at least
+#' 0.005). A logarithm does that, and so does a rate that has not set in.
+#' `TRUE` says that no such drift was found, which on a narrow or noisy grid is
+#' weak evidence. It is `NA` if neither axis has three values to tell by.
+#'
+#' @param x A result of [sgd_stability()], or some of its rows.
+#' @return A data frame of class `sgd_rates`, with a row for each measure and
+#'   setting apart from `n`. After those columns it has:
+#'
+#' * `fitted_t`, `fitted_n`: the exponents `p` and `q`; `NA` for an axis with
+#'   one value.
+#' * `std_error_t`, `std_error_n`: their standard errors.
+#' * `power_law`: whether the slopes are steady.
+#' * `drift_t`, `drift_n`: the largest change in each slope.
+#' * `cells`: the number of rows that were fitted.
+#' @seealso [stability_table()], which fits the paper's Table 1 in this way.
+#' @export
+#' @examples
+#' sizes <- c(25, 50, 100)
+#' convex <- sgd_stability("convex", n = sizes, seed = 1)
+#' stability_rates(convex)
+#'
+#' # With steps 1 / t, the same problem grows as log(T)
+#' slow <- sgd_stability(
+#'   "convex",
+#'   n = sizes, step_size = schedule_inverse(0.5), seed = 1
+#' )
+#' stability_rates(subset(slow, step >= 30))
+stability_rates <- function(x) {
+  check_supplied(x)
+  call <- current_env()
+  if (!is.data.frame(x)) {
+    stop_argument("x", "a result of sgd_stability()", x, call)
+  }
+  rows <- result_rows(x, call)
+  check_rate_rows(rows, call)
+  shares <- stored_error_shares(rows, attr(x, "sgdstability"))
+
+  keys <- c(setdiff(setting_names, "n"), "measure")
+  rows <- blank_followers(rows)
+  groups <- split(seq_len(nrow(rows)), group_ids(rows[c(keys, "run")]))
+  parts <- lapply(groups, function(at) {
+    c(rows[at[[1]], keys], fit_rates(rows[at, ], shares[at, , drop = FALSE]))
+  })
+  structure(
+    bind_parts(parts, c(keys, rate_names)),
+    class = c("sgd_rates", "data.frame")
+  )
+}
+
+rate_names <- c(
+  "fitted_t", "fitted_n", "std_error_t", "std_error_n", "power_law",
+  "drift_t", "drift_n", "cells"
+)
+
+check_rate_rows <- function(rows, call) {
+  numbers <- rows[c("step", "n", "estimate", "std_error")]
+  is_valid <- all(vapply(numbers, is.numeric, NA)) &&
+    all(is.finite(c(rows$step, rows$n)) & c(rows$step, rows$n) > 0)
+  if (!is_valid) {
+    stop_sgd(
+      "result",
+      "{.field {names(numbers)}} must be numbers, and the first two positive.",
+      call = call
+    )
+  }
+  if (nrow(unique(rows[c("step", "n")])) == 1) {
+    stop_sgd(
+      "result",
+      c(
+        "{.arg x} has one step and one {.field n}, so there is no rate to fit.",
+        i = "Give {.fn sgd_stability} several values of {.arg n} or
+             {.arg record}."
+      ),
+      call = call
+    )
+  }
+}
+
+# A weight decay can be a function of n, and the default step follows the decay.
+# Such a column must not split the fit.
+blank_followers <- function(rows) {
+  followers <- c("weight_decay", "step_size")
+  others <- setdiff(setting_names, c("n", followers))
+  for (at in split(seq_len(nrow(rows)), group_ids(rows[others]))) {
+    count <- function(names) max(group_ids(rows[at, names, drop = FALSE]))
+    for (name in followers) {
+      if (count(name) > 1 && count(c("n", name)) == count("n")) {
+        rows[at, name] <- NA
+      }
+    }
+  }
+  rows
+}
