@@ -22,6 +22,7 @@ SEXP ffi_indices(SEXP plan);
 SEXP ffi_dataset(SEXP source, SEXP batch);
 SEXP ffi_rayleigh(SEXP plan, SEXP batch);
 SEXP ffi_kernels(void);
+SEXP ffi_stepper(SEXP plan);
 
 // ffi_fields.c: typed fields of a named list, or an R error.
 SEXP field(SEXP list, const char *name);
@@ -31,6 +32,7 @@ bool field_flag(SEXP list, const char *name);
 const char *field_string(SEXP list, const char *name);
 int field_choice(SEXP list, const char *name, const char *const *choices);
 const double *field_doubles(SEXP list, const char *name, R_xlen_t length);
+const double *optional_doubles(SEXP list, const char *name, R_xlen_t length);
 const int *field_positions(SEXP list, const char *name, R_xlen_t length, int n);
 SEXP field_function(SEXP list, const char *name);
 
@@ -46,8 +48,14 @@ void *allocate_in_r(size_t count, size_t size);
 // ffi_plan.c
 void unpack_plan(SEXP list, Plan *plan);
 const Kernel *unpack_kernel(SEXP plan);
-Source unpack_source(SEXP list);
 uint32_t unpack_seed(SEXP list);
+
+// ffi_source.c
+Source unpack_source(SEXP list);
+Table unpack_table(SEXP list, int d);
+
+// ffi_model.c
+Model unpack_model(SEXP plan, const Kernel *kernel, const Table *table);
 
 // ffi_custom_loss.c: a head that calls the R functions in model->context.
 extern const Head custom_head;

@@ -37,7 +37,8 @@ SEXP ffi_dataset(SEXP source, SEXP batch) {
   return result;
 }
 
-// The positions, from 1, that the plan's first replicate visits.
+// The positions, from 1, that the plan's first replicate visits. With groups,
+// the attribute "members" has the number in [0, 1) that picks each visit's row.
 SEXP ffi_indices(SEXP plan) {
   Plan unpacked;
   unpack_plan(plan, &unpacked);
@@ -51,6 +52,14 @@ SEXP ffi_indices(SEXP plan) {
   indices_draw(&indices, positions, (int)count);
   for (int64_t i = 0; i < count; i++) {
     positions[i]++;
+  }
+  if (unpacked.source.table.group_ends && !visits_whole_groups(&unpacked)) {
+    SEXP members = PROTECT(Rf_allocVector(REALSXP, (R_xlen_t)count));
+    for (int64_t i = 0; i < count; i++) {
+      REAL(members)[i] = indices_member(&indices);
+    }
+    Rf_setAttrib(result, Rf_install("members"), members);
+    UNPROTECT(1);
   }
   UNPROTECT(1);
   return result;

@@ -56,6 +56,11 @@ const double *field_doubles(SEXP list, const char *name, R_xlen_t length) {
   return length ? REAL_RO(typed_field(list, name, REALSXP, length)) : NULL;
 }
 
+const double *optional_doubles(SEXP list, const char *name, R_xlen_t length) {
+  return field(list, name) == R_NilValue ? NULL
+                                         : field_doubles(list, name, length);
+}
+
 // Numbers from 1 to n, or NULL if the field is absent.
 const int *field_positions(SEXP list, const char *name, R_xlen_t length,
                            int n) {

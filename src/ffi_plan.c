@@ -1,10 +1,11 @@
 // Unpacks the list that new_plan() makes in R.
+#include "engine/report.h"
 #include "ffi.h"
 
 #include <limits.h>
 #include <string.h>
 
-#define MOST_VISITS 1e15
+#define LONGEST_RUN 1e15
 
 const Kernel *unpack_kernel(SEXP plan) {
   const char *name = field_string(plan, "kernel");
@@ -20,65 +21,6 @@ uint32_t unpack_seed(SEXP list) {
   return (uint32_t)field_int(list, "seed", -INT_MAX, INT_MAX);
 }
 
-static Table unpack_table(SEXP list, int d) {
-  const R_xlen_t count = Rf_xlength(field(list, "y"));
-  require(count <= MOST_ROWS, "y");
-  return (Table){.x = field_doubles(list, "x", count * d),
-                 .y = field_doubles(list, "y", count),
-                 .count = (int)count,
-                 .d = d};
-}
-
-Source unpack_source(SEXP list) {
-  const int d = field_int(list, "d", 1, MOST_ROWS);
-  Source source = {.n = field_int(list, "n", 1, MOST_ROWS)};
-  if (field(list, "generator") == R_NilValue) {
-    source.table = unpack_table(list, d);
-    source.shuffled = field_flag(list, "shuffled");
-    require(source.n <= source.table.count, "n");
-    return source;
-  }
-  const Generator *generator = generator_find(field_string(list, "generator"));
-  require(generator && (generator->d == 0 || generator->d == d), "generator");
-  source.generator = generator;
-  source.parameters = field_doubles(list, "parameters",
-                                    generator->parameters +
-                                        generator->parameters_per_column * d);
-  source.table = (Table){
-      .count = source.n + field_int(list, "held_out", 0, MOST_ROWS), .d = d};
-  return source;
-}
-
-static Model unpack_model(SEXP loss, const Kernel *kernel, int d) {
-  const char *name = field_string(loss, "model");
-  Model model = {.architecture = kernel_architecture(kernel, name),
-                 .d = d,
-                 .outputs = field_int(loss, "outputs", 1, MOST_WEIGHTS)};
-  require(model.architecture != NULL, "model");
-
-  double size = (double)model.outputs * d;
-  if (strcmp(name, "network") == 0) {
-    model.hidden = field_int(loss, "hidden", 1, MOST_WEIGHTS);
-    size = (double)model.hidden * d + model.outputs * (model.hidden + 1.0);
-  }
-  require(size <= MOST_WEIGHTS, "model");
-  model.size = (int)size;
-
-  if (strcmp(name, "quadratic") == 0) {
-    model.eigenvalues = field_doubles(loss, "eigenvalues", d);
-    model.trim = field_number(loss, "trim", 0, INFINITY);
-    return model;
-  }
-  const char *head = field_string(loss, "head");
-  model.head = strcmp(head, custom_head.name) == 0 ? &custom_head
-                                                   : kernel_head(kernel, head);
-  require(model.head && (model.outputs == 1 || model.head->has_many_outputs),
-          "head");
-  model.parameters = field_doubles(loss, "parameters", model.head->parameters);
-  model.context = loss;
-  return model;
-}
-
 // Increasing numbers of updates, none below `least`.
 static const int64_t *unpack_steps(SEXP list, const char *name, double least,
                                    int *count) {
@@ -87,7 +29,7 @@ static const int64_t *unpack_steps(SEXP list, const char *name, double least,
   const double *values = field_doubles(list, name, length);
   int64_t *steps = allocate_in_r(length, sizeof(int64_t));
   for (R_xlen_t i = 0; i < length; i++) {
-    require(values[i] >= least && values[i] <= MOST_VISITS, name);
+    require(values[i] >= least && values[i] <= LONGEST_RUN, name);
     steps[i] = (int64_t)values[i];
     least = (double)steps[i] + 1;
   }
@@ -105,10 +47,12 @@ static void unpack_training(SEXP list, Plan *plan) {
   const int64_t steps = plan->record[plan->records - 1];
 
   Sampling *sampling = &plan->sampling;
-  *sampling = (Sampling){.kind = field_choice(list, "sampling", samplings),
-                         .n = n,
-                         .batch_size = field_int(list, "batch_size", 1, n)};
-  require((double)steps * sampling->batch_size <= MOST_VISITS, "record");
+  *sampling = (Sampling){.kind = SAMPLING_ALL, .n = n, .batch_size = n};
+  if (isfinite(field_number(list, "batch_size", 1, INFINITY))) {
+    sampling->kind = field_choice(list, "sampling", samplings);
+    sampling->batch_size = field_int(list, "batch_size", 1, n);
+  }
+  require((double)steps * sampling->batch_size <= LONGEST_RUN, "record");
   sampling->given =
       field_positions(list, "indices", sampling_visits(sampling, steps), n);
 
@@ -116,12 +60,26 @@ static void unpack_training(SEXP list, Plan *plan) {
   plan->schedule =
       (Schedule){.kind = field_choice(schedule, "kind", schedules),
                  .scale = field_number(schedule, "scale", 0, INFINITY)};
-  plan->update =
-      (Update){.weight_decay = field_number(list, "weight_decay", 0, INFINITY),
-               .radius = field_number(list, "radius", 0, INFINITY),
-               .momentum = field_number(list, "momentum", 0, 1),
-               .clip = field_number(list, "clip", 0, INFINITY),
-               .average = field_flag(list, "average")};
+}
+
+static Update unpack_update(SEXP list, const Kernel *kernel) {
+  Update update = {.weight_decay =
+                       field_number(list, "weight_decay", 0, INFINITY),
+                   .radius = field_number(list, "radius", 0, INFINITY),
+                   .clip = field_number(list, "clip", 0, INFINITY),
+                   .average = field_flag(list, "average")};
+  SEXP rule = field(list, "update_rule");
+  if (rule == R_NilValue) { // stopgap
+    update.parameters = field_doubles(list, "momentum", 1);
+    update.optimizer = FIND_ENTRY(kernel->optimizers,
+                                  *update.parameters > 0 ? "momentum" : "sgd");
+    return update;
+  }
+  update.optimizer = FIND_ENTRY(kernel->optimizers, field_string(rule, "name"));
+  require(update.optimizer != NULL, "update_rule");
+  update.parameters =
+      field_doubles(rule, "parameters", update.optimizer->parameters);
+  return update;
 }
 
 static Importance unpack_importance(SEXP list, int64_t steps) {
@@ -155,34 +113,62 @@ static void unpack_twins(SEXP list, Plan *plan) {
   }
 }
 
+static uint32_t unpack_wanted(SEXP names, const Plan *plan) {
+  uint32_t wanted = 0;
+  if (TYPEOF(names) == VECSXP) { // stopgap
+    return 0x183U |
+           field_flag(names, "average_stability") << SLOT_AVERAGE_STABILITY |
+           field_flag(names, "prediction_change") * (plan->model.head != NULL)
+               << SLOT_PREDICTION_CHANGE |
+           field_flag(names, "seed_divergence") << SLOT_SEED_DIVERGENCE |
+           field_flag(names, "losses") * 3 << SLOT_TRAIN_LOSS |
+           field_flag(names, "stability") << SLOT_PROBE;
+  }
+  require(TYPEOF(names) == STRSXP, "wanted");
+  for (unsigned slot = 0; measures[slot].name; slot++) {
+    wanted |= (uint32_t)measures[slot].is_free << slot;
+  }
+  for (R_xlen_t i = 0; i < Rf_xlength(names); i++) {
+    const Measure *measure = FIND_ENTRY(measures, CHAR(STRING_ELT(names, i)));
+    require(
+        measure && (!measure->needs_outputs || plan->model.head) &&
+            (!measure->needs_replacements || plan->pairing == PAIRING_REPLACE),
+        "wanted");
+    wanted |= 1U << (unsigned)(measure - measures);
+  }
+  return wanted;
+}
+
 static void unpack_report(SEXP list, Plan *plan) {
   static const char *const reports[] = {"measures", "twins", "weights", NULL};
   plan->report = field_choice(list, "report", reports);
-  if (plan->report != REPORT_MEASURES) {
-    return;
+  if (plan->report == REPORT_MEASURES) {
+    plan->wanted = unpack_wanted(field(list, "wanted"), plan);
+    plan->probes = unpack_table(field(list, "probes"), plan->model.d);
   }
-  SEXP wanted = field(list, "wanted");
-  plan->wanted =
-      (Wanted){.stability = field_flag(wanted, "stability"),
-               .average_stability = field_flag(wanted, "average_stability"),
-               .losses = field_flag(wanted, "losses"),
-               .prediction_change = field_flag(wanted, "prediction_change"),
-               .seed_divergence = field_flag(wanted, "seed_divergence")};
-  const bool needs_replacements =
-      plan->wanted.average_stability || plan->wanted.prediction_change;
-  require(!needs_replacements ||
-              (plan->pairing == PAIRING_REPLACE && plan->model.head),
-          "wanted");
-  plan->probes = unpack_table(field(list, "probes"), plan->model.d);
+}
+
+// Tests name a stepper, to compare one with another.
+static const Stepper *unpack_stepper(SEXP list, const Plan *plan) {
+  if (field(list, "stepper") == R_NilValue) {
+    return kernel_stepper(plan->kernel, plan);
+  }
+  const Stepper *stepper =
+      FIND_ENTRY(plan->kernel->steppers, field_string(list, "stepper"));
+  require(stepper && stepper->accepts(plan), "stepper");
+  return stepper;
 }
 
 void unpack_plan(SEXP list, Plan *plan) {
   *plan = (Plan){.kernel = unpack_kernel(list),
                  .source = unpack_source(field(list, "source")),
                  .seed = unpack_seed(list)};
-  plan->model =
-      unpack_model(field(list, "loss"), plan->kernel, plan->source.table.d);
+  plan->model = unpack_model(list, plan->kernel, &plan->source.table);
+  plan->update = unpack_update(list, plan->kernel);
   unpack_training(list, plan);
   unpack_twins(list, plan);
   unpack_report(list, plan);
+  const bool is_sparse = plan->source.table.starts || plan->probes.starts;
+  require(plan->model.depth > 0 || !is_sparse, "x");
+  plan->stepper = unpack_stepper(list, plan);
 }

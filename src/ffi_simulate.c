@@ -47,11 +47,11 @@ static SEXP slot_names(Report report) {
     return R_NilValue;
   }
   const bool per_twin = report == REPORT_TWINS;
-  const char *const *names = per_twin ? twin_slot_names : measure_slot_names;
-  const int count = per_twin ? TWIN_SLOTS : MEASURE_SLOTS;
+  const int count = per_twin ? TWIN_SLOTS : SLOT_PROBE;
   SEXP result = PROTECT(Rf_allocVector(STRSXP, count));
   for (int i = 0; i < count; i++) {
-    SET_STRING_ELT(result, i, Rf_mkChar(names[i]));
+    SET_STRING_ELT(result, i,
+                   Rf_mkChar(per_twin ? twin_slot_names[i] : measures[i].name));
   }
   UNPROTECT(1);
   return result;
@@ -104,4 +104,11 @@ SEXP ffi_kernels(void) {
   }
   UNPROTECT(1);
   return names;
+}
+
+// The name of the stepper that runs the plan.
+SEXP ffi_stepper(SEXP plan) {
+  Plan unpacked;
+  unpack_plan(plan, &unpacked);
+  return Rf_mkString(unpacked.stepper->name);
 }

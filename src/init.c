@@ -9,7 +9,8 @@
 
 static const R_CallMethodDef routines[] = {
     ROUTINE(ffi_simulate, 2), ROUTINE(ffi_indices, 1), ROUTINE(ffi_dataset, 2),
-    ROUTINE(ffi_rayleigh, 2), ROUTINE(ffi_kernels, 0), {NULL, NULL, 0}};
+    ROUTINE(ffi_rayleigh, 2), ROUTINE(ffi_kernels, 0), ROUTINE(ffi_stepper, 1),
+    {NULL, NULL, 0}};
 
 void attribute_visible R_init_sgdstability(DllInfo *dll) {
   R_registerRoutines(dll, NULL, routines, NULL, NULL);

@@ -3,20 +3,7 @@
 #define SGD_DATASET_H
 
 #include "random.h"
-
-#include <stdbool.h>
-
-typedef struct {
-  const double *x; // d entries; NULL stands for a row that is skipped
-  double y;
-} Row;
-
-typedef struct {
-  const double *x; // count x d, one row after another
-  const double *y;
-  int count;
-  int d;
-} Table;
+#include "rows.h"
 
 typedef struct Source Source;
 
@@ -30,7 +17,7 @@ typedef struct {
                  double *x);
 } Generator;
 
-// The first n rows of a dataset are for training; the rest are held out.
+// The first n examples of a dataset are for training; the rest are held out.
 struct Source {
   Table table;                // x and y are unused with a generator
   const Generator *generator; // NULL for a table
@@ -42,7 +29,7 @@ struct Source {
 typedef struct {
   const Source *source;
   Table table;
-  int *order;            // the table's row at each position, if shuffled
+  int *order;            // the table's example at each position, if shuffled
   double *own_x, *own_y; // the table, if generated
   int drawn;             // rows placed or generated so far
   gsl_rng rng;
@@ -55,13 +42,13 @@ void dataset_start(Dataset *dataset, StreamKey key);
 // Does a bounded part of the draw, and says whether it is complete.
 bool dataset_draw(Dataset *dataset);
 
-static inline Row table_row(const Table *table, int index) {
-  return (Row){table->x + (size_t)index * table->d, table->y[index]};
+static inline int dataset_example(const Dataset *dataset, int position) {
+  return dataset->order ? dataset->order[position] : position;
 }
 
+// The first row at a position, which without groups is the only one.
 static inline Row dataset_row(const Dataset *dataset, int position) {
-  return table_row(&dataset->table,
-                   dataset->order ? dataset->order[position] : position);
+  return table_row(&dataset->table, dataset_example(dataset, position), 0);
 }
 
 #endif

@@ -1,10 +1,9 @@
 // The datasets that are built rather than given. In a construction, row 0 is
 // the one that is replaced, and the held-out row n is its replacement.
-#include "dataset.h"
+#include "kernel.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
-#include <string.h>
 
 // +1 for the replaced row, -1 for its replacement and 0 for a shared row.
 static double twin_sign(const Source *source, int index) {
@@ -82,10 +81,5 @@ static const Generator generators[] = {
     {NULL, 0, 0, 0, NULL}};
 
 const Generator *generator_find(const char *name) {
-  for (const Generator *entry = generators; entry->name; entry++) {
-    if (strcmp(entry->name, name) == 0) {
-      return entry;
-    }
-  }
-  return NULL;
+  return FIND_ENTRY(generators, name);
 }

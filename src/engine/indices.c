@@ -1,7 +1,9 @@
 #include "indices.h"
 
 Indices indices_new(const Sampling *sampling, Allocate allocate) {
-  Indices indices = {.sampling = sampling, .rng = random_new(allocate)};
+  Indices indices = {.sampling = sampling,
+                     .rng = random_new(allocate),
+                     .members = random_new(allocate)};
   if (sampling->kind != SAMPLING_UNIFORM) {
     indices.order = allocate(sampling->n, sizeof(int));
   }
@@ -10,6 +12,9 @@ Indices indices_new(const Sampling *sampling, Allocate allocate) {
 
 void indices_start(Indices *indices, StreamKey key, Purpose purpose) {
   random_seed(&indices->rng, key, purpose);
+  random_seed(&indices->members, key,
+              purpose == STREAM_INDICES ? STREAM_MEMBERS
+                                        : STREAM_OTHER_MEMBERS);
   indices->visited = 0;
   for (int i = 0; indices->order && i < indices->sampling->n; i++) {
     indices->order[i] = i;
@@ -21,9 +26,10 @@ static void draw_without_replacement(Indices *indices, int *positions,
                                      int count) {
   const int n = indices->sampling->n;
   const bool reshuffles = indices->sampling->kind == SAMPLING_RESHUFFLE;
+  const int unplaced = indices->sampling->kind == SAMPLING_ALL ? 0 : n;
   int at = (int)(indices->visited % n);
   for (int i = 0; i < count; i++) {
-    positions[i] = reshuffles || indices->visited + i < n
+    positions[i] = reshuffles || indices->visited + i < unplaced
                        ? random_place(&indices->rng, indices->order, at, n)
                        : indices->order[at];
     at = at + 1 == n ? 0 : at + 1;

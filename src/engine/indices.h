@@ -10,7 +10,8 @@
 typedef enum {
   SAMPLING_UNIFORM,
   SAMPLING_RESHUFFLE,
-  SAMPLING_PERMUTATION
+  SAMPLING_PERMUTATION,
+  SAMPLING_ALL // gradient descent: a batch is every position, in order
 } SamplingKind;
 
 typedef struct {
@@ -25,11 +26,17 @@ typedef struct {
   int *order; // n positions, unless sampling is uniform
   int64_t visited;
   gsl_rng rng;
+  gsl_rng members; // apart, so that groups leave the positions as they are
 } Indices;
 
 Indices indices_new(const Sampling *sampling, Allocate allocate);
 void indices_start(Indices *indices, StreamKey key, Purpose purpose);
 void indices_draw(Indices *indices, int *positions, int count);
+
+// For the next visit to a group: which of its rows, as a number in [0, 1).
+static inline double indices_member(Indices *indices) {
+  return gsl_rng_uniform(&indices->members);
+}
 
 // How many rows the first `steps` updates visit. Without replacement, the last
 // batch of an epoch takes the rows that are left.

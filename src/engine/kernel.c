@@ -19,19 +19,19 @@ const Kernel *kernel_at(int index) {
   return index < count ? usable[index] : NULL;
 }
 
-const Architecture *kernel_architecture(const Kernel *kernel,
-                                        const char *name) {
-  const Architecture *entry = kernel->architectures;
-  while (entry->name && strcmp(entry->name, name) != 0) {
-    entry++;
+const void *find_entry(const void *table, size_t entry_size, const char *name) {
+  for (const char *entry = table;; entry += entry_size) {
+    const char *entry_name = *(const char *const *)entry;
+    if (!entry_name || strcmp(entry_name, name) == 0) {
+      return entry_name ? entry : NULL;
+    }
   }
-  return entry->name ? entry : NULL;
 }
 
-const Head *kernel_head(const Kernel *kernel, const char *name) {
-  const Head *entry = kernel->heads;
-  while (entry->name && strcmp(entry->name, name) != 0) {
-    entry++;
+const Stepper *kernel_stepper(const Kernel *kernel, const Plan *plan) {
+  const Stepper *stepper = kernel->steppers;
+  while (!stepper->accepts(plan)) {
+    stepper++;
   }
-  return entry->name ? entry : NULL;
+  return stepper;
 }

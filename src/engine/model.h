@@ -1,5 +1,6 @@
 // A model is an architecture, which maps a row to outputs, and a head, which
 // maps outputs to a loss. Both are tables of functions over a block of lanes.
+// An architecture with no head gives its loss itself.
 #ifndef SGD_MODEL_H
 #define SGD_MODEL_H
 
@@ -20,34 +21,81 @@ typedef struct {
   void (*respond)(const Model *model, Lanes *out);
 } Head;
 
+// What a hidden layer does to `count` units, in place.
+typedef struct {
+  const char *name;
+  void (*apply)(Lanes *units, int count);
+  // Turns slopes in the units' outputs into slopes in their inputs.
+  void (*chain)(const Lanes *units, int count, Lanes *slopes);
+} Activation;
+
 // `w` and `gradient` have model->size entries, `work` has model_work_size().
+// The loss and its gradient are those of one row, times its weight.
 typedef struct {
   const char *name;
   // Leaves the outputs at the start of `work`; NULL if there is no head.
-  void (*forward)(const Model *model, const Lanes *w, const double *x,
+  void (*forward)(const Model *model, const Lanes *w, const Row *row,
                   Lanes *work);
-  void (*gradient)(const Model *model, const Lanes *w, Row row, Lanes *work,
-                   Lanes *gradient);
-  // Lane a's loss minus lane b's; NULL to subtract the head's two values.
-  double (*loss_gap)(const Model *model, const Lanes *w, int a, int b, Row row);
+  void (*gradient)(const Model *model, const Lanes *w, const Row *row,
+                   Lanes *work, Lanes *gradient);
+  // One of the next two may be NULL. `value` also leaves any outputs in `work`.
+  void (*value)(const Model *model, const Lanes *w, const Row *row, Lanes *work,
+                Lanes *value);
+  // Lane a's loss minus lane b's, where subtracting values would lose digits.
+  double (*loss_gap)(const Model *model, const Lanes *w, int a, int b,
+                     const Row *row);
   // The standard deviation of an initial weight; NULL to start from zero.
   double (*initial_spread)(const Model *model, int index);
 } Architecture;
 
+// A layer's weights are units x inputs. The first layer's inputs are a row; a
+// later layer's are the units before it and then a 1, for the bias.
+typedef struct {
+  int units, inputs;
+  int first_weight;
+  int first_unit; // among all hidden units
+} Layer;
+
 struct Model {
   const Architecture *architecture;
   const Head *head;
-  int d, hidden, outputs;
-  int size;                  // the number of weights
-  const double *parameters;  // the head's
+  int d;                         // the length of a row
+  int size;                      // the number of weights
+  const double *parameters;      // the head's or, with none, the architecture's
+  const double *initial_weights; // NULL for the architecture's own
+
+  const Layer *layers; // a linear model has one
+  int depth, outputs;
+  const Activation *activation;
+  const double *baseline; // added to each output; or NULL
+  const double *shift;    // subtracted from sparse rows; or NULL
+  // The first layer's products with `shift`, in a copy of the model that serves
+  // one set of weights (snapshot.h). If NULL they are taken for every row.
+  const Lanes *shift_products;
+
   const double *eigenvalues; // of the quadratic's diagonal A
   double trim;               // sqrt(w'Aw) beyond which it continues linearly
-  void *context;             // for a head from outside the engine
+  void *context;             // for functions from outside the engine
 };
 
-// The outputs, their slopes, and the hidden units.
+static inline int hidden_units(const Model *model) {
+  return model->depth ? model->layers[model->depth - 1].first_unit : 0;
+}
+
+// The outputs and their slopes, and then the same for the hidden units.
 static inline size_t model_work_size(const Model *model) {
-  return 2 * (size_t)model->outputs + model->hidden;
+  return 2 * ((size_t)model->outputs + hidden_units(model));
+}
+
+static inline bool is_linear(const Model *model) { return model->depth == 1; }
+
+static inline bool has_one_margin(const Model *model) {
+  return is_linear(model) && model->outputs == 1;
+}
+
+// What is added to output k at a row.
+static inline double output_offset(const Model *model, const Row *row, int k) {
+  return row->offset + (model->baseline ? model->baseline[k] : 0);
 }
 
 #endif

@@ -26,13 +26,9 @@ typedef struct {
   const double *masses;
 } Importance;
 
-// The measures that cost something are taken only on request.
-typedef struct {
-  bool stability, average_stability, losses, prediction_change, seed_divergence;
-} Wanted;
-
-typedef struct {
+struct Plan {
   const Kernel *kernel;
+  const Stepper *stepper;
   Source source;
   Model model;
   Sampling sampling;
@@ -46,12 +42,17 @@ typedef struct {
   int pair_position; // where a fixed pair differs, from 0
 
   Report report;
-  Wanted wanted;
+  uint32_t wanted; // a bit for each MeasureSlot that is taken
   Table probes;
   int records;
   const int64_t *record; // increasing updates after which to report
 
   uint32_t seed;
-} Plan;
+};
+
+// In gradient descent on groups, a visit stands for all the rows of its group.
+static inline bool visits_whole_groups(const Plan *plan) {
+  return plan->sampling.kind == SAMPLING_ALL && plan->source.table.group_ends;
+}
 
 #endif

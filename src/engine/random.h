@@ -7,13 +7,15 @@
 #include <gsl/gsl_rng.h>
 #include <stdint.h>
 
+// Every released seed depends on these numbers: add a purpose at the end.
 typedef enum {
   STREAM_DATASET,
   STREAM_INDICES,
   STREAM_OTHER_INDICES,
   STREAM_TWINS,
   STREAM_WEIGHTS,
-  STREAM_PURPOSES
+  STREAM_MEMBERS,
+  STREAM_OTHER_MEMBERS
 } Purpose;
 
 typedef struct {

@@ -13,7 +13,7 @@ Replicate *replicate_new(const Plan *plan, int first_replicate, double *results,
   self->dataset = dataset_new(&plan->source, allocate);
   self->picker = picker_new(plan, allocate);
   self->trainer = trainer_new(plan, &self->dataset, allocate);
-  if (plan->wanted.seed_divergence) {
+  if (is_wanted(plan, SLOT_SEED_DIVERGENCE)) {
     self->other_seed = trainer_new(plan, &self->dataset, allocate);
   }
   self->scorer = scorer_new(&self->trainer, allocate);
@@ -34,12 +34,12 @@ static void replicate_start(void *worker, int item) {
 // The base run is the same in every block, so only the first one measures it.
 static bool measures_base_run(const Replicate *self) {
   const Plan *plan = self->plan;
-  return plan->report == REPORT_MEASURES && plan->model.head &&
+  return plan->report == REPORT_MEASURES && plan->model.architecture->value &&
          self->trainer.first_twin == 0;
 }
 
 static bool runs_other_seed(const Replicate *self) {
-  return self->plan->wanted.seed_divergence && measures_base_run(self);
+  return is_wanted(self->plan, SLOT_SEED_DIVERGENCE) && measures_base_run(self);
 }
 
 static void start_block(Replicate *self, int first_twin) {

@@ -3,18 +3,13 @@
 // Held-out rows are in random order, so the first few are a fair sample.
 enum { MOST_PREDICTIONS = 256 };
 
-const char *const measure_slot_names[MEASURE_SLOTS] = {
-    "divergence",        "divergence_norm", "average_stability",
-    "prediction_change", "seed_divergence", "train_loss",
-    "test_loss",         "probe_loss",      "initial_probe_loss"};
-
 const char *const twin_slot_names[TWIN_SLOTS] = {"divergence", "loss_change",
                                                  "weight", "first_hit"};
 
 size_t report_size(const Plan *plan) {
   switch (plan->report) {
   case REPORT_MEASURES:
-    return MEASURE_SLOTS + (plan->wanted.stability ? plan->probes.count : 0);
+    return SLOT_PROBE + (is_wanted(plan, SLOT_PROBE) ? plan->probes.count : 0);
   case REPORT_TWINS:
     return (size_t)plan->twins * TWIN_SLOTS;
   default:
@@ -22,140 +17,166 @@ size_t report_size(const Plan *plan) {
   }
 }
 
+// Squares can leave the range of a double where the distance does not.
 double lane_distance(const Lanes *u, int a, const Lanes *w, int b, int size) {
-  double squares = 0;
-  for (int j = 0; j < size; j++) {
-    const double gap = u[j].lane[a] - w[j].lane[b];
-    squares += gap * gap;
-  }
-  if (isnormal(squares) || isnan(squares)) {
-    return sqrt(squares);
-  }
-  // The squares left the range of a double, which the distance may not have.
   double distance = 0;
   for (int j = 0; j < size; j++) {
     const double gap = u[j].lane[a] - w[j].lane[b];
+    if (isnan(gap)) {
+      return gap;
+    }
     distance = gap == 0 ? distance : hypot(distance, gap);
   }
   return distance;
 }
 
-static double divergence(const Trainer *trainer, int k) {
-  const Plan *plan = trainer->plan;
-  const Lanes *w = trainer_models(trainer);
-  return lane_distance(w, base_lane(plan, k), w, twin_lane(plan, k),
-                       plan->model.size);
-}
-
-// gaps[k] = twin k's loss at the row minus its base run's, for first <= k <
-// end.
-static void loss_gaps(const Trainer *trainer, Row row, int first, int end,
-                      double *gaps) {
-  const Plan *plan = trainer->plan;
+// gaps[k] = twin k's loss at the example minus its base run's, for
+// first <= k < end.
+static void loss_gaps(const Sitting *sitting, const Table *table, int example,
+                      int first, int end, double *gaps) {
+  const Plan *plan = sitting->trainer->plan;
   const Model *model = &plan->model;
-  const Lanes *w = trainer_models(trainer);
   if (model->architecture->loss_gap) {
+    const Row row = table_row(table, example, 0);
     for (int k = first; k < end; k++) {
-      gaps[k] = model->architecture->loss_gap(model, w, twin_lane(plan, k),
-                                              base_lane(plan, k), row);
+      gaps[k] = model->architecture->loss_gap(model, sitting->snapshot.w,
+                                              twin_lane(plan, k),
+                                              base_lane(plan, k), &row);
     }
     return;
   }
-  Lanes loss;
-  plan->kernel->loss(model, w, row, trainer->block.work, &loss);
+  Score score = {0};
+  snapshot_score(&sitting->snapshot, table, example, false, &score);
   for (int k = first; k < end; k++) {
-    gaps[k] = loss.lane[twin_lane(plan, k)] - loss.lane[base_lane(plan, k)];
+    gaps[k] = score.loss.lane[twin_lane(plan, k)] -
+              score.loss.lane[base_lane(plan, k)];
   }
 }
 
-static double loss_gap(const Trainer *trainer, Row row, int k) {
+static double loss_gap(const Sitting *sitting, int example, int k) {
   double gaps[LANES];
-  loss_gaps(trainer, row, k, k + 1, gaps);
+  loss_gaps(sitting, &sitting->trainer->dataset->table, example, k, k + 1,
+            gaps);
   return gaps[k];
 }
 
-// The rise in the loss at the row that twin k goes without.
-static double loss_change(const Trainer *trainer, int k) {
+// The rise in the loss at the example that twin k goes without.
+static double loss_change(const Sitting *sitting, int k) {
+  const Trainer *trainer = sitting->trainer;
   const Plan *plan = trainer->plan;
   const int position = plan->pairing == PAIRING_SWAP
                            ? plan->pair_position
                            : trainer->twins[k].position;
-  return loss_gap(trainer, dataset_row(trainer->dataset, position), k);
+  return loss_gap(sitting, dataset_example(trainer->dataset, position), k);
+}
+
+static void take_divergence(const Sitting *sitting, double *slot) {
+  const Trainer *trainer = sitting->trainer;
+  for (int k = 0; k < trainer->twin_count; k++) {
+    *slot += trainer->twins[k].weight * sitting->distances[k];
+  }
+}
+
+static void take_divergence_norm(const Sitting *sitting, double *slot) {
+  const Trainer *trainer = sitting->trainer;
+  for (int k = 0; k < trainer->twin_count; k++) {
+    *slot = hypot(*slot, trainer->twins[k].weight * sitting->distances[k]);
+  }
 }
 
 // Definition 7 of Zhang et al. (2021). The mirror term, at the replacement, has
 // the same mean, and averaging the two lowers the variance.
-static double average_stability(const Trainer *trainer) {
-  double sum = 0;
+static void take_average_stability(const Sitting *sitting, double *slot) {
+  const Trainer *trainer = sitting->trainer;
   for (int k = 0; k < trainer->twin_count; k++) {
     const double mirror =
-        -loss_gap(trainer, trainer_replacement(trainer, k), k);
-    sum += trainer->twins[k].weight * (loss_change(trainer, k) + mirror) / 2;
+        -loss_gap(sitting, trainer_replacement(trainer, k), k);
+    *slot += trainer->twins[k].weight * (loss_change(sitting, k) + mirror) / 2;
   }
-  return sum;
 }
 
-static double probe_gap(const Trainer *trainer, Row probe) {
-  double gaps[LANES];
-  loss_gaps(trainer, probe, 0, trainer->twin_count, gaps);
-  double sum = 0;
-  for (int k = 0; k < trainer->twin_count; k++) {
-    sum += trainer->twins[k].weight * fabs(gaps[k]);
+// The mean absolute loss gap at each probe.
+static void take_probes(const Sitting *sitting, double *slot) {
+  const Trainer *trainer = sitting->trainer;
+  const Table *probes = &trainer->plan->probes;
+  for (int i = 0; i < probes->count; i++) {
+    double gaps[LANES];
+    loss_gaps(sitting, probes, i, 0, trainer->twin_count, gaps);
+    for (int k = 0; k < trainer->twin_count; k++) {
+      slot[i] += trainer->twins[k].weight * fabs(gaps[k]);
+    }
   }
-  return sum;
 }
 
 // With several outputs this is the total variation, which for two classes is
-// the change in one probability. A twin's replacement is not held out from it.
-static double prediction_change(const Trainer *trainer) {
-  const Plan *plan = trainer->plan;
-  const Model *model = &plan->model;
-  const int held_out = plan->source.table.count - plan->source.n;
-  const int rows = held_out < MOST_PREDICTIONS ? held_out : MOST_PREDICTIONS;
-  Lanes *out = trainer->block.work;
+// the change in one probability.
+static double prediction_gap(const Plan *plan, const Lanes *out, int k) {
   double sum = 0;
-  for (int i = 0; i < rows; i++) {
-    const Row row = dataset_row(trainer->dataset, plan->source.n + i);
-    model->architecture->forward(model, trainer_models(trainer), row.x, out);
-    if (model->head->respond) {
-      model->head->respond(model, out);
-    }
-    for (int k = 0; k < trainer->twin_count; k++) {
-      const int own = (trainer->first_twin + k) % held_out;
-      for (int j = 0; j < model->outputs && i != own; j++) {
-        sum += trainer->twins[k].weight / (rows - (own < rows)) *
-               fabs(out[j].lane[twin_lane(plan, k)] -
-                    out[j].lane[base_lane(plan, k)]);
+  for (int j = 0; j < plan->model.outputs; j++) {
+    sum +=
+        fabs(out[j].lane[twin_lane(plan, k)] - out[j].lane[base_lane(plan, k)]);
+  }
+  return plan->model.outputs > 1 ? sum / 2 : sum;
+}
+
+// A twin's replacement is not held out from it.
+static void take_prediction_change(const Sitting *sitting, double *slot) {
+  const Trainer *trainer = sitting->trainer;
+  const Plan *plan = trainer->plan;
+  const Table *table = &trainer->dataset->table;
+  const int held_out = table->count - plan->source.n;
+  const int count = held_out < MOST_PREDICTIONS ? held_out : MOST_PREDICTIONS;
+  for (int i = 0; i < count; i++) {
+    const int example = dataset_example(trainer->dataset, plan->source.n + i);
+    const int size = example_size(table, example);
+    for (int member = 0; member < size; member++) {
+      const Row row = table_row(table, example, member);
+      const Lanes *out = snapshot_predict(&sitting->snapshot, &row);
+      for (int k = 0; k < trainer->twin_count; k++) {
+        const int own = (trainer->first_twin + k) % held_out;
+        if (i != own) {
+          *slot += trainer->twins[k].weight * prediction_gap(plan, out, k) /
+                   (count - (own < count)) / size;
+        }
       }
     }
   }
-  return model->outputs > 1 ? sum / 2 : sum;
 }
 
-static void report_measures(const Trainer *trainer, double *out) {
-  const Plan *plan = trainer->plan;
-  for (int k = 0; k < trainer->twin_count; k++) {
-    const double term = trainer->twins[k].weight * divergence(trainer, k);
-    out[SLOT_DIVERGENCE] += term;
-    out[SLOT_DIVERGENCE_NORM] = hypot(out[SLOT_DIVERGENCE_NORM], term);
-  }
-  if (plan->wanted.average_stability) {
-    out[SLOT_AVERAGE_STABILITY] += average_stability(trainer);
-  }
-  if (plan->wanted.prediction_change) {
-    out[SLOT_PREDICTION_CHANGE] += prediction_change(trainer);
-  }
-  for (int i = 0; plan->wanted.stability && i < plan->probes.count; i++) {
-    out[MEASURE_SLOTS + i] += probe_gap(trainer, table_row(&plan->probes, i));
+const Measure measures[] = {
+    [SLOT_DIVERGENCE] = {"divergence", take_divergence, .is_free = true},
+    [SLOT_DIVERGENCE_NORM] = {"divergence_norm", take_divergence_norm,
+                              .is_free = true},
+    [SLOT_AVERAGE_STABILITY] = {"average_stability", take_average_stability,
+                                .needs_replacements = true},
+    [SLOT_PREDICTION_CHANGE] = {"prediction_change", take_prediction_change,
+                                .needs_replacements = true,
+                                .needs_outputs = true},
+    [SLOT_SEED_DIVERGENCE] = {.name = "seed_divergence"},
+    [SLOT_TRAIN_LOSS] = {.name = "train_loss"},
+    [SLOT_TEST_LOSS] = {.name = "test_loss"},
+    [SLOT_PROBE_LOSS] = {"probe_loss", .is_free = true},
+    [SLOT_INITIAL_PROBE_LOSS] = {"initial_probe_loss", .is_free = true},
+    [SLOT_TRAIN_ERROR] = {"train_error", .needs_outputs = true},
+    [SLOT_TEST_ERROR] = {"test_error", .needs_outputs = true},
+    [SLOT_PROBE] = {.name = "probe", .take = take_probes},
+    {0}};
+
+static void report_measures(const Sitting *sitting, double *out) {
+  for (int slot = 0; slot <= SLOT_PROBE; slot++) {
+    if (measures[slot].take && is_wanted(sitting->trainer->plan, slot)) {
+      measures[slot].take(sitting, out + slot);
+    }
   }
 }
 
-static void report_twins(const Trainer *trainer, double *out) {
+static void report_twins(const Sitting *sitting, double *out) {
+  const Trainer *trainer = sitting->trainer;
   out += (size_t)trainer->first_twin * TWIN_SLOTS;
   for (int k = 0; k < trainer->twin_count; k++, out += TWIN_SLOTS) {
     const Twin *twin = &trainer->twins[k];
-    out[TWIN_DIVERGENCE] = divergence(trainer, k);
-    out[TWIN_LOSS_CHANGE] = loss_change(trainer, k);
+    out[TWIN_DIVERGENCE] = sitting->distances[k];
+    out[TWIN_LOSS_CHANGE] = loss_change(sitting, k);
     out[TWIN_WEIGHT] = twin->weight;
     out[TWIN_FIRST_HIT] = twin->first_hit ? (double)twin->first_hit : INFINITY;
   }
@@ -174,15 +195,41 @@ static void report_weights(const Trainer *trainer, double *out) {
   }
 }
 
+// In one pass over the weights, which a large model cannot keep in the cache.
+static void take_distances(Sitting *sitting) {
+  const Plan *plan = sitting->trainer->plan;
+  const int twins = sitting->trainer->twin_count;
+  const Lanes *w = sitting->snapshot.w;
+  double squares[LANES] = {0};
+  for (int j = 0; j < plan->model.size; j++) {
+    for (int k = 0; k < twins; k++) {
+      const double gap =
+          w[j].lane[base_lane(plan, k)] - w[j].lane[twin_lane(plan, k)];
+      squares[k] += gap * gap;
+    }
+  }
+  for (int k = 0; k < twins; k++) {
+    sitting->distances[k] =
+        isnormal(squares[k])
+            ? sqrt(squares[k])
+            : lane_distance(w, base_lane(plan, k), w, twin_lane(plan, k),
+                            plan->model.size);
+  }
+}
+
 void report_block(const Trainer *trainer, double *out) {
-  switch (trainer->plan->report) {
-  case REPORT_MEASURES:
-    report_measures(trainer, out);
-    break;
-  case REPORT_TWINS:
-    report_twins(trainer, out);
-    break;
-  default:
+  const Plan *plan = trainer->plan;
+  if (plan->report == REPORT_WEIGHTS) {
     report_weights(trainer, out);
+    return;
+  }
+  Sitting sitting = {.trainer = trainer,
+                     .snapshot = snapshot_new(plan, trainer_models(trainer),
+                                              trainer->block.work)};
+  take_distances(&sitting);
+  if (plan->report == REPORT_MEASURES) {
+    report_measures(&sitting, out);
+  } else {
+    report_twins(&sitting, out);
   }
 }

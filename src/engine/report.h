@@ -4,7 +4,7 @@
 
 #include "trainer.h"
 
-// REPORT_MEASURES: these, and then the mean absolute loss gap at each probe.
+// REPORT_MEASURES: these, of which the last is repeated for each probe.
 typedef enum {
   SLOT_DIVERGENCE,
   SLOT_DIVERGENCE_NORM, // of the twins' terms, to count those that carry it
@@ -15,7 +15,9 @@ typedef enum {
   SLOT_TEST_LOSS,
   SLOT_PROBE_LOSS,
   SLOT_INITIAL_PROBE_LOSS,
-  MEASURE_SLOTS
+  SLOT_TRAIN_ERROR,
+  SLOT_TEST_ERROR,
+  SLOT_PROBE
 } MeasureSlot;
 
 // REPORT_TWINS: these, for each twin.
@@ -27,8 +29,27 @@ typedef enum {
   TWIN_SLOTS
 } TwinSlot;
 
-extern const char *const measure_slot_names[MEASURE_SLOTS];
+// A block of twins at a recorded step.
+typedef struct {
+  const Trainer *trainer;
+  Snapshot snapshot;
+  double distances[LANES]; // between the two models of each twin
+} Sitting;
+
+typedef struct {
+  const char *name;
+  // Adds the block's part to the slot; NULL for a measure of the base run.
+  void (*take)(const Sitting *sitting, double *slot);
+  bool is_free; // and so taken whether it is wanted or not
+  bool needs_replacements, needs_outputs;
+} Measure;
+
+extern const Measure measures[]; // one for each slot, and then an unnamed one
 extern const char *const twin_slot_names[TWIN_SLOTS];
+
+static inline bool is_wanted(const Plan *plan, MeasureSlot slot) {
+  return (plan->wanted >> (unsigned)slot) & 1U;
+}
 
 // The numbers in one recorded step of one replicate.
 size_t report_size(const Plan *plan);

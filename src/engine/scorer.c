@@ -3,7 +3,12 @@
 #include <string.h>
 
 enum { PART_TRAIN, PART_TEST, PART_PROBES, PARTS };
-enum { INITIAL_LANE = LANES - 1, MOST_ROWS = 512 };
+enum { INITIAL_LANE = LANES - 1, MOST_EXAMPLES = 512 };
+
+static const MeasureSlot loss_slots[PARTS] = {SLOT_TRAIN_LOSS, SLOT_TEST_LOSS,
+                                              SLOT_PROBE_LOSS};
+static const MeasureSlot error_slots[PART_PROBES] = {SLOT_TRAIN_ERROR,
+                                                     SLOT_TEST_ERROR};
 
 Scorer scorer_new(const Trainer *trainer, Allocate allocate) {
   return (Scorer){.trainer = trainer,
@@ -25,37 +30,48 @@ bool scorer_keep(Scorer *scorer, double *out) {
   return scorer->count == INITIAL_LANE;
 }
 
-static int part_rows(const Plan *plan, int part) {
+static bool counts_misses(const Plan *plan, int part) {
+  return part != PART_PROBES && is_wanted(plan, error_slots[part]);
+}
+
+static int part_size(const Plan *plan, int part) {
   if (part == PART_PROBES) {
     return plan->probes.count;
   }
-  if (!plan->wanted.losses) {
+  if (!is_wanted(plan, loss_slots[part]) && !counts_misses(plan, part)) {
     return 0;
   }
   const Source *source = &plan->source;
   return part == PART_TRAIN ? source->n : source->table.count - source->n;
 }
 
-static Row part_row(const Trainer *trainer, int part, int index) {
-  const Plan *plan = trainer->plan;
-  if (part == PART_PROBES) {
-    return table_row(&plan->probes, index);
+static void score_example(Scorer *scorer) {
+  const Plan *plan = scorer->trainer->plan;
+  const Dataset *dataset = scorer->trainer->dataset;
+  const Table *table = &plan->probes;
+  int example = scorer->scored++;
+  if (scorer->part != PART_PROBES) {
+    table = &dataset->table;
+    example = dataset_example(
+        dataset, example + (scorer->part == PART_TEST ? plan->source.n : 0));
   }
-  return dataset_row(trainer->dataset,
-                     part == PART_TRAIN ? index : plan->source.n + index);
+  snapshot_score(&scorer->snapshot, table, example,
+                 counts_misses(plan, scorer->part), &scorer->score);
 }
 
 static void finish_part(Scorer *scorer) {
-  static const MeasureSlot slots[PARTS] = {SLOT_TRAIN_LOSS, SLOT_TEST_LOSS,
-                                           SLOT_PROBE_LOSS};
+  const Score *score = &scorer->score;
   for (int i = 0; i < scorer->count && scorer->scored > 0; i++) {
-    scorer->outs[i][slots[scorer->part]] = scorer->sum.lane[i] / scorer->scored;
+    double *out = scorer->outs[i];
+    out[loss_slots[scorer->part]] = score->loss.lane[i] / scorer->scored;
     if (scorer->part == PART_PROBES) {
-      scorer->outs[i][SLOT_INITIAL_PROBE_LOSS] =
-          scorer->sum.lane[INITIAL_LANE] / scorer->scored;
+      out[SLOT_INITIAL_PROBE_LOSS] =
+          score->loss.lane[INITIAL_LANE] / scorer->scored;
+    } else {
+      out[error_slots[scorer->part]] = score->misses.lane[i] / score->weight;
     }
   }
-  scorer->sum = (Lanes){{0}};
+  scorer->score = (Score){0};
   scorer->scored = 0;
   scorer->part++;
 }
@@ -63,18 +79,16 @@ static void finish_part(Scorer *scorer) {
 bool scorer_score(Scorer *scorer) {
   const Trainer *trainer = scorer->trainer;
   const Plan *plan = trainer->plan;
-  const int rows = part_rows(plan, scorer->part);
-  const int pause = scorer->scored + rows_at_once(&plan->model, MOST_ROWS);
-  for (; scorer->scored < rows && scorer->scored < pause; scorer->scored++) {
-    Lanes loss;
-    plan->kernel->loss(&plan->model, scorer->models,
-                       part_row(trainer, scorer->part, scorer->scored),
-                       trainer->block.work, &loss);
-    for (int lane = 0; lane < LANES; lane++) {
-      scorer->sum.lane[lane] += loss.lane[lane];
-    }
+  if (scorer->part == 0 && scorer->scored == 0) {
+    scorer->snapshot = snapshot_new(plan, scorer->models, trainer->block.work);
   }
-  if (scorer->scored == rows) {
+  const int size = part_size(plan, scorer->part);
+  const int pause =
+      scorer->scored + rows_at_once(plan->model.size, MOST_EXAMPLES);
+  while (scorer->scored < size && scorer->scored < pause) {
+    score_example(scorer);
+  }
+  if (scorer->scored == size) {
     finish_part(scorer);
   }
   if (scorer->part < PARTS) {

@@ -1,4 +1,5 @@
-// The base run's mean loss on the training rows, held-out rows and probes.
+// The base run's mean loss and error rate on the training rows, held-out rows
+// and probes.
 //
 // Its model at each recorded step is put aside in a lane of its own, so that
 // one pass over the data scores up to LANES - 1 recorded steps. The last lane
@@ -9,13 +10,14 @@
 #include "report.h"
 
 typedef struct {
-  Lanes sum; // over the rows of `part` so far
+  Score score; // of the examples of `part` so far
+  Snapshot snapshot;
   const Trainer *trainer;
   Lanes *models;
   double *outs[LANES]; // the report of each model
   int count;           // models put aside
   int part;            // 0 training rows, 1 held-out rows, 2 probes
-  int scored;          // rows of that part
+  int scored;          // examples of that part
 } Scorer;
 
 Scorer scorer_new(const Trainer *trainer, Allocate allocate);

@@ -3,58 +3,69 @@
 #include <gsl/gsl_randist.h>
 #include <string.h>
 
-enum { MOST_VISITS = 240 };
+static size_t stepper_memory(const Plan *plan) {
+  return plan->stepper->memory ? plan->stepper->memory(plan) : 0;
+}
 
-static bool is_plain(const Plan *plan) {
-  const Update *update = &plan->update;
-  return strcmp(plan->model.architecture->name, "linear") == 0 &&
-         plan->model.outputs == 1 && plan->sampling.batch_size == 1 &&
-         update->momentum == 0 && !update->average && isinf(update->radius) &&
-         isinf(update->clip);
+static size_t state_size(const Plan *plan) {
+  return (size_t)plan->update.optimizer->states * plan->model.size;
 }
 
 Trainer trainer_new(const Plan *plan, const Dataset *dataset,
                     Allocate allocate) {
-  const size_t size = plan->model.size;
-  Block block = {.model = &plan->model,
-                 .update = &plan->update,
-                 .weights = allocate(size, sizeof(Lanes)),
-                 .work =
-                     allocate(model_work_size(&plan->model), sizeof(Lanes))};
-  if (!is_plain(plan)) {
-    block.velocity = allocate(size, sizeof(Lanes));
-    block.mean = allocate(size, sizeof(Lanes));
-    block.batch = allocate(size, sizeof(Lanes));
-    block.gradient = allocate(size, sizeof(Lanes));
-    block.patched = allocate(size, sizeof(Lanes));
+  const Model *model = &plan->model;
+  const Stepper *stepper = plan->stepper;
+  Visit *visits = allocate(MOST_VISITS, sizeof(Visit));
+  const Block block = {
+      .plan = plan,
+      .weights = allocate(model->size, sizeof(Lanes)),
+      .state = allocate(state_size(plan), sizeof(Lanes)),
+      .mean =
+          plan->update.average ? allocate(model->size, sizeof(Lanes)) : NULL,
+      .work = allocate(snapshot_work_size(model), sizeof(Lanes)),
+      .memory = allocate(1, stepper_memory(plan)),
+      .visits = visits};
+  const int cost =
+      stepper->visit_cost ? stepper->visit_cost(plan) : model->size;
+  Trainer trainer = {.plan = plan,
+                     .dataset = dataset,
+                     .indices = indices_new(&plan->sampling, allocate),
+                     .block = block,
+                     .visits = visits,
+                     .visits_at_once = rows_at_once(cost, MOST_VISITS),
+                     .first_patch = allocate(plan->source.n, sizeof(uint8_t)),
+                     .rng = random_new(allocate)};
+  if (plan->source.table.group_ends && !visits_whole_groups(plan)) {
+    trainer.drawn_patches =
+        allocate((size_t)MOST_VISITS * MOST_PATCHES, sizeof(Patch));
   }
-  return (Trainer){.plan = plan,
-                   .dataset = dataset,
-                   .indices = indices_new(&plan->sampling, allocate),
-                   .block = block,
-                   .step = is_plain(plan) ? plan->kernel->fast_step
-                                          : plan->kernel->general_step,
-                   .visits = allocate(MOST_VISITS, sizeof(Visit)),
-                   .first_patch = allocate(plan->source.n, sizeof(uint8_t)),
-                   .rng = random_new(allocate)};
+  return trainer;
+}
+
+static double initial_weight(const Model *model, const gsl_rng *rng,
+                             int index) {
+  if (model->initial_weights) {
+    return model->initial_weights[index];
+  }
+  double (*spread)(const Model *, int) = model->architecture->initial_spread;
+  return spread ? gsl_ran_gaussian_ziggurat(rng, spread(model, index)) : 0;
 }
 
 void trainer_start(Trainer *trainer, StreamKey key, Purpose stream) {
-  const Model *model = &trainer->plan->model;
-  double (*spread)(const Model *, int) = model->architecture->initial_spread;
+  const Plan *plan = trainer->plan;
   Block *block = &trainer->block;
   random_seed(&trainer->rng, key, STREAM_WEIGHTS);
-  for (int j = 0; j < model->size; j++) {
-    const double weight =
-        spread ? gsl_ran_gaussian_ziggurat(&trainer->rng, spread(model, j)) : 0;
+  for (int j = 0; j < plan->model.size; j++) {
+    const double weight = initial_weight(&plan->model, &trainer->rng, j);
     for (int lane = 0; lane < LANES; lane++) {
       block->weights[j].lane[lane] = weight;
     }
-    if (block->mean) {
-      block->mean[j] = block->weights[j];
-      block->velocity[j] = (Lanes){{0}};
-    }
   }
+  if (block->mean) {
+    memcpy(block->mean, block->weights, plan->model.size * sizeof(Lanes));
+  }
+  memset(block->state, 0, state_size(plan) * sizeof(Lanes));
+  memset(block->memory, 0, stepper_memory(plan));
   block->updates = 0;
   trainer->done = 0;
   trainer->twin_count = 0;
@@ -69,28 +80,32 @@ static Patch *patches_at(Trainer *trainer, int position) {
   return first ? &trainer->patches[first - 1] : NULL;
 }
 
-static void add_patch(Trainer *trainer, int position, int lane, Row row) {
+static void add_patch(Trainer *trainer, int position, int lane, int example) {
   Patch *patch = patches_at(trainer, position);
-  while (patch && patch->row.x != row.x) {
+  while (patch && patch->row.example != example) {
     patch = patch->next;
   }
   if (!patch) {
     patch = &trainer->patches[trainer->patch_count];
-    *patch = (Patch){.row = row, .next = patches_at(trainer, position)};
+    *patch =
+        (Patch){.row = example == NO_EXAMPLE
+                           ? (Row){.example = NO_EXAMPLE}
+                           : table_row(&trainer->dataset->table, example, 0),
+                .next = patches_at(trainer, position)};
     trainer->patch_positions[trainer->patch_count++] = position;
     trainer->first_patch[position] = (uint8_t)trainer->patch_count;
   }
   patch->lanes |= 1U << (unsigned)lane;
 }
 
-Row trainer_replacement(const Trainer *trainer, int k) {
+int trainer_replacement(const Trainer *trainer, int k) {
   const Source *source = &trainer->plan->source;
   if (trainer->plan->pairing == PAIRING_SKIP) {
-    return (Row){NULL, 0};
+    return NO_EXAMPLE;
   }
   const int held_out = source->table.count - source->n;
-  return dataset_row(trainer->dataset,
-                     source->n + (trainer->first_twin + k) % held_out);
+  return dataset_example(trainer->dataset,
+                         source->n + (trainer->first_twin + k) % held_out);
 }
 
 // Every sampling treats positions alike, so a fixed pair may differ at any of
@@ -99,9 +114,9 @@ static void move_pair(Trainer *trainer, int k, int position) {
   const Plan *plan = trainer->plan;
   const int home = plan->pair_position;
   add_patch(trainer, position, base_lane(plan, k),
-            dataset_row(trainer->dataset, home));
+            dataset_example(trainer->dataset, home));
   if (position != home) {
-    const Row displaced = dataset_row(trainer->dataset, position);
+    const int displaced = dataset_example(trainer->dataset, position);
     add_patch(trainer, home, base_lane(plan, k), displaced);
     add_patch(trainer, home, twin_lane(plan, k), displaced);
   }
@@ -129,6 +144,27 @@ static void note_hit(Trainer *trainer, int position, int64_t update) {
     Twin *twin = &trainer->twins[k];
     if (twin->position == position && twin->first_hit == 0) {
       twin->first_hit = update;
+    }
+  }
+}
+
+// Gives each visit to a group one of its rows. All lanes share the number that
+// picks it, whichever group they have at that position.
+static void draw_members(Trainer *trainer, int count) {
+  const Table *table = &trainer->dataset->table;
+  Patch *drawn = trainer->drawn_patches;
+  for (Visit *visit = trainer->visits; visit < trainer->visits + count;
+       visit++) {
+    const double fraction = indices_member(&trainer->indices);
+    visit->row = table_pick(table, visit->row.example, fraction);
+    const Patch *patch = visit->patches;
+    visit->patches = patch ? drawn : NULL;
+    for (; patch; patch = patch->next, drawn++) {
+      *drawn = *patch;
+      drawn->next = patch->next ? drawn + 1 : NULL;
+      if (patch->row.x) {
+        drawn->row = table_pick(table, patch->row.example, fraction);
+      }
     }
   }
 }
@@ -168,9 +204,15 @@ bool trainer_advance(Trainer *trainer, Schedule *schedule, int64_t until) {
   }
   const int64_t left =
       sampling_visits(&plan->sampling, until) - trainer->indices.visited;
-  const int most = rows_at_once(&plan->model, MOST_VISITS);
+  const int most = trainer->visits_at_once;
   const int count = left < most ? (int)left : most;
   prepare_visits(trainer, schedule, count);
-  trainer->step(&trainer->block, trainer->visits, count);
+  if (trainer->drawn_patches) {
+    draw_members(trainer, count);
+  }
+  plan->stepper->step(&trainer->block, trainer->visits, count);
+  if (trainer->done == until && plan->stepper->settle) {
+    plan->stepper->settle(&trainer->block);
+  }
   return true;
 }

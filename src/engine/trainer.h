@@ -3,24 +3,28 @@
 #ifndef SGD_TRAINER_H
 #define SGD_TRAINER_H
 
+#include "snapshot.h"
 #include "twins.h"
+
+enum { MOST_VISITS = 240, MOST_PATCHES = 2 * LANES, NO_EXAMPLE = -1 };
 
 typedef struct {
   const Plan *plan;
   const Dataset *dataset;
   Indices indices;
   Block block;
-  Step step;
   Visit *visits;
+  int visits_at_once;
   int64_t done; // updates so far
 
   Twin *twins; // those in this block
   int twin_count;
-  int first_twin;           // the number of the first, within the replicate
-  Patch patches[2 * LANES]; // a lane has at most two
-  int patch_positions[2 * LANES];
+  int first_twin;              // the number of the first, within the replicate
+  Patch patches[MOST_PATCHES]; // a lane has at most two
+  int patch_positions[MOST_PATCHES];
   int patch_count;
   uint8_t *first_patch; // for each position: 1 + its first patch, or 0
+  Patch *drawn_patches; // with groups: the rows that the visits drew from them
   gsl_rng rng;
 } Trainer;
 
@@ -31,11 +35,12 @@ void trainer_start(Trainer *trainer, StreamKey key, Purpose stream);
 // Gives lanes to as many as fit of the replicate's twins, from `first` on.
 void trainer_seat(Trainer *trainer, Twin *twins, int first);
 // Trains for a bounded time towards update `until`. Returns false if it cannot
-// go on until the schedule's window is filled.
+// go on until the schedule's window is filled. The models can be read once
+// `done` has reached `until`.
 bool trainer_advance(Trainer *trainer, Schedule *schedule, int64_t until);
 
-// The row that twin k of the block has in place of its own.
-Row trainer_replacement(const Trainer *trainer, int k);
+// The example that twin k of the block has in place of its own, or NO_EXAMPLE.
+int trainer_replacement(const Trainer *trainer, int k);
 
 // The models that are reported.
 static inline const Lanes *trainer_models(const Trainer *trainer) {
@@ -56,9 +61,9 @@ static inline int twins_per_block(const Plan *plan) {
   return plan->pairing == PAIRING_SWAP ? LANES / 2 : LANES - 1;
 }
 
-// How many rows a model can work through in a few milliseconds.
-static inline int rows_at_once(const Model *model, int most) {
-  const int rows = 1 + (1 << 17) / model->size;
+// How many rows, each touching `cost` weights, take a few milliseconds.
+static inline int rows_at_once(int cost, int most) {
+  const int rows = 1 + (1 << 17) / cost;
   return rows < most ? rows : most;
 }
 

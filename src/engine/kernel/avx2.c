@@ -7,6 +7,7 @@
 #define TARGET __attribute__((target("avx2,fma")))
 #define LARGER _mm256_max_pd
 #define SMALLER _mm256_min_pd
+#define SQUARE_ROOT _mm256_sqrt_pd
 #include "table.h"
 
 const Kernel kernel_avx2 = KERNEL_TABLE("avx2");

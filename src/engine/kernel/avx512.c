@@ -7,6 +7,7 @@
 #define TARGET __attribute__((target("avx512f,avx512dq,fma")))
 #define LARGER _mm512_max_pd
 #define SMALLER _mm512_min_pd
+#define SQUARE_ROOT _mm512_sqrt_pd
 #include "table.h"
 
 const Kernel kernel_avx512 = KERNEL_TABLE("avx512");

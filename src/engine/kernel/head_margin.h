@@ -31,11 +31,14 @@ INLINE Vector logistic_density(Vector x) {
   return u / ((1 + u) * (1 + u));
 }
 
-INLINE Vector each_lane(double (*function)(double), Vector x) {
-  for (int lane = 0; lane < WIDTH; lane++) {
-    x[lane] = function(x[lane]);
-  }
-  return x;
+// The least of exp(m) - y m is y - y log(y).
+static inline double poisson_floor(double y) {
+  return y > 0 ? y - y * log(y) : 0;
+}
+
+// A margin that vector_exp() would cut has overflowed, and must show it.
+INLINE Vector poisson_mean(Vector m) {
+  return CHOOSE(m > 700, splat(INFINITY), vector_exp(m));
 }
 
 OVER_LANES(squared_values, 0.5 * (m - y) * (m - y))
@@ -54,6 +57,11 @@ OVER_LANES(sigmoid_slopes, logistic_density(m) * -y)
 OVER_LANES(hinge_values, at_least(1 - y * m, 0))
 OVER_LANES(hinge_slopes, CHOOSE(1 > y * m, -y, splat(0)))
 
+// Half the deviance.
+OVER_LANES(poisson_values,
+           poisson_mean(m) - y * m - each_lane(poisson_floor, y))
+OVER_LANES(poisson_slopes, poisson_mean(m) - y)
+
 // p = (L, beta). A shared row has y = 0, and the twin rows have y = +1 and -1.
 OVER_LANES(worst_case_values,
            CHOOSE(y == 0, -p[1] * huber(m, p[0] / p[1]), -p[0] * y * m))
@@ -67,6 +75,11 @@ OVER_LANES(cosine_slopes, each_lane(sin, m / p[1]) * (p[0] * p[1]) - y)
 KERNEL void probabilities(const Model *model, Lanes *margin) {
   (void)model;
   EACH_VECTOR(v) { AT(*margin, v) = vector_logistic(AT(*margin, v)); }
+}
+
+KERNEL void expected_counts(const Model *model, Lanes *margin) {
+  (void)model;
+  EACH_VECTOR(v) { AT(*margin, v) = poisson_mean(AT(*margin, v)); }
 }
 
 #endif

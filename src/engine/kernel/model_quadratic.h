@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-KERNEL void quadratic_gradient(const Model *model, const Lanes *w, Row row,
-                               Lanes *work, Lanes *gradient) {
+KERNEL void quadratic_gradient(const Model *model, const Lanes *w,
+                               const Row *row, Lanes *work, Lanes *gradient) {
   const double *eigenvalues = model->eigenvalues;
   Lanes *factor = work;
   bool is_trimmed = false;
@@ -25,7 +25,7 @@ KERNEL void quadratic_gradient(const Model *model, const Lanes *w, Row row,
     fill(factor, 1);
   }
   for (int j = 0; j < model->d; j++) {
-    const double pull = row.y * row.x[j];
+    const double pull = row->y * row->x[j];
     const double eigenvalue = eigenvalues[j];
     EACH_VECTOR(v) {
       AT(gradient[j], v) = eigenvalue * AT(w[j], v) * AT(*factor, v) - pull;
@@ -45,12 +45,12 @@ KERNEL double quadratic_trimming(const Model *model, const Lanes *w, int lane) {
 
 // In factored form, since under Theorem 9 two losses agree in every digit.
 KERNEL double quadratic_loss_gap(const Model *model, const Lanes *w, int a,
-                                 int b, Row row) {
+                                 int b, const Row *row) {
   double gap = 0;
   for (int j = 0; j < model->d; j++) {
     const double middle = (w[j].lane[a] + w[j].lane[b]) / 2;
     gap += (w[j].lane[a] - w[j].lane[b]) *
-           (model->eigenvalues[j] * middle - row.y * row.x[j]);
+           (model->eigenvalues[j] * middle - row->y * row->x[j]);
   }
   if (isfinite(model->trim)) {
     gap -= quadratic_trimming(model, w, a) - quadratic_trimming(model, w, b);

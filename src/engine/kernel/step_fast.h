@@ -50,13 +50,16 @@ INLINE void take_step(const Block *block, Group *group, int i,
   if (visit->patches) {
     patch_margins(group, i, visit->patches, &y);
   }
-  const double decay = block->update->weight_decay;
+  const double decay = block->plan->update.weight_decay;
   const double scale = group->scale;
   if (decay > 0) {
     EACH_VECTOR(v) { AT(group->margins[i], v) *= scale; }
   }
   Lanes slope;
-  block->model->head->slope(block->model, &group->margins[i], &y, &slope);
+  const Model *model = &block->plan->model;
+  model->head->slope(model, &group->margins[i], &y, &slope);
+
+  trace_visit(block, visit, &group->margins[i], &slope);
 
   group->scale *= 1 - visit->step_size * decay;
   if (group->scale < 1e-20) { // too small to divide by, or even turned over
@@ -84,9 +87,19 @@ INLINE void prefetch_row(const double *x, int d) {
   __builtin_prefetch(x + d - 1, 0, 2);
 }
 
+KERNEL bool fast_accepts(const Plan *plan) {
+  const Update *update = &plan->update;
+  const Table *table = &plan->source.table;
+  return has_one_margin(&plan->model) && plan->sampling.batch_size == 1 &&
+         update->optimizer->states == 0 && !update->average &&
+         isinf(update->radius) && isinf(update->clip) && !table->starts &&
+         !table->weights && !table->offsets && !plan->model.baseline &&
+         !visits_whole_groups(plan);
+}
+
 KERNEL void fast_step(Block *block, const Visit *visits, int count) {
   enum { AHEAD = 2 * GROUP };
-  Group group = {.w = block->weights, .d = block->model->d, .scale = 1};
+  Group group = {.w = block->weights, .d = block->plan->model.d, .scale = 1};
   REPEAT(i, GROUP) { group.rows[i] = visits[0].row.x; }
   for (int first = 0; first < count; first += GROUP) {
     next_group(&group, visits + first, count - first);

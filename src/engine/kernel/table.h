@@ -5,17 +5,17 @@
 
 #include "head_margin.h"
 #include "head_softmax.h"
-#include "model_linear.h"
-#include "model_network.h"
+#include "model_layers.h"
 #include "model_quadratic.h"
 #include "step_fast.h"
 #include "step_general.h"
 
 static const Architecture architectures[] = {
-    {"linear", linear_forward, linear_gradient, NULL, NULL},
-    {"network", network_forward, network_gradient, NULL, network_spread},
-    {"quadratic", NULL, quadratic_gradient, quadratic_loss_gap, NULL},
-    {NULL, NULL, NULL, NULL, NULL}};
+    {"linear", layers_forward, layers_gradient, layers_value, NULL, NULL},
+    {"network", layers_forward, layers_gradient, layers_value, NULL,
+     network_spread},
+    {"quadratic", NULL, quadratic_gradient, NULL, quadratic_loss_gap, NULL},
+    {0}};
 
 static const Head heads[] = {
     {"squared", 0, false, squared_values, squared_slopes, NULL},
@@ -23,20 +23,22 @@ static const Head heads[] = {
     {"logistic", 0, false, logistic_values, logistic_slopes, probabilities},
     {"sigmoid", 0, false, sigmoid_values, sigmoid_slopes, probabilities},
     {"hinge", 0, false, hinge_values, hinge_slopes, NULL},
+    {"poisson", 0, false, poisson_values, poisson_slopes, expected_counts},
     {"worst_case", 2, false, worst_case_values, worst_case_slopes, NULL},
     {"cosine", 2, false, cosine_values, cosine_slopes, NULL},
     {"softmax", 0, true, softmax_values, softmax_slopes, softmax_respond},
-    {NULL, 0, false, NULL, NULL, NULL}};
+    {0}};
 
-KERNEL void model_loss(const Model *model, const Lanes *w, Row row, Lanes *work,
-                       Lanes *value) {
-  Lanes y;
-  fill(&y, row.y);
-  model->architecture->forward(model, w, row.x, work);
-  model->head->value(model, work, &y, value);
-}
+static const Activation activations[] = {
+    {"tanh", tanh_apply, tanh_chain}, {"relu", relu_apply, relu_chain}, {0}};
+
+// The first that accepts a plan runs it.
+static const Stepper steppers[] = {
+    {"fast", fast_accepts, NULL, fast_step, NULL, NULL},
+    {"general", general_accepts, general_memory, general_step, NULL, NULL},
+    {0}};
 
 #define KERNEL_TABLE(name)                                                     \
-  { name, architectures, heads, general_step, fast_step, dot, model_loss }
+  { name, architectures, heads, activations, optimizers, steppers, dot }
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef SGD_KERNEL_VECTOR_H
 #define SGD_KERNEL_VECTOR_H
 
-#include "../kernel.h"
+#include "../plan.h"
 
 #ifndef VECTOR_BYTES
 #define VECTOR_BYTES 16
@@ -47,6 +47,17 @@ INLINE Vector splat(double value) { return value - (Vector){0}; }
 #define SMALLER(a, b) CHOOSE((a) < (b), a, b)
 #endif
 
+INLINE Vector each_lane(double (*function)(double), Vector x) {
+  for (int lane = 0; lane < WIDTH; lane++) {
+    x[lane] = function(x[lane]);
+  }
+  return x;
+}
+
+#ifndef SQUARE_ROOT
+#define SQUARE_ROOT(x) each_lane(sqrt, x)
+#endif
+
 // These let a NaN in `x` through, so that a diverged run stays diverged.
 INLINE Vector at_least(Vector x, double low) { return LARGER(splat(low), x); }
 
@@ -78,12 +89,36 @@ KERNEL void dot(const Lanes *w, const double *x, int count, Lanes *sum) {
   }
 }
 
+// The same for the stored values of a row, dense or sparse.
+KERNEL void row_dot(const Lanes *w, const Row *row, Lanes *sum) {
+  if (!row->columns) {
+    dot(w, row->x, row->entries, sum);
+    return;
+  }
+  for (int tile = 0; tile < VECTORS; tile += TILE) {
+    Vector total[TILE] = {{0}};
+    for (int j = 0; j < row->entries; j++) {
+      add_multiple(total, &AT(w[row->columns[j]], tile), row->x[j], TILE);
+    }
+    REPEAT(v, TILE) { AT(*sum, tile + v) = total[v]; }
+  }
+}
+
 // product = x times each lane's factor.
 KERNEL void outer(const double *x, int count, const Lanes *factor,
                   Lanes *product) {
   for (int j = 0; j < count; j++) {
     const double entry = x[j];
     EACH_VECTOR(v) { AT(product[j], v) = AT(*factor, v) * entry; }
+  }
+}
+
+// w += the stored values of a row, times each lane's factor.
+KERNEL void add_row(Lanes *w, const Row *row, const Lanes *factor) {
+  const Lanes held = *factor;
+  for (int j = 0; j < row->entries; j++) {
+    add_multiple(&AT(w[row_column(row, j)], 0), &AT(held, 0), row->x[j],
+                 VECTORS);
   }
 }
 

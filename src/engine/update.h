@@ -1,0 +1,92 @@
+// The update of a block of lanes: what it is made of, and who carries it out.
+//
+//   g <- the batch's mean of clipped gradients
+//   w <- project((1 - a decay) w - a optimizer(g))
+#ifndef SGD_UPDATE_H
+#define SGD_UPDATE_H
+
+#include "model.h"
+
+typedef struct Plan Plan;
+
+// Some lanes see another row at one training position.
+typedef struct Patch {
+  uint32_t lanes; // a bit for each
+  Row row;
+  struct Patch *next; // at the same position
+} Patch;
+
+typedef struct {
+  Row row;
+  const Patch *patches;
+  double step_size; // of the update that this visit completes, if any
+  int batch_rows;   // rows in that update; 0 if the batch goes on
+} Visit;
+
+// What lanes 0 and 1 of a model with one margin met at a visit: the margin with
+// its offset, and the loss's slope there, before the row's weight and clipping.
+typedef struct {
+  double margin[2], slope[2];
+} Trace;
+
+// LANES runs of SGD.
+typedef struct {
+  const Plan *plan;
+  Lanes *weights;
+  Lanes *state; // the optimizer's vectors, one after another
+  Lanes *mean;  // of the iterates, if they are averaged
+  Lanes *work;  // the model's
+  void *memory; // the stepper's; zeros when a run starts
+  int64_t updates;
+  Trace *trace;        // NULL, or an entry for each of `visits`
+  const Visit *visits; // the array that the stepper is given
+} Block;
+
+// The numbers of one update.
+typedef struct {
+  const double *parameters; // the optimizer's
+  int64_t number;           // from 1
+  double keep;              // 1 - a decay
+  double rate;              // a, unless the optimizer adjusts it
+  double share;             // 1 / the rows in the batch
+  double correction;        // for the optimizer to set
+} Move;
+
+typedef struct {
+  const char *name;
+  int parameters;
+  int states; // vectors that it keeps, each the size of the model
+  void (*adjust)(Move *move); // once an update; may be NULL
+  // Updates `count` weights from `first` on, given the sum of their gradients.
+  void (*apply)(const Move *move, Block *block, int first, int count,
+                const Lanes *sum);
+} Optimizer;
+
+typedef struct {
+  const Optimizer *optimizer;
+  const double *parameters;
+  double weight_decay, radius, clip;
+  bool average;
+} Update;
+
+// One way to run updates. All that accept a plan agree on it, to rounding.
+typedef struct {
+  const char *name;
+  bool (*accepts)(const Plan *plan);
+  size_t (*memory)(const Plan *plan); // in bytes; NULL for none
+  void (*step)(Block *block, const Visit *visits, int count);
+  // Brings `weights` and `mean` up to date; NULL if `step` leaves them so.
+  void (*settle)(Block *block);
+  // The weights that a visit touches; NULL if that is all of them.
+  int (*visit_cost)(const Plan *plan);
+} Stepper;
+
+static inline void trace_visit(const Block *block, const Visit *visit,
+                               const Lanes *margin, const Lanes *slope) {
+  if (block->trace) {
+    block->trace[visit - block->visits] = (Trace){
+        {margin->lane[0], margin->lane[1]}, {slope->lane[0], slope->lane[1]}};
+  }
+}
+
+#endif

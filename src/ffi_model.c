@@ -1,0 +1,75 @@
+// Unpacks a loss, and what a plan says of the model's start.
+#include "ffi.h"
+
+#include <string.h>
+
+enum { MOST_LAYERS = 1000 };
+
+// A linear model has no `hidden`, and so one layer.
+static void unpack_layers(SEXP loss, Model *model) {
+  const R_xlen_t count = Rf_xlength(field(loss, "hidden"));
+  require(count < MOST_LAYERS, "hidden");
+  const double *hidden = field_doubles(loss, "hidden", count);
+  Layer *layers = allocate_in_r(count + 1, sizeof(Layer));
+  Layer next = {.inputs = model->d};
+  for (R_xlen_t i = 0; i <= count; i++) {
+    const double units = i < count ? hidden[i] : model->outputs;
+    require(units >= 1 &&
+                next.first_weight + units * next.inputs <= MOST_WEIGHTS,
+            "hidden");
+    next.units = (int)units;
+    layers[i] = next;
+    next.first_weight += next.units * next.inputs;
+    next.first_unit += next.units;
+    next.inputs = next.units + 1;
+  }
+  model->layers = layers;
+  model->depth = (int)count + 1;
+  model->size = next.first_weight;
+}
+
+static void unpack_head(SEXP loss, const Kernel *kernel, Model *model) {
+  const char *head = field_string(loss, "head");
+  model->head = strcmp(head, custom_head.name) == 0
+                    ? &custom_head
+                    : FIND_ENTRY(kernel->heads, head);
+  require(model->head && (model->outputs == 1 || model->head->has_many_outputs),
+          "head");
+  model->parameters =
+      field_doubles(loss, "parameters", model->head->parameters);
+}
+
+static void unpack_layered(SEXP plan, const Kernel *kernel, Model *model) {
+  SEXP loss = field(plan, "loss");
+  model->outputs = field_int(loss, "outputs", 1, MOST_WEIGHTS);
+  model->baseline = optional_doubles(plan, "baseline", model->outputs);
+  unpack_layers(loss, model);
+  unpack_head(loss, kernel, model);
+  if (!is_linear(model)) {
+    model->activation =
+        FIND_ENTRY(kernel->activations, field(loss, "activation") == R_NilValue
+                                            ? "tanh"
+                                            : field_string(loss, "activation"));
+    require(model->activation != NULL, "activation");
+  }
+}
+
+Model unpack_model(SEXP plan, const Kernel *kernel, const Table *table) {
+  SEXP loss = field(plan, "loss");
+  Model model = {.architecture = FIND_ENTRY(kernel->architectures,
+                                            field_string(loss, "model")),
+                 .d = table->d,
+                 .size = table->d,
+                 .outputs = 1,
+                 .shift = table->shift,
+                 .context = loss};
+  require(model.architecture && model.size <= MOST_WEIGHTS, "model");
+  if (model.architecture->forward) {
+    unpack_layered(plan, kernel, &model);
+  } else {
+    model.eigenvalues = field_doubles(loss, "eigenvalues", model.d);
+    model.trim = field_number(loss, "trim", 0, INFINITY);
+  }
+  model.initial_weights = optional_doubles(plan, "initial_weights", model.size);
+  return model;
+}
