@@ -1,7 +1,22 @@
-#' The paper's symbols, and the references
+#' The paper's symbols and statements, and the references
 #'
-#' Where each symbol of Zhang et al. (2021), which these pages call *the paper*,
-#' is found in the package.
+#' Where each symbol and statement of Zhang et al. (2021), which these pages
+#' call *the paper*, is found in the package.
+#'
+#' @section Two numberings:
+#' The package numbers statements as the preprint of February 2021 does. The
+#' published version (Zhang et al. 2022) gives the numbers 5, 6 and 7 to other
+#' theorems, so wherever a statement has a second name these pages add it, as in
+#' "`r with_published("Theorem 9")`". Definitions, and the theorems up to the
+#' fourth, have the same number in both. "2021 only" means that a statement is
+#' not in the published main text; its supplement was not consulted.
+#'
+#' `r paste(statements_section(), collapse = "\n")`
+#'
+#' [stability_audit()] has the evidence, which is about the statements of 2021.
+#' The published version replaces Proposition 1, restricts Theorem 3 to a
+#' compact set, and drops the factor `log(n)` from two upper bounds. Those two
+#' forms are the bounds whose names begin `zhang2022_`.
 #'
 #' @section Settings:
 #' | symbol | meaning | argument |
@@ -15,7 +30,7 @@
 #' | `mu` | the weight of the penalty `mu w'w / 2` | `weight_decay` |
 #' | `t_0`, `t_k` | a step by which twins part | `by` in [hitting_times()] |
 #' | `A` | the matrix of equation 1 | `A` in [problem_quadratic()] |
-#' | `D` | Remark 2's diagonal | `scales` in [rayleigh_gaussian()] |
+#' | `D` | the scales of the columns | `scales` in [rayleigh_gaussian()] |
 #'
 #' *Uniform sampling SGD* is `sampling = "uniform"`. *Permutation SGD* is
 #' `"permutation"` or `"reshuffle"`, which agree during the first epoch.
@@ -60,7 +75,11 @@
 #' gradient descent. *International Conference on Machine Learning*, 2815-2824.
 #'
 #' Zhang, Y., Zhang, W., Bald, S., Pingali, V., Chen, C. and Goswami, M. (2021).
-#' Stability of SGD: tightness analysis and improved bounds. Statements are
-#' numbered as in the version of 11 February 2021.
+#' Stability of SGD: tightness analysis and improved bounds. arXiv:2102.05274,
+#' version of 11 February 2021.
+#'
+#' Zhang, Y., Zhang, W., Bald, S., Pingali, V., Chen, C. and Goswami, M. (2022).
+#' Stability of SGD: tightness analysis and improved bounds. *Uncertainty in
+#' Artificial Intelligence*, PMLR 180, 2364-2373.
 #' @name sgdstability-glossary
 NULL

@@ -1,6 +1,5 @@
 # Section 4.1 of Zhang et al. (2021), for stability_audit().
 convex_statements <- function() {
-  gaussian <- problem_gaussian(d = 5)
   list(
     "Lemma 1" = statement(
       "The jump is a_t |y x - y' x'| / n, as printed only if y = 1, which the
@@ -27,7 +26,8 @@ convex_statements <- function() {
     "Remark 1" = statement("Holds, with equality.", remark_1_case),
     "Proposition 1" = statement(
       "xi tends to (1 - sqrt(d / n))^2, which is 0.086 at n = 2 d. For large d,
-       xi >= 1 / 5 needs n >= 3.28 d.",
+       xi >= 1 / 5 needs n >= 3.28 d. The published version replaces this
+       statement with one that these cases do not contradict.",
       gaussian_case(n = 22, d = 11),
       gaussian_case(n = 40, d = 20),
       gaussian_case(n = 44, d = 11)
@@ -38,24 +38,46 @@ convex_statements <- function() {
       gaussian_case(n = 110, d = 11, scales = 0.1)
     ),
     "Theorem 3" = statement(
-      "No loss has bounded slope and positive curvature on the whole line. With
-       constants taken over the margins within a radius, the bound holds.",
-      theorem_case(
-        "theorem_3", gaussian,
-        n = 100, steps = 1000, weight_decay = 1e-8, radius = 2,
-        step_size = 5e-11
-      )
+      "Holds, with constants taken over a ball, as the published version does.
+       The first case is the bound 4 L R / (xi gamma n) on the divergence, from
+       the theorem as the appendix states it. Without curvature the same run
+       would exceed it.",
+      theorem_3_case(weight_decay = 0.01, claim = theorem_3_appendix),
+      theorem_3_case(weight_decay = 0.01)
     ),
     "Remark 3" = statement(
       "Holds: Theorem 3's bound survives mu = n^-4, and at a usable step, which
        the theorem as printed does not allow.",
-      theorem_case(
-        "theorem_3", gaussian,
-        n = 100, steps = 1000, weight_decay = 1e-8, radius = 2,
+      theorem_3_case(
+        weight_decay = 2000^-4, claim = theorem_3_appendix,
         waive = "theorem_3_printed_step"
       )
     )
   )
+}
+
+theorem_3_appendix <- list(divergence = function(x) {
+  4 * x$margin_lipschitz * x$R / (x$xi * x$margin_curvature * x$n)
+})
+
+# A run so long, and a decay so small, that only xi keeps the twins together.
+# The step is the largest that the theorem allows at a decay of 0.01.
+theorem_3_case <- function(...) {
+  theorem_case(
+    "theorem_3", problem_two_axes("squared"),
+    n = 2000, steps = 10000, step_size = 0.005, radius = 1, ...
+  )
+}
+
+# Rows e1 and e2 with labels of either sign. No row is strongly convex, and yet
+# xi is near 1 / 2, the most that unit rows in a plane can have.
+problem_two_axes <- function(loss) {
+  problem <- problem_matrix(
+    diag(2)[rep(1:2, 2000), ], rep(c(-1, 1), each = 2000),
+    loss = loss, standardize = FALSE, intercept = FALSE
+  )
+  problem$label <- "two axes"
+  problem
 }
 
 # Two steps on equation 1, with n = 10 and twin rows x = +-e1, so |x - x'| = 2.

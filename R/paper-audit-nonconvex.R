@@ -16,8 +16,9 @@ nonconvex_statements <- function() {
       lemma_3_case(a = 0.05, n = 100, t0 = 100, steps = 1000)
     ),
     "Theorem 4" = statement(
-      "Holds for the proof's beta = a / 0.99, and can fail for a larger beta.
-       The construction's true rate is T^(a / 0.99) / n.",
+      "Holds: it asks only that some beta will do, and the proof's a / 0.99
+       does. A larger one can fail. The construction's true rate is
+       T^(a / 0.99) / n.",
       theorem_case("theorem_4", problem_nonconvex(), n = 100, steps = 1000),
       theorem_case(
         "theorem_4", problem_nonconvex(beta = 1),
@@ -45,8 +46,8 @@ nonconvex_statements <- function() {
       lemma_5_probability_case(item = 2, n = 100, times = c(10, 20))
     ),
     "Theorem 6" = statement(
-      "It rests on Lemma 5, and the rate is wrong. The repair is that of
-       Theorem 5.",
+      "It rests on Lemma 5, and the rate is wrong, with log(n) or without.
+       2 L^2 (P_T(a) - 1) / (beta n) is a bound.",
       theorem_case("theorem_6", problem_worst_case(1), n = 1000, steps = 1001)
     ),
     "Lemma 6" = statement(
@@ -55,23 +56,25 @@ nonconvex_statements <- function() {
       lemma_6_case(beta = 0.01, b = 10, n = 2)
     ),
     "Theorem 7" = statement(
-      "With zeta = beta it fails as Theorem 5 does. For a computable zeta,
-       2 L^2 (P_T(zeta b) - 1) / (zeta n) is a bound.",
+      "With zeta = beta it too leaves out the first jump. Its rate fails on a
+       rounded problem_box() whose beta shrinks as 1 / log(T)^2. For a
+       computable zeta, 2 L^2 (P_T(zeta b) - 1) / (zeta n) is a bound.",
       permuted("theorem_7", problem_cosine(0.01, 50), n = 10, steps = 11)
     ),
     "Lemma 7" = statement(
-      "With zeta = beta it fails as item 3 of Lemma 5 does.",
+      "With zeta = beta it leaves out the jump of a first hit between the two
+       times.",
       lemma_7_case(beta = 1, b = 0.09, n = 100)
     ),
     "Theorem 8" = statement(
-      "With zeta = beta it fails for the printed b < 1. Under Lemma 6's stricter
-       limit on b it is unproved. The repair is that of Theorem 7.",
+      "With zeta = beta it fails for the printed b < 1, and its rate fails on a
+       rounded problem_box(). Under the stricter limit on b of Lemma 6 it is
+       unproved at a fixed beta. The repair is that of Theorem 7.",
       theorem_case("theorem_8", problem_cosine(80, 0.5), n = 200, steps = 201)
     ),
     "Theorem 9" = statement(
-      "The growth is exponential: stability is exactly
-       ((1 + a / 0.99)^T - 1) / (2 beta n). The printed form holds only for some
-       values of a.",
+      "Holds: it asks only that some a will do, and 0.5 does. Others can fail.
+       The stability is exactly ((1 + a / 0.99)^T - 1) / (2 beta n).",
       theorem_case("theorem_9", problem_exponential(), n = 20, steps = 50),
       theorem_case("theorem_9", problem_exponential(0.1), n = 2, steps = 3),
       theorem_case("theorem_9", problem_exponential(3), n = 2, steps = 3)

@@ -1,13 +1,26 @@
 #' Check every numbered statement of the paper
 #'
 #' Puts each lemma, theorem, proposition, remark and claim of Zhang et al.
-#' (2021, the version of February) beside a number computed on this call. Where
-#' a statement fails as printed, the case is a counterexample and the note gives
-#' the repair. `vignette("audit")` has the proofs.
+#' (2021) beside a number computed on this call. Most of them hold, as printed
+#' or after a small correction; the improved non-convex upper bounds do not.
+#' Where a statement fails as printed, the case is a counterexample and the note
+#' gives the repair. `vignette("audit")` has the proofs.
+#'
+#' The statements checked are those of February 2021. The published version of
+#' 2022 gives the numbers 5, 6 and 7 to other theorems, so each row has both
+#' names.
 #'
 #' The verdict follows the rule of [stability_bounds()]: an exact value is
 #' allowed only rounding, and an estimate 5 standard errors. `"consistent"` says
-#' that this case does not contradict the statement, and no more.
+#' that this case does not contradict the statement, and no more. `severity`
+#' says how much a violation matters.
+#'
+#' | severity | what the repair changes |
+#' |---|---|
+#' | `misprint` | the text, to what its own proof shows |
+#' | `constant` | a factor that does not depend on `T` or `n` |
+#' | `condition` | the range in which the statement is claimed |
+#' | `rate` | the order in `T` or `n` |
 #'
 #' @param all_cases Whether to add further cases, which show how far a statement
 #'   holds or how fast it fails. Otherwise there is one for each statement.
@@ -24,13 +37,16 @@
 #'   an exact one; `NA` if there is nothing to simulate.
 #' * `verdict`: `"consistent"` or `"violated"`.
 #' * `note`: what holds, and the repair.
+#' * `published`: the statement's name in 2022; `NA` if it is not in that
+#'   version's main text.
+#' * `severity`: see above; `NA` where the case is consistent.
 #' @seealso [stability_table()] for Table 1, and [sgdstability-bounds] for the
 #'   theorems' hypotheses.
 #' @export
 #' @examples
 #' audit <- stability_audit(seed = 1)
 #' audit
-#' audit[audit$statement == "Theorem 5", c("printed", "observed", "verdict")]
+#' subset(audit, severity == "rate", c(statement, published, case))
 stability_audit <- function(..., all_cases = FALSE, replicates = 500,
                             seed = NULL, threads = NULL) {
   check_dots_empty()
@@ -41,22 +57,35 @@ stability_audit <- function(..., all_cases = FALSE, replicates = 500,
   statements <- c(convex_statements(), nonconvex_statements())
   parts <- lapply(names(statements), function(name) {
     cases <- statements[[name]]$cases
-    note <- gsub("\\s+", " ", statements[[name]]$note)
+    note <- with_published(squish(statements[[name]]$note))
     lapply(if (all_cases) cases else cases[1], function(case) {
       row <- case(run)
       c(row, statement = name, verdict = audit_verdict(row), note = note)
     })
   })
-  structure(
-    bind_parts(unlist(parts, recursive = FALSE), audit_names),
-    class = c("sgd_audit", "data.frame")
-  )
+  rows <- bind_parts(unlist(parts, recursive = FALSE), first_audit_names)
+  rows$published <- statement_fact(rows$statement, "published")
+  rows$severity <- case_severity(rows$statement, rows$verdict)
+  structure(rows, class = c("sgd_audit", "data.frame"))
 }
 
-audit_names <- c(
+# The other columns follow from these, which every saved audit has.
+first_audit_names <- c(
   "statement", "case", "quantity", "relation", "printed", "observed",
   "std_error", "estimate", "estimate_std_error", "verdict", "note"
 )
+
+# A theorem that holds can ask only that suitable constants exist. A case that
+# violates it has found a condition on them.
+case_severity <- function(statements, verdicts) {
+  severity <- statement_fact(statements, "severity")
+  severity[is.na(severity)] <- "condition"
+  replace(severity, !verdicts %in% "violated", NA)
+}
+
+squish <- function(text) {
+  gsub("\\s+", " ", text)
+}
 
 # A statement is a `note`, and cases: functions that take the `run` and return
 # a finding(). The first case speaks for the statement.
@@ -98,11 +127,14 @@ simulate_case <- function(run, problem, measure, steps, ...) {
 }
 
 # A case for a theorem in the table of bounds. All its hypotheses must hold,
-# except those that the case sets out to `waive`.
-theorem_case <- function(name, problem, n, steps, ..., waive = NULL) {
-  bound <- bound_table()[[paste0("zhang2021_", name)]]
+# except those that the case sets out to `waive`. `claim` is a formula that the
+# paper states under the same hypotheses, in a list named by its measure.
+theorem_case <- function(name, problem, n, steps, ..., waive = NULL,
+                         claim = NULL, version = 2021) {
+  bound <- c(bound_table()[[paste0("zhang", version, "_", name)]], claim)
   bound$needs <- setdiff(bound$needs, waive)
-  measure <- utils::tail(intersect(bounded_measures, names(bound)), 1)
+  measure <- names(claim) %||%
+    utils::tail(intersect(bounded_measures, names(bound)), 1)
   function(run) {
     result <- simulate_case(run, problem, measure, steps, n = n, ...)
     row <- new_bounds(result_comparisons(result, NULL), list(printed = bound))
@@ -112,38 +144,4 @@ theorem_case <- function(name, problem, n, steps, ..., waive = NULL) {
       c(upper = "<=", lower = ">=")[[bound$side]], row$value, row
     )
   }
-}
-
-#' @export
-print.sgd_audit <- function(x, ...) {
-  if (nrow(x) == 0 || !all(audit_names %in% names(x))) {
-    return(NextMethod())
-  }
-  number <- function(x) sprintf("%.4g", x)
-  is_estimate <- !x$std_error %in% 0
-  cells <- rbind(
-    c("statement", "quantity", "printed", "observed", "verdict"),
-    cbind(
-      x$statement, x$quantity, paste(x$relation, number(x$printed)),
-      paste0(
-        number(x$observed),
-        ifelse(is_estimate, sprintf(" (%.1g)", x$std_error), "")
-      ),
-      x$verdict
-    )
-  )
-  failed <- x[x$verdict %in% "violated", ]
-  failed <- failed[!duplicated(failed$statement), ]
-  writeLines(c(
-    "<sgd_audit> The numbered statements of Zhang et al. (2021)", "",
-    format_cells(cells), "",
-    wrap_line(
-      "Standard errors are in brackets; other values are exact. The case column
-       has the parameters, and vignette(\"audit\") the proofs."
-    ),
-    if (nrow(failed)) {
-      c("", wrap_line(paste0(failed$statement, ". ", failed$note)))
-    }
-  ))
-  invisible(x)
 }

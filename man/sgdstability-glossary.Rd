@@ -2,11 +2,50 @@
 % Please edit documentation in R/help-glossary.R
 \name{sgdstability-glossary}
 \alias{sgdstability-glossary}
-\title{The paper's symbols, and the references}
+\title{The paper's symbols and statements, and the references}
 \description{
-Where each symbol of Zhang et al. (2021), which these pages call \emph{the paper},
-is found in the package.
+Where each symbol and statement of Zhang et al. (2021), which these pages
+call \emph{the paper}, is found in the package.
 }
+\section{Two numberings}{
+
+The package numbers statements as the preprint of February 2021 does. The
+published version (Zhang et al. 2022) gives the numbers 5, 6 and 7 to other
+theorems, so wherever a statement has a second name these pages add it, as in
+"Theorem 9 (Theorem 7 in 2022)". Definitions, and the theorems up to the
+fourth, have the same number in both. "2021 only" means that a statement is
+not in the published main text; its supplement was not consulted.\tabular{llll}{
+   2021 \tab 2022 \tab standing \tab severity \cr
+   Lemma 1 \tab Lemma 1 \tab holds once corrected \tab misprint \cr
+   Lemma 2 \tab Lemma 2 \tab holds once corrected \tab misprint \cr
+   Theorem 1 \tab Theorem 1 \tab holds once corrected \tab constant \cr
+   Theorem 2 \tab Theorem 2 \tab holds \tab  \cr
+   Remark 1 \tab Remark 2 \tab holds \tab  \cr
+   Proposition 1 \tab Proposition 1 \tab holds once corrected \tab condition \cr
+   Remark 2 \tab  \tab holds once corrected \tab constant \cr
+   Theorem 3 \tab Theorem 3 \tab holds \tab  \cr
+   Remark 3 \tab Remark 3 \tab holds \tab  \cr
+   Claim 1 \tab  \tab holds once corrected \tab condition \cr
+   Lemma 3 \tab Lemma 3 \tab holds \tab  \cr
+   Theorem 4 \tab Theorem 4 \tab holds \tab  \cr
+   Lemma 4 \tab Lemma 4 \tab holds once corrected \tab constant \cr
+   Theorem 5 \tab  \tab fails in its rate \tab rate \cr
+   Lemma 5 \tab  \tab fails in its rate \tab rate \cr
+   Theorem 6 \tab Theorem 5 \tab fails in its rate \tab rate \cr
+   Lemma 6 \tab Lemma 5 \tab holds once corrected \tab constant \cr
+   Theorem 7 \tab  \tab fails in its rate \tab rate \cr
+   Lemma 7 \tab  \tab fails in its rate \tab rate \cr
+   Theorem 8 \tab Theorem 6 \tab fails in its rate \tab rate \cr
+   Theorem 9 \tab Theorem 7 \tab holds \tab  \cr
+}
+
+
+\code{\link[=stability_audit]{stability_audit()}} has the evidence, which is about the statements of 2021.
+The published version replaces Proposition 1, restricts Theorem 3 to a
+compact set, and drops the factor \code{log(n)} from two upper bounds. Those two
+forms are the bounds whose names begin \code{zhang2022_}.
+}
+
 \section{Settings}{
 \tabular{lll}{
    symbol \tab meaning \tab argument \cr
@@ -19,7 +58,7 @@ is found in the package.
    \code{mu} \tab the weight of the penalty \verb{mu w'w / 2} \tab \code{weight_decay} \cr
    \code{t_0}, \code{t_k} \tab a step by which twins part \tab \code{by} in \code{\link[=hitting_times]{hitting_times()}} \cr
    \code{A} \tab the matrix of equation 1 \tab \code{A} in \code{\link[=problem_quadratic]{problem_quadratic()}} \cr
-   \code{D} \tab Remark 2's diagonal \tab \code{scales} in \code{\link[=rayleigh_gaussian]{rayleigh_gaussian()}} \cr
+   \code{D} \tab the scales of the columns \tab \code{scales} in \code{\link[=rayleigh_gaussian]{rayleigh_gaussian()}} \cr
 }
 
 
@@ -74,6 +113,10 @@ Kuzborskij, I. and Lampert, C. (2018). Data-dependent stability of stochastic
 gradient descent. \emph{International Conference on Machine Learning}, 2815-2824.
 
 Zhang, Y., Zhang, W., Bald, S., Pingali, V., Chen, C. and Goswami, M. (2021).
-Stability of SGD: tightness analysis and improved bounds. Statements are
-numbered as in the version of 11 February 2021.
+Stability of SGD: tightness analysis and improved bounds. arXiv:2102.05274,
+version of 11 February 2021.
+
+Zhang, Y., Zhang, W., Bald, S., Pingali, V., Chen, C. and Goswami, M. (2022).
+Stability of SGD: tightness analysis and improved bounds. \emph{Uncertainty in
+Artificial Intelligence}, PMLR 180, 2364-2373.
 }

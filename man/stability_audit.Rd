@@ -36,23 +36,38 @@ Where \code{printed} is itself estimated, its error is added to \code{std_error}
 an exact one; \code{NA} if there is nothing to simulate.
 \item \code{verdict}: \code{"consistent"} or \code{"violated"}.
 \item \code{note}: what holds, and the repair.
+\item \code{published}: the statement's name in 2022; \code{NA} if it is not in that
+version's main text.
+\item \code{severity}: see above; \code{NA} where the case is consistent.
 }
 }
 \description{
 Puts each lemma, theorem, proposition, remark and claim of Zhang et al.
-(2021, the version of February) beside a number computed on this call. Where
-a statement fails as printed, the case is a counterexample and the note gives
-the repair. \code{vignette("audit")} has the proofs.
+(2021) beside a number computed on this call. Most of them hold, as printed
+or after a small correction; the improved non-convex upper bounds do not.
+Where a statement fails as printed, the case is a counterexample and the note
+gives the repair. \code{vignette("audit")} has the proofs.
 }
 \details{
+The statements checked are those of February 2021. The published version of
+2022 gives the numbers 5, 6 and 7 to other theorems, so each row has both
+names.
+
 The verdict follows the rule of \code{\link[=stability_bounds]{stability_bounds()}}: an exact value is
 allowed only rounding, and an estimate 5 standard errors. \code{"consistent"} says
-that this case does not contradict the statement, and no more.
+that this case does not contradict the statement, and no more. \code{severity}
+says how much a violation matters.\tabular{ll}{
+   severity \tab what the repair changes \cr
+   \code{misprint} \tab the text, to what its own proof shows \cr
+   \code{constant} \tab a factor that does not depend on \code{T} or \code{n} \cr
+   \code{condition} \tab the range in which the statement is claimed \cr
+   \code{rate} \tab the order in \code{T} or \code{n} \cr
+}
 }
 \examples{
 audit <- stability_audit(seed = 1)
 audit
-audit[audit$statement == "Theorem 5", c("printed", "observed", "verdict")]
+subset(audit, severity == "rate", c(statement, published, case))
 }
 \seealso{
 \code{\link[=stability_table]{stability_table()}} for Table 1, and \link{sgdstability-bounds} for the

@@ -17,6 +17,54 @@ test_that("the statements that hold are consistent, and the others violated", {
   )
 })
 
+test_that("a statement has one standing, which its evidence supports", {
+  expect_identical(main$statement, rownames(paper_statements))
+  expect_identical(main$severity, paper_statements$severity)
+  expect_identical(is.na(audit$severity), audit$verdict == "consistent")
+  expect_setequal(
+    main$statement[main$severity %in% "rate"],
+    c(paste("Theorem", 5:8), "Lemma 5", "Lemma 7")
+  )
+
+  bounds <- bound_table()
+  statements <- bound_statement(names(bounds))
+  expect_setequal(statements, c(NA, paste("Theorem", 1:9)))
+  is_refuted <- vapply(bounds, function(x) x$status == "refuted", NA)
+  expect_identical(
+    unname(is_refuted), statement_standing(statements) != "holds"
+  )
+})
+
+test_that("statements carry their published names", {
+  published <- main$published[match(paste("Theorem", 4:9), main$statement)]
+  expect_identical(
+    published, c("Theorem 4", NA, "Theorem 5", NA, "Theorem 6", "Theorem 7")
+  )
+  expect_identical(
+    with_published(c("Theorem 3, Theorem 7 and Theorem 9.", "None.")),
+    c(
+      "Theorem 3, Theorem 7 (2021 only) and Theorem 9 (Theorem 7 in 2022).",
+      "None."
+    )
+  )
+  expect_identical(
+    bound_statement(c("zhang2022_theorem_5", "zhang2021_theorem_5_repaired")),
+    c("Theorem 6", NA)
+  )
+})
+
+test_that("Theorem 3's case is close, and fails without curvature", {
+  row <- main[main$statement == "Theorem 3", ]
+  expect_lt(row$printed / row$observed, 10)
+  # Within the radius the hinge loss is linear, with the same slope at 0.
+  flat <- sgd_stability(
+    problem_two_axes("hinge"),
+    n = 2000, steps = 10000, step_size = 0.005, radius = 1, weight_decay = 0.01,
+    measures = "divergence", record = 10000, replicates = 50, seed = 1
+  )
+  expect_gt(flat$conf_low, 2 * row$printed)
+})
+
 test_that("exact counterexamples have the values worked out by hand", {
   expect_case <- function(statement, case, printed, observed) {
     row <- audit[audit$statement == statement, ][case, ]
@@ -83,9 +131,11 @@ test_that("a counterexample must meet the theorem's hypotheses", {
 })
 
 test_that("it prints each case, and the repairs", {
-  expect_snapshot(main[main$statement %in% c("Theorem 2", "Theorem 5"), ])
+  expect_snapshot(main[main$statement %in% paste("Theorem", c(1, 2, 5)), ])
   expect_lte(max(nchar(capture.output(print(audit)))), 80)
   expect_output(print(main["verdict"]), "violated")
+  expect_output(print(main[c(1, NA), ]), "Lemma 1")
+  expect_output(print(main[first_audit_names]), "misprint")
 })
 
 test_that("bad input is refused", {

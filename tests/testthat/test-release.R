@@ -21,9 +21,16 @@ expect_as_released <- function(now, then, label) {
   }
 }
 
-# The bounds that were added since are left out.
-released_rows <- function(now, then) {
-  if (inherits(then, "sgd_bounds")) now[now$bound %in% then$bound, ] else now
+# Leaves out the bounds that were added since, and what NEWS.md lists as
+# corrected: the audit's notes and its cases of Theorem 3.
+released_part <- function(x, then) {
+  switch(class(then)[[1]],
+    sgd_bounds = x[x$bound %in% then$bound, ],
+    sgd_audit = x[
+      !x$statement %in% c("Theorem 3", "Remark 3"), names(x) != "note"
+    ],
+    x
+  )
 }
 
 test_that("seeded calls give what release 0.1.0 gave", {
@@ -32,8 +39,8 @@ test_that("seeded calls give what release 0.1.0 gave", {
   expect_named(pins$values, names(calls))
   for (name in names(calls)) {
     then <- pins$values[[name]]
-    now <- released_rows(quietly(eval(calls[[name]])), then)
-    expect_as_released(now, then, name)
+    now <- released_part(quietly(eval(calls[[name]])), then)
+    expect_as_released(now, released_part(then, then), name)
   }
 })
 

@@ -1,0 +1,59 @@
+#' @export
+print.sgd_audit <- function(x, ...) {
+  is_whole <- all(first_audit_names %in% names(x)) &&
+    all(x$statement %in% rownames(paper_statements))
+  if (nrow(x) == 0 || !is_whole) {
+    return(NextMethod())
+  }
+  rows <- as.data.frame(x)
+  standing <- factor(statement_standing(rows$statement), standings)
+  lines <- format_cells(audit_cells(rows))
+  sections <- Map(
+    function(at, title) {
+      count <- length(unique(rows$statement[at]))
+      c("", sprintf("%s (%d)", title, count), lines[1 + at])
+    },
+    split(seq_len(nrow(rows)), standing, drop = TRUE),
+    audit_titles[sort(unique(standing))]
+  )
+  rows <- rows[order(standing), ]
+  writeLines(c(
+    wrap_line("<sgd_audit> Zhang et al., as numbered in 2021 and as published"),
+    "", lines[[1]], unlist(sections), "",
+    wrap_line(
+      "Standard errors are in brackets; other values are exact. The case and
+       quantity columns say what was tried, and vignette(\"audit\") has the
+       proofs. A dash marks what is not in the published main text."
+    ),
+    format_repairs(rows[rows$verdict %in% "violated", ])
+  ))
+  invisible(x)
+}
+
+audit_titles <- c(
+  "Hold as printed", "Hold once a misprint, constant or condition is corrected",
+  "Fail in their rate"
+)
+
+audit_cells <- function(rows) {
+  number <- function(x) sprintf("%.4g", x)
+  published <- statement_fact(rows$statement, "published")
+  severity <- case_severity(rows$statement, rows$verdict)
+  error <- ifelse(rows$std_error %in% 0, "", sprintf(" (%.1g)", rows$std_error))
+  rbind(
+    c("2021", "2022", "printed", "observed", "verdict", "severity"),
+    cbind(
+      rows$statement, replace(published, is.na(published), "-"),
+      paste(rows$relation, number(rows$printed)),
+      paste0(number(rows$observed), error), rows$verdict,
+      replace(severity, is.na(severity), "")
+    )
+  )
+}
+
+format_repairs <- function(rows) {
+  rows <- rows[!duplicated(rows$statement), ]
+  if (nrow(rows)) {
+    c("", wrap_line(paste0(with_published(rows$statement), ". ", rows$note)))
+  }
+}
