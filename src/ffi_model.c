@@ -66,7 +66,7 @@ Model unpack_model(SEXP plan, const Kernel *kernel, const Table *table) {
   require(model.architecture && model.size <= MOST_WEIGHTS, "model");
   if (model.architecture->forward) {
     unpack_layered(plan, kernel, &model);
-  } else {
+  } else if (model.architecture->needs_eigenvalues) {
     model.eigenvalues = field_doubles(loss, "eigenvalues", model.d);
     model.trim = field_number(loss, "trim", 0, INFINITY);
   }

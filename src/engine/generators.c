@@ -38,6 +38,17 @@ static double signs(const Source *source, const gsl_rng *rng, int index,
   return 2.0 * random_below(rng, 2) - 1;
 }
 
+// One of the 2 d vectors +-e_j. Its y is 1, and is not used.
+static double axes(const Source *source, const gsl_rng *rng, int index,
+                   double *x) {
+  (void)index;
+  const int d = source->table.d;
+  const int drawn = random_below(rng, 2 * d);
+  memset(x, 0, d * sizeof(double));
+  x[drawn / 2] = drawn % 2 ? -1 : 1;
+  return 1;
+}
+
 enum { NORM_CAP, LABEL_CAP, NOISE, SCALES };
 
 static double gaussian_numeric(const Source *source, const gsl_rng *rng,
@@ -75,6 +86,7 @@ static const Generator generators[] = {
     {"circle", 3, 2, 0, circle},
     {"worst_case", 1, 0, 0, worst_case},
     {"signs", 1, 0, 0, signs},
+    {"axes", 0, 0, 0, axes},
     {"gaussian_numeric", 0, SCALES, 1, gaussian_numeric},
     {"gaussian_classes", 0, SCALES, 1, gaussian_classes},
     {"gaussian_binary", 0, SCALES, 1, gaussian_binary},

@@ -46,6 +46,7 @@ typedef struct {
                      const Row *row);
   // The standard deviation of an initial weight; NULL to start from zero.
   double (*initial_spread)(const Model *model, int index);
+  bool needs_eigenvalues; // and `trim`
 } Architecture;
 
 // A layer's weights are units x inputs. The first layer's inputs are a row; a

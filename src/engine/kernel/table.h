@@ -5,16 +5,27 @@
 
 #include "head_margin.h"
 #include "head_softmax.h"
+#include "model_box.h"
 #include "model_layers.h"
 #include "model_quadratic.h"
 #include "step_fast.h"
 #include "step_general.h"
 
 static const Architecture architectures[] = {
-    {"linear", layers_forward, layers_gradient, layers_value, NULL, NULL},
-    {"network", layers_forward, layers_gradient, layers_value, NULL,
-     network_spread},
-    {"quadratic", NULL, quadratic_gradient, NULL, quadratic_loss_gap, NULL},
+    {.name = "linear",
+     .forward = layers_forward,
+     .gradient = layers_gradient,
+     .value = layers_value},
+    {.name = "network",
+     .forward = layers_forward,
+     .gradient = layers_gradient,
+     .value = layers_value,
+     .initial_spread = network_spread},
+    {.name = "quadratic",
+     .gradient = quadratic_gradient,
+     .loss_gap = quadratic_loss_gap,
+     .needs_eigenvalues = true},
+    {.name = "box", .gradient = box_gradient, .value = box_value},
     {0}};
 
 static const Head heads[] = {
