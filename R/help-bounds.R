@@ -8,8 +8,10 @@
 #' @section Notation:
 #' `T` is the step, `a_t` the step size at update `t`, `mu` the weight decay,
 #' and `P_T(q)` the product of `1 + q / t` over `t <= T`, which grows as `T^q`.
-#' *Plain SGD* has batches of one row, and no momentum, averaging or clipping.
-#' A `clip` or `radius` that provably never acts counts as absent.
+#'
+#' Each bound *covers* some departures from SGD on one row a step, from zero
+#' weights. Any other makes it decline, with a reason: no bound covers Adam. A
+#' `clip` or `radius` that provably never acts counts as absent.
 #'
 #' The constants are those of the loss without its penalty, over all rows,
 #' held-out ones included. They are `Inf` where none is known.
@@ -38,20 +40,9 @@
 #'
 #' @eval bounds_section()
 #'
-#' @section Exact values:
-#' The `exact` column needs no momentum, clipping or projection.
+#' @eval exact_section()
 #'
-#' * On the quadratic constructions it gives `divergence` and `stability`, and
-#'   on [problem_quadratic()] `divergence`, if the twins differ by an
-#'   eigenvector with eigenvalue `lambda`. Minibatches, averaging and weight
-#'   decay are covered. Every step after the first must be at most
-#'   `1 / (lambda + mu)` if that is positive, except for the last iterate during
-#'   the first epoch without replacement.
-#' * On [problem_worst_case()] it gives both, for plain SGD with no weight
-#'   decay, under one permutation or during the first epoch of reshuffling. It
-#'   stops at 1,000 epochs or 1,000,000 steps, and covers only the last
-#'   `5e6 / n` recorded steps within those.
-#'
+#' @section Cost:
 #' Constant steps and the two built-in schedules cost milliseconds for any
 #' number of steps. A `function(t)` is evaluated at every step, in blocks.
 #'
@@ -64,16 +55,28 @@
 #' @name sgdstability-bounds
 NULL
 
-# Roxygen calls this, so the help page cannot drift from the table.
+# Roxygen calls these, so the help page cannot drift from the tables.
 bounds_section <- function() {
   describe <- function(bound, name) {
-    needs <- vapply(hypotheses[bound$needs], `[[`, "", "says")
     c(
       sprintf("**`%s`** (%s bound, %s)", name, bound$side, bound$status), "",
-      gsub("\\s+", " ", bound$statement), "",
-      paste0("*Needs* ", paste(needs, collapse = "; "), "."), ""
+      describe_entry(bound)
     )
   }
   bounds <- bound_table()
   c("@section Bounds:", unlist(Map(describe, bounds, names(bounds))))
+}
+
+exact_section <- function() {
+  c("@section Exact values:", unlist(lapply(exact_solvers(), describe_entry)))
+}
+
+describe_entry <- function(entry) {
+  needs <- vapply(hypothesis_table()[entry$needs], `[[`, "", "says")
+  covers <- if (length(entry$covers)) toString(entry$covers) else "nothing more"
+  gsub("\\s+", " ", c(
+    entry$statement, "",
+    paste0("*Needs* ", paste(needs, collapse = "; "), "."),
+    paste0("*Covers* ", covers, "."), ""
+  ))
 }

@@ -11,7 +11,10 @@ additions <- function(kind) {
     sgd_stability = c(settings, list()),
     sgd_bounds = c(settings, list()),
     sgd_row_influence = list(),
-    case = list(),
+    case = list(
+      version = 1, problem_features = character(), momentum_expansion = NA,
+      gap_norm = NA, gap_eigenvalue = NA, exact_reason = NA_character_
+    ),
     sgd_problem = list(features = character()),
     source = list(),
     geometry = list(),

@@ -1,6 +1,6 @@
 # Every bound, by name. docs/architecture.md describes an entry.
 bound_table <- function() {
-  c(general_bounds, convex_theorems, nonconvex_theorems)
+  c(general_bounds, momentum_bounds, convex_theorems, nonconvex_theorems)
 }
 
 # The measures that have bounds. An upper bound on one gives an upper bound on
@@ -18,10 +18,10 @@ theory_columns <- function(case, measure) {
   tighter <- list(lower = pmax.int, upper = pmin.int)
   for (bound in bound_table()) {
     claim <- if (bound$status == "proved") bound_claim(bound, measure)
-    applies <- if (!is.null(claim)) all_hold(claim$needs, x)
-    if (any(applies)) {
+    is_sure <- if (!is.null(claim)) applies(claim, x)
+    if (any(is_sure)) {
       value <- rep_len(claim$value(x), length(none))
-      value[!applies | !is.finite(value)] <- NA
+      value[!is_sure | !is.finite(value)] <- NA
       side <- bound$side
       tightest[[side]] <- tighter[[side]](tightest[[side]], value, na.rm = TRUE)
     }
@@ -32,7 +32,8 @@ theory_columns <- function(case, measure) {
   )
 }
 
-# What `bound` says about `measure`: its hypotheses and formula, or NULL.
+# What `bound` says about `measure`: what it covers and needs, and its formula
+# as `value`; or NULL.
 bound_claim <- function(bound, measure) {
   rank <- match(measure, bounded_measures, nomatch = 0)
   sources <- if (bound$side == "upper") bounded_measures[rank:0] else measure
@@ -41,13 +42,12 @@ bound_claim <- function(bound, measure) {
     return(NULL)
   }
   formula <- bound[[stated[[1]]]]
+  claim <- list(covers = bound$covers, needs = bound$needs, value = formula)
   if (stated[[1]] == "divergence" && measure != "divergence") {
-    list(
-      needs = c(bound$needs, "lipschitz"), value = function(x) x$L * formula(x)
-    )
-  } else {
-    list(needs = bound$needs, value = formula)
+    claim$needs <- c(claim$needs, "lipschitz")
+    claim$value <- function(x) x$L * formula(x)
   }
+  claim
 }
 
 # One bound on one measure at each recorded step, as columns; NULL if the bound
@@ -61,10 +61,10 @@ evaluate_bound <- function(bound, measure, x) {
   if (is.null(claim)) {
     return(NULL)
   }
-  essential <- Filter(function(name) hypotheses[[name]]$essential, claim$needs)
-  defined <- all_hold(essential, x)
+  essential <- Filter(function(h) h$essential, hypothesis_table()[claim$needs])
+  defined <- all_hold(names(essential), x)
   value <- if (any(defined)) ifelse(defined, claim$value(x), NA) else NA
-  reason <- first_failure(claim$needs, x)
+  reason <- why_not(claim, x)
   constants <- x[constant_names]
   if (!is.null(bound$constants)) {
     constants <- utils::modifyList(constants, bound$constants(x))

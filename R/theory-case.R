@@ -1,29 +1,37 @@
 # One setting, reduced to the plain numbers that bounds are computed from. Cases
 # are saved in results, so fields may be added but never changed;
-# docs/architecture.md lists them. `xi` holds xi_S for a sample of datasets, in
-# which eigenvalues up to `null_ceiling` were taken for zero.
-theory_case <- function(problem, setting, xi = NULL, null_ceiling = 0) {
+# docs/architecture.md lists them.
+theory_case <- function(problem, setting) {
+  columns <- setting_columns(problem, setting)
+  features <- case_features(columns, problem$features)
   constants <- problem$constants
   walk <- walk_schedule(
     setting$schedule, setting$record,
     rates = recursion_rates(problem, setting), average = setting$average
   )
-  region <- iterate_region(problem, setting, walk)
+  region <- iterate_region(problem, setting, walk, features)
   margin <- margin_region(problem, setting, region$reach)
-  exact <- exact_values(problem, setting, walk, region)
   is_construction <- problem$source$kind == "construction"
 
-  list(
-    columns = setting_columns(problem, setting),
+  case <- list(
+    version = 2,
+    columns = columns,
     record = setting$record,
+    epoch_steps = setting$epoch_steps,
+    problem_features = as.character(problem$features),
     construction = if (is_construction) problem$name else "none",
     random_datasets = has_random_datasets(problem),
     schedule_kind = setting$schedule$kind,
     step_sum = walk[["sum"]],
     step_square_sum = walk[["square_sum"]],
     largest_step = walk[["largest"]],
+    later_step = walk[["largest_later"]],
     step_envelope = ifelse(walk[["rises"]] > 0, Inf, walk[["envelope"]]),
     expansion = region$expansion,
+    momentum_expansion = NA_real_,
+    gap_expansion = walk[["gap"]] %||% NA_real_,
+    gap_norm = problem$geometry$gap_norm %||% NA_real_,
+    gap_eigenvalue = problem$geometry$gap_eigenvalue %||% NA_real_,
     clips = region$clips,
     projects = region$projects,
     lipschitz = region$lipschitz,
@@ -36,39 +44,51 @@ theory_case <- function(problem, setting, xi = NULL, null_ceiling = 0) {
     margin_lipschitz = margin$lipschitz,
     margin_smoothness = problem$loss$margin$smoothness,
     margin_curvature = margin$curvature,
-    xi = distribution_xi(xi, margin$curvature, setting$weight_decay),
-    null_ceiling = null_ceiling,
-    exact_divergence = exact$divergence,
-    exact_stability = exact$stability
+    xi = NA_real_,
+    null_ceiling = 0
   )
+  if (setting$momentum > 0) {
+    case <- add_momentum(case, setting$schedule)
+  }
+  c(case, exact_values(case_symbols(case), setting))
 }
 
-# Whether some bound waits only for xi_S, which is costly to compute.
-needs_xi <- function(case) {
-  x <- case_symbols(case)
+# Whether some bound lacks only the `hypothesis` that something costly has been
+# computed.
+waits_for <- function(hypothesis, x) {
   waits <- function(bound) {
-    "known_xi" %in% bound$needs &&
-      any(all_hold(setdiff(bound$needs, "known_xi"), x))
+    if (!hypothesis %in% bound$needs) {
+      return(FALSE)
+    }
+    bound$needs <- setdiff(bound$needs, hypothesis)
+    any(applies(bound, x))
   }
   any(vapply(bound_table(), waits, NA))
+}
+
+# `xi` holds xi_S for a sample of datasets, in which eigenvalues up to
+# `null_ceiling` were taken for zero.
+add_xi <- function(case, xi, null_ceiling = 0) {
+  mu <- case$columns$weight_decay
+  case$xi <- distribution_xi(xi, case$margin_curvature, mu)
+  case$null_ceiling <- null_ceiling
+  case
 }
 
 # The best xi of Definition 8: 1 / (mu + gamma xi) is the mean of
 # 1 / (mu + gamma xi_S). Written as a weighted mean, it does not cancel.
 distribution_xi <- function(xi, gamma, mu) {
-  if (is.null(xi)) {
-    return(NA_real_)
-  }
   distinct <- unique(gamma)
   weights <- 1 / (mu + outer(xi, distinct))
   (colSums(xi * weights) / colSums(weights))[match(gamma, distinct)]
 }
 
 # A case as hypotheses and formulas see it: its fields, its setting's columns,
-# and the paper's symbols.
+# the features in force, and the paper's symbols.
 case_symbols <- function(case) {
   x <- c(case, case$columns)
   c(x, list(
+    features = acting_features(case),
     t = case$record,
     mu = x$weight_decay,
     L = case$lipschitz,

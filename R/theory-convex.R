@@ -4,14 +4,16 @@ convex_theorems <- list(
     side = "lower", status = "refuted",
     statement = "`stability >= L sum(a_t) / (2 n)`. The construction's own `L`
       is `1 + sqrt(2)`, and its stability is this value with `L = 1`.",
-    needs = c("convex_construction", "plain_sgd", "no_decay", "no_projection"),
+    covers = character(),
+    needs = "convex_construction",
     stability = function(x) x$L * x$step_sum / (2 * x$n)
   ),
   zhang2021_theorem_1_repaired = list(
     side = "lower", status = "proved",
     statement = "`divergence >= sum(a_t) / n`, and `stability` is at least half
       of that. Both are equalities.",
-    needs = c("convex_construction", "plain_sgd", "no_decay", "no_projection"),
+    covers = character(),
+    needs = "convex_construction",
     divergence = function(x) x$step_sum / x$n,
     stability = function(x) x$step_sum / (2 * x$n)
   ),
@@ -20,7 +22,8 @@ convex_theorems <- list(
     statement = "`divergence >= 2 L sum(a_t) / n`, and `stability` is at least
       `L` times that. This is not in the paper. It meets
       `hardt2016_theorem_3_8`, so Theorem 1's claim of tightness stands.",
-    needs = c("linear_construction", "plain_sgd", "no_decay", "no_projection"),
+    covers = character(),
+    needs = "linear_construction",
     divergence = function(x) 2 * x$L * x$step_sum / x$n,
     stability = function(x) 2 * x$L^2 * x$step_sum / x$n
   ),
@@ -28,9 +31,10 @@ convex_theorems <- list(
     side = "lower", status = "proved",
     statement = "`divergence` and `stability` are at least `1 / (16 gamma n)`.
       The paper takes `gamma = beta / 2`, for which one step is enough.",
+    covers = character(),
     needs = c(
-      "strongly_convex_construction", "plain_sgd", "no_decay", "no_projection",
-      "constant_step", "theorem_2_step", "theorem_2_burn_in"
+      "strongly_convex_construction", "constant_step", "theorem_2_step",
+      "theorem_2_burn_in"
     ),
     divergence = function(x) 1 / (16 * x$gamma * x$n),
     stability = function(x) 1 / (16 * x$gamma * x$n)
@@ -42,10 +46,11 @@ convex_theorems <- list(
       positive curvature on the whole line, so they are taken over the margins
       that SGD can reach. The last step limit is the repair's, from which this
       bound follows.",
+    covers = c("weight decay", "projection"),
     needs = c(
-      "random_datasets", "curved_margin", "plain_sgd", "with_replacement",
-      "constant_step", "lipschitz", "theorem_3_printed_step", "theorem_3_step",
-      "known_xi", "resolved_xi"
+      "random_datasets", "curved_margin", "with_replacement", "constant_step",
+      "lipschitz", "theorem_3_printed_step", "theorem_3_step", "known_xi",
+      "resolved_xi"
     ),
     constants = function(x) theorem_3_constants(x),
     average_stability = function(x) {
@@ -57,9 +62,10 @@ convex_theorems <- list(
     statement = "`divergence <= 4 L R / ((mu + gamma xi) n)`, and `stability` is
       at most `L R` times that, with the same constants in the margin, a usable
       step and any `mu`. It is level in `T` if `L` is: give a finite `radius`.",
+    covers = c("weight decay", "projection"),
     needs = c(
-      "random_datasets", "curved_margin", "plain_sgd", "with_replacement",
-      "constant_step", "lipschitz", "theorem_3_step", "known_xi", "resolved_xi"
+      "random_datasets", "curved_margin", "with_replacement", "constant_step",
+      "lipschitz", "theorem_3_step", "known_xi", "resolved_xi"
     ),
     constants = function(x) theorem_3_constants(x),
     divergence = function(x) theorem_3_divergence(x),

@@ -1,92 +1,55 @@
-# The exact divergence and stability at the recorded steps; NA where unknown.
-exact_values <- function(problem, setting, walk, region) {
-  geometry <- problem$geometry
-  divergence <- rep(NA_real_, length(setting$record))
-  undisturbed <- setting$momentum == 0 & !region$clips & !region$projects
-  # On a construction w and w' mirror each other, so at a twin row their losses
-  # differ only in the linear term, by `slope` times the divergence.
-  slope <- NA_real_
-
-  if (!is.null(walk[["gap"]])) {
-    known <- undisturbed & hits_add_up(geometry$gap_eigenvalue, setting, walk)
-    divergence[known] <- walk[["gap"]][known] / setting$n * geometry$gap_norm
-    if (problem$source$kind == "construction") {
-      slope <- geometry$gap_norm / 2
-    }
-  } else if (problem$name == "worst_case") {
-    known <- undisturbed & worst_case_steps(setting)
-    slope <- problem$constants$lipschitz
-    beta <- problem$constants$smoothness
-    totals <- walk_worst_case(setting, beta, setting$record[known], sum)
-    divergence[known] <- 2 * slope / beta * unlist(totals) / setting$n
-  }
-  list(divergence = divergence, stability = slope * divergence)
-}
-
-# Lemmas 1 and 2. On a quadratic, w - w' is the twins' eigenvector times a sum
-# over the hits, and a row's expected share of any batch is 1 / n. The mean of
-# the norm is the sum of the terms' means if no step flips the sign of earlier
-# terms, or if there is only one term.
-hits_add_up <- function(eigenvalue, setting, walk) {
-  rate <- eigenvalue + setting$weight_decay
-  one_hit <- setting$sampling != "uniform" & !setting$average &
-    setting$record <= setting$epoch_steps
-  one_hit | at_most(walk[["largest_later"]] * rate, 1)
-}
-
-# The recorded steps at which the worst-case problem is solved: those where a
-# path is fixed by the twin's position, and which are cheap to reach.
-worst_case_steps <- function(setting) {
-  plain <- setting$batch_size == 1 && !setting$average &&
-    setting$weight_decay == 0
-  epochs <- c(uniform = 0, reshuffle = 1, permutation = 1000)
-  last <- min(epochs[[setting$sampling]] * setting$n, 1e6)
-  known <- plain & setting$record <= last
-  positions <- min(setting$n, max(0, setting$record[known]))
-  known & rev(cumsum(rev(known))) * positions <= 5e6
-}
-
-# At each step of `record`, `summarise` of k_t = beta K_t / (2 L) over the
-# twin's positions, where
+# The closed forms. Like a bound, each has a `statement`, `covers` and `needs`;
+# the first need says which problems it solves. Given case_symbols() as `x`:
 #
-#   k_t = k_{t-1} + a_t beta * (1 at a hit, otherwise min(k_{t-1}, 1)).
-#
-# All positions advance together, an epoch at a time.
-walk_worst_case <- function(setting, beta, record, summarise) {
-  n <- setting$n
-  steps <- max(0, record)
-  gaps <- numeric(min(n, steps))
-  summaries <- vector("list", length(record))
-  record_epoch <- ceiling(record / n)
-  for (epoch in seq_len(ceiling(steps / n))) {
-    start <- (epoch - 1) * n
-    t <- start + seq_along(gaps)
-    # Steps past the end are never used, and a user's schedule may lack them.
-    sizes <- beta * schedule_values(setting$schedule, pmin.int(t, steps))
-    gaps_after <- worst_case_epoch(gaps, sizes)
-    for (i in which(record_epoch == epoch)) {
-      summaries[[i]] <- summarise(gaps_after(record[[i]] - start))
-    }
-    gaps <- gaps_after(length(gaps))
-  }
-  summaries
+#   divergence  its values at the recorded steps that are `known`
+#   slope       the ratio of stability to divergence, or NA
+#   given       for hitting_times(), a function of the condition that gives the
+#               mean divergence at `record`
+exact_solvers <- function() {
+  list(quadratic = quadratic_solver, worst_case = worst_case_solver)
 }
 
-# A function giving each position's k after some of an epoch's steps. Between
-# hits k is multiplied until it reaches 1, and from then on is added to.
-worst_case_epoch <- function(gaps, sizes) {
-  growth <- c(0, cumsum(log1p(sizes)))
-  travel <- c(0, cumsum(sizes))
-  coast <- function(k, from, to) {
-    level <- growth[from + 1] - log(k)
-    capped <- findInterval(level, growth, left.open = TRUE)
-    capped <- pmin.int(pmax.int(capped, from), to) + 1
-    exp(growth[capped] - level) + (travel[to + 1] - travel[capped])
+# The fields of a case that hold its exact values, and why any are withheld.
+exact_values <- function(x, setting) {
+  none <- rep(NA_real_, length(x$t))
+  solver <- find_solver(x)
+  if (is.null(solver)) {
+    return(list(
+      exact_divergence = none, exact_stability = none,
+      exact_reason = NA_character_
+    ))
   }
-  position <- seq_along(gaps)
-  function(steps) {
-    before_hit <- coast(gaps, 0, pmin.int(position - 1, steps))
-    at_hit <- before_hit + sizes * (position <= steps)
-    coast(at_hit, pmin.int(position, steps), steps)
+  reason <- why_not(solver, x)
+  known <- is.na(reason)
+  divergence <- none
+  if (any(known)) {
+    divergence[known] <- solver$divergence(x, setting, known)
   }
+  list(
+    exact_divergence = divergence,
+    exact_stability = solver$slope(x) * divergence, exact_reason = reason
+  )
+}
+
+find_solver <- function(x) {
+  Find(function(solver) holds(solver$needs[[1]], x), exact_solvers())
+}
+
+# The exact divergence for each `step`, `by` and `condition` of `rows`, or NA.
+# It is known wherever the unconditional one is, at a pass over the steps.
+exact_given_hits <- function(problem, setting, rows) {
+  exact <- rep(NA_real_, nrow(rows))
+  x <- case_symbols(theory_case(problem, setting))
+  record <- x$t[!is.na(x$exact_divergence) & x$t <= 1e6]
+  known <- which(rows$step %in% record & rows$probability > 0)
+  if (length(known) == 0) {
+    return(exact)
+  }
+  given <- find_solver(x)$given(x, setting, record)
+  for (at in split(known, paste(rows$by, rows$condition)[known])) {
+    first <- rows[at[[1]], ]
+    path <- given(first$by, first$condition == "hit", first$probability)
+    exact[at] <- path[match(rows$step[at], record)]
+  }
+  exact
 }

@@ -16,23 +16,35 @@ on_construction <- function(names) {
   )
 }
 
-step_limit <- function(formula, limit) {
-  hypothesis(
-    sprintf("steps of at most `%s`", formula),
-    function(x) at_most(x$largest_step, limit(x)),
-    function(x) {
-      sprintf(
-        "a step of %.4g is above %s = %.4g", x$largest_step, formula, limit(x)
-      )
-    }
-  )
-}
-
 problem_hypotheses <- list(
   convex_construction = on_construction("convex"),
   linear_construction = on_construction("linear"),
   strongly_convex_construction = on_construction("strongly_convex"),
   nonconvex_construction = on_construction(c("nonconvex", "exponential")),
+  worst_case_construction = on_construction("worst_case"),
+  quadratic = hypothesis(
+    "a quadratic problem",
+    function(x) !is.na(x$gap_norm),
+    "it is only about quadratic problems",
+    essential = TRUE
+  ),
+  eigenvector_gap = hypothesis(
+    "twin rows that differ by an eigenvector, whose eigenvalue is `lambda`",
+    function(x) !is.na(x$gap_eigenvalue),
+    "the twin rows do not differ by an eigenvector"
+  ),
+  convex_gap = hypothesis(
+    "a quadratic problem that is convex along the twins' difference",
+    function(x) !is.na(x$gap_norm) & gap_curvatures(x)[[1]] >= 0,
+    "it is only about convex quadratic problems",
+    essential = TRUE
+  ),
+  current_case = hypothesis(
+    "a result that release 0.1.0 did not make",
+    function(x) x$version > 1,
+    "the result was saved by a release that lacked it",
+    essential = TRUE
+  ),
   random_datasets = hypothesis(
     "random datasets",
     function(x) x$random_datasets,
@@ -108,30 +120,40 @@ loss_hypotheses <- list(
 )
 
 update_hypotheses <- list(
-  no_momentum = hypothesis(
-    "no momentum",
-    function(x) x$momentum == 0,
-    "it does not cover momentum",
+  has_momentum = hypothesis(
+    "momentum",
+    function(x) x$momentum > 0,
+    "it is only about momentum",
     essential = TRUE
   ),
-  plain_sgd = hypothesis(
-    "plain SGD",
-    function(x) x$momentum == 0 & x$batch_size == 1 & !x$average & !x$clips,
+  followed_momentum = hypothesis(
+    "with momentum, a constant step or at most 1,000,000 steps",
     function(x) {
-      used <- c(x$momentum > 0, x$batch_size > 1, x$average, TRUE)
-      variants <- c("momentum", "minibatches", "averaging", "clipping")
-      paste("it does not cover", variants[used][[1]])
-    }
+      x$momentum == 0 | x$schedule_kind == "constant" |
+        x$t <= momentum_step_limit
+    },
+    "momentum under a step that changes is followed for 1,000,000 steps only",
+    essential = TRUE
   ),
-  no_decay = hypothesis(
-    "no weight decay",
-    function(x) x$mu == 0,
-    "it does not cover weight decay"
+  hits_add_up = hypothesis(
+    "hits whose effects keep their sign. Without momentum that takes later steps
+     of at most `1 / (lambda + mu)`, or the last iterate in the first epoch
+     without replacement. With momentum `m` and no decay it takes `a lambda` of
+     at most `(1 - sqrt(m))^2`, or `((1 - m) / (1 + m))^2` for Nesterov's, or a
+     constant step and a run that ends before the first swing",
+    function(x) hits_add_up(x),
+    "the steps overshoot, so the effects of hits can cancel"
   ),
-  no_projection = hypothesis(
-    "no projection",
-    function(x) !x$projects,
-    "it does not cover projection, and the iterates may reach the radius"
+  fixed_order = hypothesis(
+    "one permutation, or the first epoch of reshuffling",
+    function(x) has_fixed_order(x),
+    "it needs one permutation, or the first epoch of reshuffling"
+  ),
+  few_positions = hypothesis(
+    "at most 1,000 epochs and 1,000,000 steps, and one of the last `5e6 / n`
+     recorded steps within those",
+    function(x) has_few_positions(x),
+    "it is too costly to compute at this step"
   ),
   with_replacement = hypothesis(
     "uniform sampling",
@@ -149,105 +171,3 @@ update_hypotheses <- list(
     "it needs more than n steps"
   )
 )
-
-step_hypotheses <- list(
-  constant_step = hypothesis(
-    "a constant step",
-    function(x) x$schedule_kind == "constant",
-    "it needs a constant step size",
-    essential = TRUE
-  ),
-  inverse_step = hypothesis(
-    "steps from `schedule_inverse()`",
-    function(x) x$schedule_kind == "inverse",
-    "it needs steps from schedule_inverse()",
-    essential = TRUE
-  ),
-  inverse_envelope = hypothesis(
-    "steps from `schedule_inverse()`, or from a function that never rises",
-    function(x) {
-      x$schedule_kind %in% c("inverse", "function") &
-        is.finite(x$step_envelope) & x$step_size > 0
-    },
-    "it needs steps that never rise and that fall like 1 / t",
-    essential = TRUE
-  ),
-  nonexpansive_step = step_limit(
-    "2 / (beta + mu)", function(x) 2 / (x$beta + x$mu)
-  ),
-  contracting_step = step_limit(
-    "1 / (beta + mu)", function(x) 1 / (x$beta + x$mu)
-  ),
-  shrinking_decay = step_limit("2 / mu", function(x) 2 / x$mu),
-  theorem_2_step = hypothesis(
-    "a step of `1 / (2 beta)`",
-    function(x) abs(2 * x$beta * x$step_size - 1) < 1e-12,
-    "it needs a step of 1 / (2 beta)"
-  ),
-  theorem_2_burn_in = hypothesis(
-    "`(1 - gamma / (2 beta))^T <= 7 / 8`",
-    function(x) x$t * log1p(-x$gamma / (2 * x$beta)) <= log(7 / 8),
-    "too few steps have passed for this ratio of gamma to beta"
-  ),
-  theorem_3_step = step_limit(
-    "1 / (beta R^2 + mu)", function(x) 1 / (x$margin_smoothness * x$R^2 + x$mu)
-  ),
-  theorem_3_printed_step = step_limit(
-    "mu / (2 beta^2 R^2)",
-    function(x) x$mu / (2 * (x$margin_smoothness * x$R)^2)
-  ),
-  theorem_4_rate = hypothesis(
-    "`a < 0.1`",
-    function(x) construction_a(x) < 0.1 * (1 - 1e-12),
-    function(x) sprintf("it states a < 0.1, and a = %.4g", construction_a(x))
-  ),
-  theorem_4_curvature = hypothesis(
-    "`beta <= a / 0.99`",
-    function(x) at_most(x$beta, construction_a(x) / 0.99),
-    "it is only proved for beta <= a / 0.99"
-  ),
-  theorem_7_step = step_limit(
-    "min(2 / beta, 1 / (8 (beta log T)^2))",
-    function(x) pmin(2 / x$beta, 1 / (8 * (x$beta * log(x$t))^2))
-  ),
-  theorem_8_step = hypothesis(
-    "`b < 1`",
-    function(x) x$step_size < 1,
-    "it needs a first step below 1"
-  )
-)
-
-hypotheses <- c(
-  problem_hypotheses, loss_hypotheses, update_hypotheses, step_hypotheses
-)
-
-# A hypothesis that cannot be checked does not hold.
-holds <- function(name, x) {
-  flags <- hypotheses[[name]]$holds(x)
-  flags & !is.na(flags)
-}
-
-all_hold <- function(names, x) {
-  so_far <- TRUE
-  for (name in names) {
-    so_far <- so_far & holds(name, x)
-    if (!any(so_far)) {
-      break
-    }
-  }
-  rep_len(so_far, length(x$t))
-}
-
-# At each recorded step, why the first of `names` to fail does so, or NA.
-first_failure <- function(names, x) {
-  reasons <- rep(NA_character_, length(x$t))
-  for (name in names) {
-    fails <- is.na(reasons) & !holds(name, x)
-    if (any(fails)) {
-      reason <- hypotheses[[name]]$reason
-      reason <- if (is.function(reason)) reason(x) else reason
-      reasons[fails] <- rep_len(reason, length(fails))[fails]
-    }
-  }
-  reasons
-}

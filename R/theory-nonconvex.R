@@ -5,9 +5,10 @@ nonconvex_theorems <- list(
     statement = "`stability >= T^a / (6 n^(1 + a))` for steps
       `a / (0.99 beta t)`. The paper leaves `beta` free, and the bound can fail
       when it is large.",
+    covers = character(),
     needs = c(
-      "nonconvex_construction", "inverse_step", "plain_sgd", "no_decay",
-      "no_projection", "theorem_4_rate", "theorem_4_curvature", "past_one_epoch"
+      "nonconvex_construction", "inverse_step", "theorem_4_rate",
+      "theorem_4_curvature", "past_one_epoch"
     ),
     stability = function(x) printed_rate(x, construction_a(x)) / 6
   ),
@@ -16,10 +17,8 @@ nonconvex_theorems <- list(
     statement = "`divergence >= (P_T(a / 0.99) - 1) / (beta n)`, and `stability`
       is at least half of that. Both are equalities, so the true rate is
       `T^(a / 0.99) / n`.",
-    needs = c(
-      "nonconvex_construction", "inverse_step", "plain_sgd", "no_decay",
-      "no_projection"
-    ),
+    covers = character(),
+    needs = c("nonconvex_construction", "inverse_step"),
     divergence = function(x) inverse_expansion(x, x$beta),
     stability = function(x) inverse_expansion(x, x$beta) / 2
   ),
@@ -28,18 +27,20 @@ nonconvex_theorems <- list(
     statement = "`stability <= 2 L^2 T^a / n^(1 + a)` for steps `a / (beta t)`.
       The proof leaves out the jump at the first hit, and
       [problem_worst_case()] exceeds the bound by a growing factor.",
+    covers = character(),
     needs = c(
       "inverse_step", "without_replacement", "smooth", "lipschitz",
-      "plain_sgd", "no_decay", "no_projection", "past_one_epoch"
+      "past_one_epoch"
     ),
     stability = function(x) 2 * x$L^2 * printed_rate(x, x$beta * x$step_size)
   ),
   zhang2021_theorem_5_repaired = list(
     side = "upper", status = "proved",
     statement = "`divergence <= 2 L (P_T(a) - 1) / (beta n)`.",
+    covers = classic_features,
     needs = c(
       "inverse_step", "without_replacement", "smooth", "lipschitz",
-      "plain_sgd", "shrinking_decay"
+      "shrinking_decay"
     ),
     divergence = function(x) 2 * x$L * inverse_expansion(x, x$beta)
   ),
@@ -48,9 +49,10 @@ nonconvex_theorems <- list(
     statement = "`stability <= 16 log(n) L^2 T^a / n^(1 + a)` for steps
       `a / (beta t)`. [problem_worst_case()] exceeds it at `a = 1`, `n = 1000`
       and `T = 1001`; for a small `a` that takes a huge `n`.",
+    covers = character(),
     needs = c(
-      "inverse_step", "with_replacement", "smooth", "lipschitz", "plain_sgd",
-      "no_decay", "no_projection", "past_one_epoch"
+      "inverse_step", "with_replacement", "smooth", "lipschitz",
+      "past_one_epoch"
     ),
     stability = function(x) {
       16 * log(x$n) * x$L^2 * printed_rate(x, x$beta * x$step_size)
@@ -59,8 +61,9 @@ nonconvex_theorems <- list(
   zhang2021_theorem_6_repaired = list(
     side = "upper", status = "proved",
     statement = "`divergence <= 2 L (P_T(a) - 1) / (beta n)`.",
+    covers = classic_features,
     needs = c(
-      "inverse_step", "with_replacement", "smooth", "lipschitz", "plain_sgd",
+      "inverse_step", "with_replacement", "smooth", "lipschitz",
       "shrinking_decay"
     ),
     divergence = function(x) 2 * x$L * inverse_expansion(x, x$beta)
@@ -70,10 +73,10 @@ nonconvex_theorems <- list(
     statement = "`average_stability <= L^2 T^(zeta b) / (zeta n^(1 + zeta b))`
       for steps `b / t`. The paper defines `zeta` only up to hidden factors, so
       this takes `zeta = beta`.",
+    covers = character(),
     needs = c(
       "random_datasets", "inverse_step", "without_replacement", "smooth",
-      "lipschitz", "lipschitz_hessian", "plain_sgd", "no_decay",
-      "no_projection", "theorem_7_step", "past_one_epoch"
+      "lipschitz", "lipschitz_hessian", "theorem_7_step", "past_one_epoch"
     ),
     constants = function(x) list(zeta = x$beta),
     average_stability = function(x) {
@@ -85,9 +88,10 @@ nonconvex_theorems <- list(
     statement = "`divergence <= 2 L (P_T(zeta b) - 1) / (zeta n)`, with
       `zeta = min(beta, h + rho L b H_{T-1})`. Here `h` bounds the Hessian at
       `w = 0`, and `H` is the harmonic number. This `zeta` is not the paper's.",
+    covers = classic_features,
     needs = c(
       "inverse_step", "without_replacement", "smooth", "lipschitz",
-      "lipschitz_hessian", "plain_sgd", "shrinking_decay"
+      "lipschitz_hessian", "shrinking_decay"
     ),
     divergence = function(x) 2 * x$L * inverse_expansion(x, x$zeta)
   ),
@@ -96,10 +100,10 @@ nonconvex_theorems <- list(
     statement = "`average_stability` is at most `16 log(n)` times the bound of
       Theorem 7, again with `zeta = beta`. Under Theorem 7's stricter limit on
       `b` no counterexample is known, and no proof.",
+    covers = character(),
     needs = c(
       "random_datasets", "inverse_step", "with_replacement", "smooth",
-      "lipschitz", "lipschitz_hessian", "plain_sgd", "no_decay",
-      "no_projection", "theorem_8_step", "past_one_epoch"
+      "lipschitz", "lipschitz_hessian", "theorem_8_step", "past_one_epoch"
     ),
     constants = function(x) list(zeta = x$beta),
     average_stability = function(x) {
@@ -109,9 +113,10 @@ nonconvex_theorems <- list(
   zhang2021_theorem_8_repaired = list(
     side = "upper", status = "proved",
     statement = "The repair of Theorem 7, with its `zeta` times `1 - 1 / n`.",
+    covers = classic_features,
     needs = c(
       "inverse_step", "with_replacement", "smooth", "lipschitz",
-      "lipschitz_hessian", "plain_sgd", "shrinking_decay"
+      "lipschitz_hessian", "shrinking_decay"
     ),
     divergence = function(x) 2 * x$L * inverse_expansion(x, x$zeta)
   ),
@@ -120,20 +125,16 @@ nonconvex_theorems <- list(
     statement = "`stability >= exp(a T / 2) / n^2` for the step
       `a / (0.99 beta)`. The paper does not say for which `a`. With `beta = 1`,
       `n = 2` and `T = 3` it holds at `a = 0.5`, and fails at 0.1 and at 3.",
-    needs = c(
-      "nonconvex_construction", "constant_step", "plain_sgd", "no_decay",
-      "no_projection", "past_one_epoch"
-    ),
+    covers = character(),
+    needs = c("nonconvex_construction", "constant_step", "past_one_epoch"),
     stability = function(x) exp(construction_a(x) * x$t / 2 - 2 * log(x$n))
   ),
   zhang2021_theorem_9_repaired = list(
     side = "lower", status = "proved",
     statement = "`divergence >= ((1 + a / 0.99)^T - 1) / (beta n)`, and
       `stability` is at least half of that. Both are equalities.",
-    needs = c(
-      "nonconvex_construction", "constant_step", "plain_sgd", "no_decay",
-      "no_projection"
-    ),
+    covers = character(),
+    needs = c("nonconvex_construction", "constant_step"),
     divergence = function(x) constant_expansion(x),
     stability = function(x) constant_expansion(x) / 2
   )

@@ -6,23 +6,28 @@
 #   clips      whether clipping may have acted
 #   projects   whether projection may have acted
 #   expansion  the recursion's U_t for jumps of size a_t
-iterate_region <- function(problem, setting, walk) {
+iterate_region <- function(problem, setting, walk, features) {
+  # An update that theory does not know may not even respect the radius.
+  is_known <- all(features %in% c(recursion_features, update_features))
+  radius <- if (is_known) setting$radius else Inf
   lipschitz_within <- function(reach) {
-    ball_lipschitz(problem$constants, pmin(reach, setting$radius))
+    ball_lipschitz(problem$constants, pmin(reach, radius))
   }
-  reach <- iterate_reach(problem, setting, walk, "free", Inf)
+  reach <- iterate_reach(problem, setting, walk, features, "free", Inf)
   expansion <- walk[["free"]] %||% rep(Inf, length(reach))
 
   # While no gradient on the unclipped ball is too long, clipping is idle.
   clips <- lipschitz_within(reach) > setting$clip
   if (any(clips)) {
-    clipped <- iterate_reach(problem, setting, walk, "clipped", setting$clip)
-    reach[clips] <- clipped[clips]
+    reach[clips] <- iterate_reach(
+      problem, setting, walk, features, "clipped", setting$clip
+    )[clips]
     expansion[clips] <- walk[["clipped"]][clips] %||% Inf
   }
   list(
-    reach = pmin(reach, setting$radius), lipschitz = lipschitz_within(reach),
-    clips = clips, projects = reach > setting$radius, expansion = expansion
+    reach = pmin(reach, radius), lipschitz = lipschitz_within(reach),
+    clips = clips, projects = reach > setting$radius,
+    expansion = if (all(features %in% recursion_features)) expansion else NA_real_
   )
 }
 
@@ -42,20 +47,25 @@ recursion_rates <- function(problem, setting) {
   lapply(rates[wanted], `+`, setting$weight_decay)
 }
 
-# The least of three bounds on the norm of an iterate before it is projected.
-iterate_reach <- function(problem, setting, walk, recursion, clip) {
-  if (setting$momentum > 0) {
-    return(rep(Inf, length(setting$record)))
-  }
+# The least of the bounds on the norm of an iterate, before it is projected,
+# that cover `features`.
+iterate_reach <- function(problem, setting, walk, features, recursion, clip) {
   constants <- problem$constants
   mu <- setting$weight_decay
   peak <- walk[[paste0(recursion, "_peak")]] %||% Inf
+  if (!all(features %in% c(recursion_features, momentum_features))) {
+    return(rep(Inf, length(setting$record)))
+  }
 
+  # No step is longer than a_t L, or with momentum a_t L / (1 - m).
+  by_length <- min(constants$lipschitz, clip) * walk[["sum"]] /
+    (1 - setting$momentum)
+  by_length[is.nan(by_length) | !at_most(walk[["largest"]] * mu, 2)] <- Inf
+  if (!all(features %in% recursion_features)) {
+    return(by_length)
+  }
   # An update moves 0 by a_t times the gradient there, and expands like U.
   by_expansion <- min(constants$gradient_at_zero, clip) * peak
-  # No step is longer than a_t L.
-  by_length <- min(constants$lipschitz, clip) * walk[["sum"]]
-  by_length[!at_most(walk[["largest"]] * mu, 2)] <- Inf
   # A short step on the squared loss adds at most a_t y^2 to the squared norm.
   short <- problem$loss$name == "squared" &
     at_most(walk[["largest"]] * (constants$smoothness + mu), 1)

@@ -13,8 +13,10 @@ in \verb{_repaired} is this package's correction of the printed statement.
 
 \code{T} is the step, \code{a_t} the step size at update \code{t}, \code{mu} the weight decay,
 and \code{P_T(q)} the product of \code{1 + q / t} over \code{t <= T}, which grows as \code{T^q}.
-\emph{Plain SGD} has batches of one row, and no momentum, averaging or clipping.
-A \code{clip} or \code{radius} that provably never acts counts as absent.
+
+Each bound \emph{covers} some departures from SGD on one row a step, from zero
+weights. Any other makes it decline, with a reason: no bound covers Adam. A
+\code{clip} or \code{radius} that provably never acts counts as absent.
 
 The constants are those of the loss without its penalty, over all rows,
 held-out ones included. They are \code{Inf} where none is known.\tabular{ll}{
@@ -48,156 +50,192 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \code{divergence <= U_T}, where \code{U_0 = 0} and \verb{U_t = eta_t U_\{t-1\} + 2 a_t min(L, clip) / n}. For Hessian eigenvalues between \code{m} and \code{beta}, \code{eta_t} is the larger of \verb{|1 - a_t (m + mu)|} and \verb{|1 - a_t (beta + mu)|}. Clipping makes \code{m} equal to \code{-beta}, or 0 for a convex loss of one margin. For the averaged iterate, average the \code{U_t}.
 
-\emph{Needs} no momentum; a smooth loss; a Lipschitz loss or clipping.
+\emph{Needs} a smooth loss; a Lipschitz loss or clipping.
+\emph{Covers} weight decay, projection, averaging, clipping, minibatches, full batches.
 
 \strong{\code{hardt2016_theorem_3_8}} (upper bound, proved)
 
 \verb{stability <= 2 L^2 sum(a_t) / n}.
 
-\emph{Needs} a convex loss; a smooth loss; a Lipschitz loss; plain SGD; steps of at most \code{2 / (beta + mu)}.
+\emph{Needs} a convex loss; a smooth loss; a Lipschitz loss; steps of at most \code{2 / (beta + mu)}.
+\emph{Covers} weight decay, projection.
 
 \strong{\code{hardt2016_theorem_3_9}} (upper bound, proved)
 
 \verb{stability <= 2 L^2 / ((gamma + mu) n)}.
 
-\emph{Needs} a convex loss; a strongly convex loss, or a convex one with weight decay; a smooth loss; a Lipschitz loss; plain SGD; a constant step; steps of at most \code{1 / (beta + mu)}.
+\emph{Needs} a convex loss; a strongly convex loss, or a convex one with weight decay; a smooth loss; a Lipschitz loss; a constant step; steps of at most \code{1 / (beta + mu)}.
+\emph{Covers} weight decay, projection.
 
 \strong{\code{hardt2016_theorem_3_12}} (upper bound, proved)
 
 \verb{stability <= (1 + 1 / q) (2 c L^2 T^q)^(1 / (1 + q)) / (n - 1)}, where \code{c} is the largest \verb{t a_t} and \verb{q = beta c}.
 
-\emph{Needs} a loss between 0 and 1; a smooth loss; a Lipschitz loss; plain SGD; steps from \code{schedule_inverse()}, or from a function that never rises; steps of at most \code{2 / mu}.
+\emph{Needs} a loss between 0 and 1; a smooth loss; a Lipschitz loss; steps from \code{schedule_inverse()}, or from a function that never rises; steps of at most \code{2 / mu}.
+\emph{Covers} weight decay, projection.
 
 \strong{\code{bassily2020_nonsmooth}} (upper bound, proved)
 
 \verb{divergence <= 2 L sqrt(sum(a_t^2)) + 4 L sum(a_t) / n}, with no need for smoothness.
 
-\emph{Needs} a convex loss; a Lipschitz loss; plain SGD; no weight decay.
+\emph{Needs} a convex loss; a Lipschitz loss.
+\emph{Covers} projection.
+
+\strong{\code{momentum_recursion}} (upper bound, proved)
+
+\code{divergence} is at most its value on a quadratic of curvature \code{-beta} whose twin rows' gradients differ by \verb{2 min(L, clip)}, with \verb{|1 - a_t mu|} for the decay. That grows exponentially under a constant step even for a convex loss, and so can the divergence.
+
+\emph{Needs} momentum; a result that release 0.1.0 did not make; a smooth loss; a Lipschitz loss or clipping; with momentum, a constant step or at most 1,000,000 steps.
+\emph{Covers} momentum, Nesterov momentum, weight decay, projection, averaging, clipping, minibatches, full batches.
+
+\strong{\code{momentum_quadratic}} (upper bound, proved)
+
+\verb{divergence <= g a (T - M (1 - m^T) / (1 - m)) / (n (1 - m))} for momentum \code{m}, where \code{g} is the norm of \verb{y x - y' x'}, and \code{M} is \code{m} or, for Nesterov momentum, \code{m^2}. It is an equality in a flat direction. For the averaged iterate, average it over \code{T}.
+
+\emph{Needs} momentum; a result that release 0.1.0 did not make; a quadratic problem that is convex along the twins' difference; a constant step; steps of at most \code{2 (1 + m) / lambda (Nesterov: 1 / lambda)}.
+\emph{Covers} momentum, Nesterov momentum, minibatches, full batches, averaging, a given start.
 
 \strong{\code{zhang2021_theorem_1}} (lower bound, refuted)
 
 \verb{stability >= L sum(a_t) / (2 n)}. The construction's own \code{L} is \code{1 + sqrt(2)}, and its stability is this value with \code{L = 1}.
 
-\emph{Needs} \code{problem_convex()}; plain SGD; no weight decay; no projection.
+\emph{Needs} \code{problem_convex()}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_1_repaired}} (lower bound, proved)
 
 \code{divergence >= sum(a_t) / n}, and \code{stability} is at least half of that. Both are equalities.
 
-\emph{Needs} \code{problem_convex()}; plain SGD; no weight decay; no projection.
+\emph{Needs} \code{problem_convex()}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_1_linear}} (lower bound, proved)
 
 \verb{divergence >= 2 L sum(a_t) / n}, and \code{stability} is at least \code{L} times that. This is not in the paper. It meets \code{hardt2016_theorem_3_8}, so Theorem 1's claim of tightness stands.
 
-\emph{Needs} \code{problem_linear()}; plain SGD; no weight decay; no projection.
+\emph{Needs} \code{problem_linear()}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_2}} (lower bound, proved)
 
 \code{divergence} and \code{stability} are at least \verb{1 / (16 gamma n)}. The paper takes \code{gamma = beta / 2}, for which one step is enough.
 
-\emph{Needs} \code{problem_strongly_convex()}; plain SGD; no weight decay; no projection; a constant step; a step of \verb{1 / (2 beta)}; \verb{(1 - gamma / (2 beta))^T <= 7 / 8}.
+\emph{Needs} \code{problem_strongly_convex()}; a constant step; a step of \verb{1 / (2 beta)}; \verb{(1 - gamma / (2 beta))^T <= 7 / 8}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_3}} (upper bound, proved)
 
 \verb{average_stability <= 16 L^2 R^2 / (xi gamma n)}, with \code{L}, \code{beta} and \code{gamma} taken in the margin. No loss has bounded slope and positive curvature on the whole line, so they are taken over the margins that SGD can reach. The last step limit is the repair's, from which this bound follows.
 
-\emph{Needs} random datasets; the squared loss, or the logistic loss with a finite \code{radius}; plain SGD; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{mu / (2 beta^2 R^2)}; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
+\emph{Needs} random datasets; the squared loss, or the logistic loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{mu / (2 beta^2 R^2)}; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
+\emph{Covers} weight decay, projection.
 
 \strong{\code{zhang2021_theorem_3_repaired}} (upper bound, proved)
 
 \verb{divergence <= 4 L R / ((mu + gamma xi) n)}, and \code{stability} is at most \verb{L R} times that, with the same constants in the margin, a usable step and any \code{mu}. It is level in \code{T} if \code{L} is: give a finite \code{radius}.
 
-\emph{Needs} random datasets; the squared loss, or the logistic loss with a finite \code{radius}; plain SGD; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
+\emph{Needs} random datasets; the squared loss, or the logistic loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
+\emph{Covers} weight decay, projection.
 
 \strong{\code{zhang2021_theorem_4}} (lower bound, proved)
 
 \verb{stability >= T^a / (6 n^(1 + a))} for steps \verb{a / (0.99 beta t)}. The paper leaves \code{beta} free, and the bound can fail when it is large.
 
-\emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; steps from \code{schedule_inverse()}; plain SGD; no weight decay; no projection; \code{a < 0.1}; \code{beta <= a / 0.99}; \code{T > n}.
+\emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; steps from \code{schedule_inverse()}; \code{a < 0.1}; \code{beta <= a / 0.99}; \code{T > n}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_4_repaired}} (lower bound, proved)
 
 \verb{divergence >= (P_T(a / 0.99) - 1) / (beta n)}, and \code{stability} is at least half of that. Both are equalities, so the true rate is \code{T^(a / 0.99) / n}.
 
-\emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; steps from \code{schedule_inverse()}; plain SGD; no weight decay; no projection.
+\emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; steps from \code{schedule_inverse()}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_5}} (upper bound, refuted)
 
 \verb{stability <= 2 L^2 T^a / n^(1 + a)} for steps \verb{a / (beta t)}. The proof leaves out the jump at the first hit, and \code{\link[=problem_worst_case]{problem_worst_case()}} exceeds the bound by a growing factor.
 
-\emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; plain SGD; no weight decay; no projection; \code{T > n}.
+\emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; \code{T > n}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_5_repaired}} (upper bound, proved)
 
 \verb{divergence <= 2 L (P_T(a) - 1) / (beta n)}.
 
-\emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; plain SGD; steps of at most \code{2 / mu}.
+\emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; steps of at most \code{2 / mu}.
+\emph{Covers} weight decay, projection.
 
 \strong{\code{zhang2021_theorem_6}} (upper bound, refuted)
 
 \verb{stability <= 16 log(n) L^2 T^a / n^(1 + a)} for steps \verb{a / (beta t)}. \code{\link[=problem_worst_case]{problem_worst_case()}} exceeds it at \code{a = 1}, \code{n = 1000} and \code{T = 1001}; for a small \code{a} that takes a huge \code{n}.
 
-\emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; plain SGD; no weight decay; no projection; \code{T > n}.
+\emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; \code{T > n}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_6_repaired}} (upper bound, proved)
 
 \verb{divergence <= 2 L (P_T(a) - 1) / (beta n)}.
 
-\emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; plain SGD; steps of at most \code{2 / mu}.
+\emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; steps of at most \code{2 / mu}.
+\emph{Covers} weight decay, projection.
 
 \strong{\code{zhang2021_theorem_7}} (upper bound, refuted)
 
 \verb{average_stability <= L^2 T^(zeta b) / (zeta n^(1 + zeta b))} for steps \code{b / t}. The paper defines \code{zeta} only up to hidden factors, so this takes \code{zeta = beta}.
 
-\emph{Needs} random datasets; steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; plain SGD; no weight decay; no projection; steps of at most \verb{min(2 / beta, 1 / (8 (beta log T)^2))}; \code{T > n}.
+\emph{Needs} random datasets; steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \verb{min(2 / beta, 1 / (8 (beta log T)^2))}; \code{T > n}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_7_repaired}} (upper bound, proved)
 
 \verb{divergence <= 2 L (P_T(zeta b) - 1) / (zeta n)}, with \verb{zeta = min(beta, h + rho L b H_\{T-1\})}. Here \code{h} bounds the Hessian at \code{w = 0}, and \code{H} is the harmonic number. This \code{zeta} is not the paper's.
 
-\emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; plain SGD; steps of at most \code{2 / mu}.
+\emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \code{2 / mu}.
+\emph{Covers} weight decay, projection.
 
 \strong{\code{zhang2021_theorem_8}} (upper bound, refuted)
 
 \code{average_stability} is at most \verb{16 log(n)} times the bound of Theorem 7, again with \code{zeta = beta}. Under Theorem 7's stricter limit on \code{b} no counterexample is known, and no proof.
 
-\emph{Needs} random datasets; steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; plain SGD; no weight decay; no projection; \code{b < 1}; \code{T > n}.
+\emph{Needs} random datasets; steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; \code{b < 1}; \code{T > n}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_8_repaired}} (upper bound, proved)
 
 The repair of Theorem 7, with its \code{zeta} times \code{1 - 1 / n}.
 
-\emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; plain SGD; steps of at most \code{2 / mu}.
+\emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \code{2 / mu}.
+\emph{Covers} weight decay, projection.
 
 \strong{\code{zhang2021_theorem_9}} (lower bound, unproved)
 
 \verb{stability >= exp(a T / 2) / n^2} for the step \verb{a / (0.99 beta)}. The paper does not say for which \code{a}. With \code{beta = 1}, \code{n = 2} and \code{T = 3} it holds at \code{a = 0.5}, and fails at 0.1 and at 3.
 
-\emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; a constant step; plain SGD; no weight decay; no projection; \code{T > n}.
+\emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; a constant step; \code{T > n}.
+\emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_9_repaired}} (lower bound, proved)
 
 \verb{divergence >= ((1 + a / 0.99)^T - 1) / (beta n)}, and \code{stability} is at least half of that. Both are equalities.
 
-\emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; a constant step; plain SGD; no weight decay; no projection.
+\emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; a constant step.
+\emph{Covers} nothing more.
 }
 
 \section{Exact values}{
 
-The \code{exact} column needs no momentum, clipping or projection.
-\itemize{
-\item On the quadratic constructions it gives \code{divergence} and \code{stability}, and
-on \code{\link[=problem_quadratic]{problem_quadratic()}} \code{divergence}, if the twins differ by an
-eigenvector with eigenvalue \code{lambda}. Minibatches, averaging and weight
-decay are covered. Every step after the first must be at most
-\code{1 / (lambda + mu)} if that is positive, except for the last iterate during
-the first epoch without replacement.
-\item On \code{\link[=problem_worst_case]{problem_worst_case()}} it gives both, for plain SGD with no weight
-decay, under one permutation or during the first epoch of reshuffling. It
-stops at 1,000 epochs or 1,000,000 steps, and covers only the last
-\code{5e6 / n} recorded steps within those.
+On the quadratic constructions, \code{divergence} and, from zero weights, \code{stability}. On \code{\link[=problem_quadratic]{problem_quadratic()}}, \code{divergence}.
+
+\emph{Needs} a quadratic problem; twin rows that differ by an eigenvector, whose eigenvalue is \code{lambda}; hits whose effects keep their sign. Without momentum that takes later steps of at most \code{1 / (lambda + mu)}, or the last iterate in the first epoch without replacement. With momentum \code{m} and no decay it takes \verb{a lambda} of at most \code{(1 - sqrt(m))^2}, or \code{((1 - m) / (1 + m))^2} for Nesterov's, or a constant step and a run that ends before the first swing; with momentum, a constant step or at most 1,000,000 steps.
+\emph{Covers} weight decay, averaging, a given start, minibatches, full batches, momentum, Nesterov momentum.
+
+On \code{\link[=problem_worst_case]{problem_worst_case()}}, \code{divergence} and \code{stability}.
+
+\emph{Needs} \code{problem_worst_case()}; one permutation, or the first epoch of reshuffling; at most 1,000 epochs and 1,000,000 steps, and one of the last \code{5e6 / n} recorded steps within those.
+\emph{Covers} nothing more.
 }
+
+\section{Cost}{
 
 Constant steps and the two built-in schedules cost milliseconds for any
 number of steps. A \verb{function(t)} is evaluated at every step, in blocks.

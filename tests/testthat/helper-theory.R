@@ -1,6 +1,7 @@
 case_for <- function(problem, ..., xi = NULL) {
   problem <- as_problem(problem)
-  theory_case(problem, resolve_settings(problem, ...)[[1]], xi)
+  case <- theory_case(problem, resolve_settings(problem, ...)[[1]])
+  if (is.null(xi)) case else add_xi(case, xi)
 }
 
 # One bound on one measure, at the last step.

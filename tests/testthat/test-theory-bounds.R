@@ -10,8 +10,10 @@ test_that("every entry is complete, and every hypothesis is used", {
     expect_true(bound$status %in% c("proved", "refuted", "unproved"))
     expect_true(any(bounded_measures %in% names(bound)))
   }
-  needed <- unlist(lapply(bound_table(), `[[`, "needs"))
-  expect_setequal(needed, names(hypotheses))
+  entries <- c(bound_table(), exact_solvers())
+  expect_true(all(vapply(entries, function(x) is.character(x$covers), NA)))
+  needed <- unlist(lapply(entries, `[[`, "needs"))
+  expect_setequal(needed, names(hypothesis_table()))
   help <- paste(bounds_section(), collapse = " ")
   expect_true(all(vapply(names(bound_table()), grepl, NA, help)))
 })
@@ -132,9 +134,6 @@ test_that("a result's columns use only bounds that are proved and apply", {
     columns$upper_bound, 2 * (cumprod(1 + 0.5 / 1:200) - 1)[case$record] / 100
   )
   expect_true(all(is.na(columns$lower_bound)))
-
-  momentum <- case_for("convex", control = sgd_control(momentum = 0.5))
-  expect_true(all(is.na(unlist(theory_columns(momentum, "stability")))))
   expect_true(all(is.na(unlist(theory_columns(case, "test_loss")))))
 })
 

@@ -2,7 +2,7 @@ test_that("a case is small, plain and free of the problem's size", {
   case <- case_for("gaussian", n = 1e6, steps = 1e12, xi = rep(0.5, 200))
   fields <- c(case[names(case) != "columns"], case$columns)
   expect_true(all(vapply(fields, rlang::is_bare_atomic, NA)))
-  expect_true(all(lengths(fields) %in% c(1, length(case$record))))
+  expect_true(all(lengths(fields) %in% c(0, 1, length(case$record))))
 })
 
 test_that("xi is the best constant of Definition 8, not the mean", {
@@ -12,7 +12,7 @@ test_that("xi is the best constant of Definition 8, not the mean", {
 })
 
 test_that("xi is asked for only when Theorem 3 lacks nothing else", {
-  asks <- function(...) needs_xi(case_for(...))
+  asks <- function(...) waits_for("known_xi", case_symbols(case_for(...)))
   logistic <- problem_gaussian(loss = "logistic")
   expect_true(asks(problem_gaussian()))
   expect_true(asks(logistic, radius = 1))

@@ -1,42 +1,3 @@
-# Every equally likely sequence of batches from three rows.
-all_batch_sequences <- function(sampling, steps, batch_size) {
-  sizes <- if (sampling == "uniform") batch_size else table(0:2 %/% batch_size)
-  batch <- rep(seq_len(steps), rep_len(sizes, steps))
-  draws <- all_sequences(sampling, length(batch))
-  apply(draws, 1, split, batch, simplify = FALSE)
-}
-
-# The mean divergence and loss gap at each step. `gradient(w, row, sign)` is for
-# the dataset with that `sign`, and `loss(w)` is at a twin row.
-enumerate_twins <- function(gradient, loss, sizes, sampling, d, decay = 0,
-                            control = sgd_control()) {
-  path <- function(batches, sign) {
-    w <- numeric(d)
-    total <- w
-    lapply(seq_along(batches), function(t) {
-      slopes <- lapply(batches[[t]], gradient, w = w, sign = sign)
-      w <<- w - sizes[[t]] * (decay * w + Reduce(`+`, slopes) / length(slopes))
-      total <<- total + w
-      if (control$average) total / t else w
-    })
-  }
-  gaps <- function(w, v) c(sqrt(sum((w - v)^2)), abs(loss(w) - loss(v)))
-  sequences <- all_batch_sequences(sampling, length(sizes), control$batch_size)
-  each <- lapply(sequences, function(batches) {
-    mapply(gaps, path(batches, 1), path(batches, -1))
-  })
-  Reduce(`+`, each) / length(each)
-}
-
-enumerate_quadratic <- function(eigenvalues, ...) {
-  pulls <- function(row, sign) diag(c(sign, 1, 1))[row, ] / 2
-  enumerate_twins(
-    function(w, row, sign) eigenvalues * w - pulls(row, sign),
-    function(w) sum(eigenvalues * w^2) / 2 - w[[1]] / 2,
-    d = 3, ...
-  )
-}
-
 test_that("quadratic constructions equal enumeration, in every variant", {
   variants <- list(sgd_control(), sgd_control(batch_size = 2, average = TRUE))
   problems <- list(problem_strongly_convex(), problem_nonconvex(0.5, 2))
@@ -86,12 +47,11 @@ test_that("the constructions have their closed forms", {
   expect_each_close(exact("exponential", t), ((1 + 0.5 / 0.99)^t - 1) / 20)
 })
 
-test_that("momentum, and clipping or projection that can act, give NA", {
+test_that("clipping or projection that can act gives NA", {
   known <- function(...) {
     case <- case_for("convex", steps = 10, record = c(2, 10), ...)
     !is.na(case$exact_divergence)
   }
-  expect_equal(known(control = sgd_control(momentum = 0.1)), c(FALSE, FALSE))
   expect_equal(known(control = sgd_control(clip = 1)), c(FALSE, FALSE))
   expect_equal(known(control = sgd_control(clip = 3)), c(TRUE, TRUE))
   expect_equal(known(radius = 2), c(TRUE, FALSE))

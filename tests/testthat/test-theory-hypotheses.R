@@ -1,7 +1,7 @@
 test_that("every hypothesis can fail, and gives its reason", {
   gaussian <- function(loss) problem_gaussian(2, loss = loss)
   on_convex <- function(...) case_for("convex", ...)
-  momentum <- on_convex(control = sgd_control(momentum = 0.5))
+  heavy <- function(...) case_for(..., control = sgd_control(momentum = 0.5))
   network <- case_for(gaussian(loss_network()))
   long_step <- case_for(gaussian("squared"), step_size = 3, weight_decay = 1)
   failing <- list(
@@ -9,6 +9,11 @@ test_that("every hypothesis can fail, and gives its reason", {
     linear_construction = on_convex(),
     strongly_convex_construction = on_convex(),
     nonconvex_construction = case_for("worst_case"),
+    worst_case_construction = on_convex(),
+    quadratic = case_for("worst_case"),
+    eigenvector_gap = replace(on_convex(), "gap_eigenvalue", NA),
+    convex_gap = case_for("nonconvex"),
+    current_case = replace(on_convex(), "version", 1),
     random_datasets = on_convex(),
     known_xi = case_for("gaussian"),
     resolved_xi = replace(case_for("gaussian", xi = 1), "null_ceiling", 1e4),
@@ -20,10 +25,12 @@ test_that("every hypothesis can fail, and gives its reason", {
     strongly_convex = on_convex(),
     unit_range = case_for("worst_case"),
     curved_margin = case_for(gaussian("logistic")),
-    no_momentum = momentum,
-    plain_sgd = momentum,
-    no_decay = long_step,
-    no_projection = on_convex(radius = 1),
+    has_momentum = on_convex(),
+    followed_momentum = heavy("nonconvex", steps = 1e12, record = 1),
+    hits_add_up = case_for("strongly_convex", step_size = 1.1),
+    fixed_order = case_for("worst_case"),
+    few_positions = on_convex(sampling = "permutation", steps = 1e7),
+    momentum_step = heavy("strongly_convex", step_size = 3.1),
     with_replacement = on_convex(sampling = "reshuffle"),
     without_replacement = on_convex(),
     past_one_epoch = on_convex(steps = 100),
@@ -42,7 +49,7 @@ test_that("every hypothesis can fail, and gives its reason", {
     theorem_7_step = case_for(problem_cosine(beta = 1, b = 0.01)),
     theorem_8_step = case_for(problem_cosine(beta = 1, b = 1))
   )
-  expect_setequal(names(failing), names(hypotheses))
+  expect_setequal(names(failing), names(hypothesis_table()))
   reasons <- Map(first_failure, names(failing), lapply(failing, case_symbols))
   reasons <- vapply(reasons, utils::tail, "", 1)
   expect_false(anyNA(reasons))

@@ -1,0 +1,85 @@
+# Between them, these meet every bound and both exact solvers.
+covered_calls <- function() {
+  sigmoid <- problem_gaussian(1, loss = "sigmoid")
+  inverse <- schedule_inverse(1e-4)
+  list(
+    list("convex"), list("linear"), list("strongly_convex"), list("nonconvex"),
+    list("exponential"), list("worst_case", sampling = "permutation"),
+    list("linear", control = sgd_control(momentum = 0.5)),
+    list(sigmoid, step_size = inverse),
+    list(sigmoid, step_size = inverse, sampling = "reshuffle"),
+    list(problem_gaussian(1), step_size = 1e-3, weight_decay = 1, radius = 1)
+  )
+}
+
+all_bounds <- function(calls) {
+  do.call(rbind, lapply(calls, function(call) {
+    do.call(stability_bounds, c(call, record = 1, replicates = 5, seed = 1))
+  }))
+}
+
+local_made_up_setting <- function(frame = parent.frame()) {
+  real <- setting_columns
+  package <- environment(real)
+  rlang::env_binding_unlock(package, "setting_columns")
+  rlang::local_bindings(
+    setting_columns = function(...) c(real(...), wobble = 3),
+    .env = package, .frame = frame
+  )
+}
+
+test_that("every bound and exact value declines a made-up setting", {
+  before <- all_bounds(covered_calls())
+  expect_true(all(names(general_bounds) %in% before$bound[before$applies]))
+  expect_true(all(tapply(!is.na(before$exact), before$problem, any)[
+    c("convex", "worst_case(a = 0.5)")
+  ]))
+
+  local_made_up_setting()
+  after <- all_bounds(covered_calls())
+  expect_false(any(after$applies))
+  expect_false(anyNA(after$reason))
+  expect_setequal(after$reason[before$applies], "it does not cover wobble = 3")
+  expect_true(all(is.na(after$exact)))
+  for (name in c("convex", "worst_case")) {
+    case <- case_for(name, sampling = "permutation")
+    expect_setequal(case$exact_reason, "it does not cover wobble = 3")
+  }
+})
+
+test_that("so do hitting times, and the region that the iterates keep to", {
+  exact <- function(name) {
+    problem <- as_problem(name)
+    setting <- resolve_settings(problem, sampling = "permutation")[[1]]
+    rows <- data.frame(step = 1000, by = 9, condition = "hit", probability = 1)
+    exact_given_hits(problem, setting, rows)
+  }
+  region <- function() {
+    case_for("strongly_convex", radius = 50)[c("lipschitz", "projects")]
+  }
+  expect_false(anyNA(c(exact("convex"), exact("worst_case"))))
+  expect_true(all(is.finite(region()$lipschitz) & !region()$projects))
+
+  local_made_up_setting()
+  expect_identical(c(exact("convex"), exact("worst_case")), c(NA_real_, NA))
+  expect_true(all(region()$lipschitz == Inf & region()$projects))
+})
+
+test_that("a problem's own made-up feature is declined too", {
+  problem <- problem_convex()
+  problem$features <- "censoring"
+  bounds <- stability_bounds(problem)
+  expect_false(any(bounds$applies | !is.na(bounds$exact)))
+  expect_true("it does not cover censoring" %in% bounds$reason)
+})
+
+test_that("being about another problem is the first reason", {
+  reason <- function(problem) {
+    last_bound(
+      "zhang2021_theorem_1", "stability", problem,
+      weight_decay = 0.1
+    )$reason
+  }
+  expect_identical(reason("linear"), "it is only about problem_convex()")
+  expect_identical(reason("convex"), "it does not cover weight decay")
+})
