@@ -4,6 +4,7 @@
 
 #include <gsl/gsl_randist.h>
 #include <math.h>
+#include <string.h>
 
 // +1 for the replaced row, -1 for its replacement and 0 for a shared row.
 static double twin_sign(const Source *source, int index) {
