@@ -55,7 +55,7 @@ loss_custom <- function(value, gradient, ..., lipschitz = NULL,
 
 # `y` holds the responses, coded as the functions will get them.
 check_custom_loss <- function(loss, y, call) {
-  if (loss$head != "custom") {
+  if (!head_of(loss)$calls_r) {
     return(invisible())
   }
   points <- check_points(y)

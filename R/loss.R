@@ -33,6 +33,7 @@
 #' @param delta The size of residual at which the Huber loss turns linear, in
 #'   the units of the response.
 #' @param hidden The number of hidden units.
+#' @param ... Must be empty.
 #' @return An object of class `sgd_loss`.
 #' @name losses
 #' @examples
@@ -45,7 +46,8 @@ NULL
 
 #' @rdname losses
 #' @export
-loss_huber <- function(delta = 1) {
+loss_huber <- function(delta = 1, ...) {
+  check_dots_empty()
   delta <- check_number(delta, above = 0)
   new_loss(
     "huber", "numeric",
@@ -56,35 +58,12 @@ loss_huber <- function(delta = 1) {
 
 #' @rdname losses
 #' @export
-loss_network <- function(hidden = 8) {
+loss_network <- function(hidden = 8, ...) {
+  check_dots_empty()
   hidden <- check_count(hidden, limit = "weights")
   new_loss(
     "network", "any",
     model = "network", parameters = list(hidden = hidden), hidden = hidden
-  )
-}
-
-# The losses that a user may give by name.
-named_losses <- function() {
-  list(
-    squared = new_loss("squared", "numeric", margin = margin_constants(
-      smoothness = 1, convex = TRUE, third_derivative = 0
-    )),
-    logistic = new_loss("logistic", "binary", margin = margin_constants(
-      lipschitz = 1, smoothness = 1 / 4, convex = TRUE,
-      third_derivative = 1 / (6 * sqrt(3))
-    )),
-    softmax = new_loss("softmax", "classes", margin = margin_constants(
-      lipschitz = sqrt(2), smoothness = 1 / 2, convex = TRUE
-    )),
-    huber = loss_huber(),
-    hinge = new_loss("hinge", "binary", margin = margin_constants(
-      lipschitz = 1, convex = TRUE
-    )),
-    sigmoid = new_loss("sigmoid", "binary", margin = margin_constants(
-      lipschitz = 1 / 4, smoothness = 1 / (6 * sqrt(3)),
-      third_derivative = 1 / 8, curvature_at_zero = 0, unit_range = TRUE
-    ))
   )
 }
 
@@ -105,8 +84,8 @@ margin_constants <- function(lipschitz = Inf, smoothness = Inf, convex = FALSE,
 
 # `response` is the coding of y that the loss needs: "numeric", "binary" (-1 and
 # +1), "classes" (0 to K - 1), or "any" until bind_loss() settles it. `model`
-# and `head` name entries of the engine's tables, and the head reads
-# `parameters` in order.
+# and `head` name entries of `model_table` and `head_table`, and the engine's
+# head reads `parameters` in order.
 new_loss <- function(name, response, ..., model = "linear", head = name,
                      parameters = list(), margin = margin_constants()) {
   structure(
@@ -130,13 +109,13 @@ print.sgd_loss <- function(x, ...) {
 bind_loss <- function(loss, kind, classes, call) {
   natural <- c(numeric = "squared", binary = "logistic", classes = "softmax")
   loss <- as_loss(loss %||% natural[[kind]], call)
-  if (loss$model == "network") {
+  if (model_of(loss)$any_head) {
     loss$head <- natural[[kind]]
   }
   if (loss$response == "any") {
     loss$response <- kind
   }
-  if (loss$head == "softmax") {
+  if (head_of(loss)$per_class) {
     loss$outputs <- classes
   }
   loss
@@ -146,18 +125,10 @@ as_loss <- function(loss, call) {
   if (inherits(loss, "sgd_loss")) {
     return(fill_additions(loss, "sgd_loss"))
   }
-  losses <- named_losses()
-  losses[[check_choice(
-    loss, names(losses),
+  named <- names(Filter(function(head) !is.null(head$loss), head_table))
+  name <- check_choice(
+    loss, named,
     or = "made by a loss_*() function", call = call
-  )]]
-}
-
-# The number of weights in the model, for rows with `d` columns.
-count_weights <- function(loss, d) {
-  if (loss$model == "network") {
-    loss$hidden * d + loss$outputs * (loss$hidden + 1)
-  } else {
-    loss$outputs * d
-  }
+  )
+  head_table[[name]]$loss()
 }

@@ -113,17 +113,6 @@ count_carriers <- function(moments) {
   ifelse(mean == 0, 0, moments$count * (mean / root_mean_square)^2)
 }
 
-# Then a divergence of 0 is the truth, and not a lack of hits.
-has_equal_twins <- function(problem) {
-  source <- problem$source
-  if (source$kind != "pair") {
-    return(FALSE)
-  }
-  rows <- c(source$position, length(source$y))
-  pair <- rbind(source$x[, rows, drop = FALSE], source$y[rows])
-  all(pair[, 1] == pair[, 2])
-}
-
 # A condition's headline, and what to do about it.
 doubt_messages <- list(
   diverged = c("SGD blew up, so its stability means little."),

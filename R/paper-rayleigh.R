@@ -59,7 +59,7 @@ rayleigh_quotient <- function(x, data = NULL, ..., n = NULL, seed = NULL) {
 
 training_rows <- function(problem, n, seed, call) {
   # Fixed rows must not use up a draw of R's generator.
-  if (problem$source$kind != "generated") {
+  if (!source_of(problem$source)$is_drawn) {
     seed <- seed %||% 0
   }
   run <- list(seed = resolve_seed(seed, call), call = call)

@@ -31,6 +31,7 @@
 #' @param beta The smoothness: the largest curvature, in absolute value.
 #' @param a The scale of the default step, relative to `1 / beta`.
 #' @param lipschitz The largest norm of a gradient.
+#' @param ... Must be empty.
 #' @return An object of class `sgd_problem`, for [sgd_stability()].
 #' @family problems
 #' @name constructions
@@ -42,7 +43,8 @@ NULL
 
 #' @rdname constructions
 #' @export
-problem_convex <- function() {
+problem_convex <- function(...) {
+  check_dots_empty()
   new_construction(
     "convex", list(),
     eigenvalues = c(0, 2, 1), shared_y = 1, trim = 1,
@@ -52,7 +54,8 @@ problem_convex <- function() {
 
 #' @rdname constructions
 #' @export
-problem_strongly_convex <- function(gamma = 1, beta = 2 * gamma) {
+problem_strongly_convex <- function(gamma = 1, beta = 2 * gamma, ...) {
+  check_dots_empty()
   gamma <- check_number(gamma, above = 0)
   beta <- check_number(beta, min = gamma)
   new_construction(
@@ -65,7 +68,8 @@ problem_strongly_convex <- function(gamma = 1, beta = 2 * gamma) {
 
 #' @rdname constructions
 #' @export
-problem_nonconvex <- function(a = 0.05, beta = a / 0.99) {
+problem_nonconvex <- function(a = 0.05, beta = a / 0.99, ...) {
+  check_dots_empty()
   a <- check_number(a, above = 0)
   beta <- check_number(beta, above = 0)
   new_construction(
@@ -78,7 +82,8 @@ problem_nonconvex <- function(a = 0.05, beta = a / 0.99) {
 
 #' @rdname constructions
 #' @export
-problem_exponential <- function(a = 0.5, beta = 1) {
+problem_exponential <- function(a = 0.5, beta = 1, ...) {
+  check_dots_empty()
   a <- check_number(a, above = 0)
   beta <- check_number(beta, above = 0)
   new_construction(
@@ -91,7 +96,8 @@ problem_exponential <- function(a = 0.5, beta = 1) {
 
 #' @rdname constructions
 #' @export
-problem_linear <- function(lipschitz = 1) {
+problem_linear <- function(lipschitz = 1, ...) {
+  check_dots_empty()
   lipschitz <- check_number(lipschitz, above = 0)
   new_construction(
     "linear", list(lipschitz = lipschitz),
@@ -102,7 +108,8 @@ problem_linear <- function(lipschitz = 1) {
 
 #' @rdname constructions
 #' @export
-problem_worst_case <- function(a = 0.5, lipschitz = 1, beta = 1) {
+problem_worst_case <- function(a = 0.5, lipschitz = 1, beta = 1, ...) {
+  check_dots_empty()
   parameters <- list(
     a = check_number(a, above = 0),
     lipschitz = check_number(lipschitz, above = 0),
@@ -124,7 +131,8 @@ problem_worst_case <- function(a = 0.5, lipschitz = 1, beta = 1) {
     ),
     label = label_without(
       "worst_case", parameters, list(lipschitz = 1, beta = 1)
-    )
+    ),
+    solver = "worst_case"
   )
 }
 
@@ -146,14 +154,9 @@ new_construction <- function(name, parameters, ..., eigenvalues, step_size,
     ),
     defaults = list(n = n, steps = steps, step_size = step_size),
     label = label_without(name, parameters, implied),
-    constants = quadratic_constants(eigenvalues, pull, trim)
+    constants = quadratic_constants(eigenvalues, pull, trim),
+    solver = "quadratic"
   )
-}
-
-# Leaves out the parameters that have their `implied` value.
-label_without <- function(name, parameters, implied) {
-  is_implied <- function(key) identical(parameters[[key]], implied[[key]])
-  format_label(name, parameters[!vapply(names(parameters), is_implied, NA)])
 }
 
 # The counterexample to Theorems 7 and 8: independent signs z, and the loss

@@ -26,7 +26,8 @@
 #' )
 #' sgd_stability(problem, steps = 20, seed = 1)
 problem_quadratic <- function(A, # nolint: object_name_linter.
-                              x, y, row, replacement) {
+                              x, y, row, replacement, ...) {
+  check_dots_empty()
   call <- current_env()
   check_quadratic_form(A, x, call)
   y <- check_length(y, nrow(x), "y", call)
@@ -58,7 +59,7 @@ problem_quadratic <- function(A, # nolint: object_name_linter.
       n = nrow(x), steps = 1000,
       step_size = new_schedule("constant", 1 / (2 * beta))
     ),
-    constants = constants,
+    constants = constants, solver = "quadratic",
     given = c(given, list(A = A, basis = spectrum$vectors))
   )
 }
@@ -140,14 +141,6 @@ check_finite_matrix <- function(x, arg, call) {
     stop_argument(arg, "a numeric matrix", x, call)
   }
   check_number(x, several = TRUE, arg = arg, call = call)
-}
-
-check_length <- function(x, size, arg, call) {
-  x <- check_number(x, several = TRUE, arg = arg, call = call)
-  if (length(x) != size) {
-    stop_argument(arg, sprintf("of length %d", size), x, call)
-  }
-  x
 }
 
 as_quadratic_row <- function(replacement, y, d, call) {

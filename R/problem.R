@@ -2,14 +2,15 @@
 new_problem <- function(name, parameters, loss, source, geometry, defaults, ...,
                         label = format_label(name, parameters),
                         constants = linear_constants(loss, geometry),
-                        call = caller_env()) {
+                        solver = "none", call = caller_env()) {
   check_limit(
     count_weights(loss, geometry$d), "weights", "The number of weights", call
   )
   structure(
     list(
       name = name, label = label, loss = loss, source = source,
-      geometry = geometry, constants = constants, defaults = defaults, ...
+      geometry = geometry, constants = constants, defaults = defaults,
+      solver = solver, ...
     ),
     class = "sgd_problem"
   )
@@ -36,7 +37,7 @@ new_constants <- function(lipschitz = Inf, smoothness = Inf,
 linear_constants <- function(loss, geometry) {
   margin <- loss$margin
   norm <- geometry$row_norm
-  slope_at_zero <- if (loss$name == "squared") {
+  slope_at_zero <- if (is_least_squares(loss)) {
     geometry$response_bound
   } else {
     margin$lipschitz
@@ -97,11 +98,6 @@ as_problem <- function(problem, data = NULL, loss = NULL, call = caller_env()) {
   constructors[[name]]()
 }
 
-# Whether each replicate draws a dataset, as against one fixed pair of twins.
-has_random_datasets <- function(problem) {
-  !problem$source$kind %in% c("construction", "pair")
-}
-
 #' @export
 print.sgd_problem <- function(x, ...) {
   constants <- c(L = x$constants$lipschitz, beta = x$constants$smoothness)
@@ -113,16 +109,4 @@ print.sgd_problem <- function(x, ...) {
     x$notes
   ))
   invisible(x)
-}
-
-format_label <- function(name, parameters) {
-  if (length(parameters) == 0) {
-    return(name)
-  }
-  paste0(name, "(", format_parameters(parameters), ")")
-}
-
-format_parameters <- function(parameters, digits = 7) {
-  values <- vapply(parameters, format, "", digits = digits)
-  toString(paste(names(parameters), "=", values))
 }

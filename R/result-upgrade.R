@@ -15,7 +15,13 @@ additions <- function(kind) {
       version = 1, problem_features = character(), momentum_expansion = NA,
       gap_norm = NA, gap_eigenvalue = NA, exact_reason = NA_character_
     ),
-    sgd_problem = list(features = character()),
+    sgd_problem = list(
+      features = character(),
+      solver = function(problem) {
+        names <- c(problem$loss$name, "none")
+        intersect(names, c("quadratic", "worst_case", "none"))[[1]]
+      }
+    ),
     source = list(),
     geometry = list(),
     sgd_loss = list(),

@@ -7,7 +7,7 @@ run_batch <- function(plan, batch, call) {
   plan$kernel <- choose_kernel(plan$kernel, call)
   batch$threads <- local_threads(batch$threads)
   batch$progress <- batch$progress %||% identity
-  if (plan$loss$head == "custom") {
+  if (calls_r(plan$loss)) {
     call_user_function(.Call(ffi_simulate, plan, batch), "loss", call, "loss")
   } else {
     .Call(ffi_simulate, plan, batch)

@@ -36,20 +36,3 @@ pair_position <- function(problem) {
 default_twins <- function(problem) {
   if (has_random_datasets(problem)) 31 else 16
 }
-
-# The problem's rows, as the engine reads them, for n training rows.
-engine_source <- function(problem, n) {
-  source <- problem$source
-  size <- list(n = n, d = problem$geometry$d)
-  recipe <- c(size, list(
-    generator = source$generator, parameters = source$parameters
-  ))
-  if (source$kind == "generated") {
-    return(c(recipe, held_out = max(128, ceiling(n / 4))))
-  }
-  if (source$kind == "construction") {
-    # Built once, as every replicate has the same pair.
-    source <- draw_dataset(c(recipe, held_out = 1), seed = 0)
-  }
-  c(size, source[c("x", "y")], shuffled = problem$source$kind == "split")
-}

@@ -3,23 +3,9 @@ most_probes <- 128
 # The points z over which `stability` takes its maximum, as a table. They depend
 # on the problem and the seed alone, so all replicates and settings share them.
 choose_probes <- function(problem, seed) {
-  kind <- problem$source$kind
-  table <- switch(kind,
-    construction = engine_source(problem, n = 1),
-    generated = draw_probe_pool(problem, seed),
-    problem$source
-  )
-  twin_rows <- if (kind == "pair") c(table$position, length(table$y))
-  chosen <- unique(c(twin_rows, rank_probes(table)))
-  chosen <- utils::head(chosen, most_probes)
-  list(x = table$x[, chosen, drop = FALSE], y = table$y[chosen])
-}
-
-draw_probe_pool <- function(problem, seed) {
-  size <- max(most_probes, min(1024, 1e7 %/% problem$geometry$d))
-  source <- engine_source(problem, size)
-  source$held_out <- 0
-  draw_dataset(source, seed, replicate = 0)
+  table <- source_of(problem$source)$probe_pool(problem, seed)
+  chosen <- unique(c(unlist(twin_rows(problem$source)), rank_probes(table)))
+  take_rows(table, utils::head(chosen, most_probes))
 }
 
 # The longest rows, the most extreme responses, and then an even spread.

@@ -24,6 +24,7 @@
 #'   `t` in place of the last one. Training itself is unchanged.
 #' @param clip The largest norm of one row's gradient; longer gradients are
 #'   scaled down to it before the batch is averaged.
+#' @param ... Must be empty.
 #' @return An object of class `sgd_control`.
 #' @export
 #' @examples
@@ -33,7 +34,8 @@
 #'   seed = 1
 #' )
 sgd_control <- function(batch_size = 1, momentum = 0, average = FALSE,
-                        clip = Inf) {
+                        clip = Inf, ...) {
+  check_dots_empty()
   control <- list(
     batch_size = check_count(batch_size, limit = "rows"),
     momentum = check_number(momentum, min = 0, below = 1),

@@ -9,23 +9,14 @@ default_schedule <- function(problem, weight_decay, momentum, call) {
 safe_step <- function(problem, weight_decay, momentum) {
   beta <- problem$constants$smoothness
   if (!is.finite(beta) || beta == 0) {
-    beta <- guess_smoothness(problem)
+    beta <- model_of(problem$loss)$smoothness(problem)
   }
   (1 - momentum) / (beta + weight_decay)
 }
 
-guess_smoothness <- function(problem) {
-  loss <- problem$loss
-  # A network's output weights grow to the size of the response, and steepen the
-  # loss in the layer below.
-  is_regression <- loss$model == "network" && loss$head == "squared"
-  y <- if (is_regression) problem$source$y
-  problem$geometry$row_norm^2 * max(1, sqrt(mean(y^2)), na.rm = TRUE) +
-    sum(loss$hidden + 1)
-}
-
 advise_step <- function(problem, setting) {
-  if (problem$loss$model == "quadratic" && problem$constants$curvature < 0) {
+  is_quadratic <- !is.null(model_of(problem$loss)$form(problem))
+  if (is_quadratic && problem$constants$curvature < 0) {
     return("This problem grows at any step size, so use fewer steps.")
   }
   began <- format(setting$schedule$scale, digits = 3)

@@ -78,7 +78,7 @@ resolve_sizes <- function(problem, n, call) {
     return(as.double(problem$defaults$n))
   }
   source <- problem$source
-  if (source$kind == "pair") {
+  if (source_of(source)$has_fixed_n) {
     stop_sgd(
       "argument",
       "{.arg n} cannot be set here, since all {problem$defaults$n} rows are
@@ -88,9 +88,11 @@ resolve_sizes <- function(problem, n, call) {
   }
   check_limit(length(n), "settings", "The length of `n`", call)
   n <- check_count(n, min = 2, limit = "rows", several = TRUE, call = call)
-  if (source$kind == "split" && max(n) >= length(source$y)) {
+  available <- count_examples(source)
+  if (available > 0 && max(n) >= available) {
+    unit <- if (is.null(source$group_ends)) "rows" else "groups"
     stop_argument(
-      "n", paste("below the", length(source$y), "usable rows of the data"),
+      "n", paste("below the", available, "usable", unit, "of the data"),
       max(n), call,
       hint = "Held-out rows give the replacements and the test loss."
     )

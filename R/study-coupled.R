@@ -107,22 +107,3 @@ extract_path <- function(paths, problem, which) {
   rownames(path) <- weight_names(problem)
   t(path)
 }
-
-weight_names <- function(problem) {
-  loss <- problem$loss
-  features <- feature_names(problem)
-  cross <- function(to, from) paste0(rep(to, each = length(from)), ":", from)
-  outputs <- if (loss$outputs == 1) {
-    "output"
-  } else {
-    problem$source$classes %||% (seq_len(loss$outputs) - 1)
-  }
-  if (loss$model == "network") {
-    units <- paste0("hidden", seq_len(loss$hidden))
-    c(cross(units, features), cross(outputs, c(units, "(Bias)")))
-  } else if (loss$outputs > 1) {
-    cross(outputs, features)
-  } else {
-    features
-  }
-}

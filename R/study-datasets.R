@@ -45,41 +45,6 @@ build_twin_datasets <- function(problem, n, seed) {
     x = examples(rows), y = table$y[rows],
     x_twin = examples(twin_rows), y_twin = table$y[twin_rows],
     row = users_rows[position] %||% position, position = position,
-    rows = users_rows, A = quadratic_matrix(problem)
+    rows = users_rows, A = model_of(problem$loss)$form(problem)
   ))
-}
-
-# The problem with all its training rows in one table, which is never split.
-fix_dataset <- function(problem, n, run) {
-  source <- problem$source
-  if (source$kind == "split") {
-    source$kind <- "pair"
-    problem$source <- source
-    problem$defaults$n <- length(source$y)
-  }
-  n <- resolve_one_setting(problem, n = n, call = run$call)$n
-  if (is.null(source$y)) {
-    source <- engine_source(problem, n)
-    if (is.null(source$y)) {
-      source <- draw_dataset(source, run$seed)
-    }
-  }
-  source$kind <- "pair"
-  source$rows <- source$rows %||% seq_len(n)
-  problem$source <- source
-  problem$defaults <- list(
-    n = n, epochs = 10, step_size = problem$defaults$step_size
-  )
-  problem
-}
-
-feature_names <- function(problem) {
-  rownames((problem$given %||% problem$source)$x) %||%
-    paste0("x", seq_len(problem$geometry$d))
-}
-
-quadratic_matrix <- function(problem) {
-  if (problem$loss$model == "quadratic") {
-    problem$given$A %||% diag(problem$loss$eigenvalues)
-  }
 }

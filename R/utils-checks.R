@@ -51,6 +51,14 @@ check_count <- function(x, ..., min = 1, max = Inf, limit = NULL,
   x
 }
 
+check_length <- function(x, size, arg, call) {
+  x <- check_number(x, several = TRUE, arg = arg, call = call)
+  if (length(x) != size) {
+    stop_argument(arg, sprintf("of length %d", size), x, call)
+  }
+  x
+}
+
 check_flag <- function(x, arg = caller_arg(x), call = caller_env()) {
   if (!rlang::is_bool(x)) {
     stop_argument(arg, "TRUE or FALSE", x, call)

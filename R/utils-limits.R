@@ -3,53 +3,59 @@
 #' A call past one of these sizes is refused before anything large is
 #' allocated, with an error of class `sgdstability_error_limit`.
 #'
-#' | what | limit |
-#' |---|---|
-#' | rows, `n` | 10,000,000 |
-#' | weights in the model: `d` for a linear one | 100,000 |
-#' | cells in a dataset, `n * d` | 250,000,000 |
-#' | `steps`, times the batch size | 1e12 |
-#' | terms of a formula, with `.` expanded | 5,000 |
-#' | recorded steps; in [hitting_times()], times those in `by` | 10,000 |
-#' | `replicates` | 1,000,000 |
-#' | `twins` | 10,000 |
-#' | settings in a grid | 10,000 |
-#' | settings times recorded steps | 500,000 |
-#' | that, times the measures, in [stability_bounds()] | 400,000 |
-#' | `twins` times recorded steps, in [hitting_times()] | 500,000 |
-#' | `replicates` times the grid's cells, in [stability_table()] | 10,000,000 |
-#' | numbers in a path or in the indices of [coupled_sgd()] | 50,000,000 |
-#' | the smaller side of a matrix in [rayleigh_quotient()], or of `A` | 1,000 |
-#' | rows of the data when [row_influence()] is given no `rows` | 20,000 |
-#'
+#' @eval document_limits()
 #' @name sgdstability-limits
 NULL
 
-size_limits <- c(
-  rows = 1e7,
-  weights = 1e5,
-  cells = 2.5e8,
-  terms = 5e3,
-  steps = 1e12,
-  records = 1e4,
-  replicates = 1e6,
-  twins = 1e4,
-  settings = 1e4,
-  grid_records = 5e5,
-  compared = 4e5,
-  path = 5e7,
-  eigenvalues = 1e3,
-  influence = 2e4
+# Each limit, and the sizes that are held to it, in the words of the help page.
+size_limits <- list(
+  rows = list(1e7, "rows, `n`"),
+  weights = list(1e5, "weights in the model: `d` for a linear one"),
+  cells = list(2.5e8, "cells in a dataset, `n * d`"),
+  steps = list(1e12, "`steps`, times the batch size"),
+  terms = list(5e3, "terms of a formula, with `.` expanded"),
+  records = list(
+    1e4, "recorded steps; in [hitting_times()], times those in `by`"
+  ),
+  replicates = list(1e6, "`replicates`"),
+  twins = list(1e4, "`twins`"),
+  settings = list(1e4, "settings in a grid"),
+  grid_records = list(5e5, c(
+    "settings times recorded steps",
+    "`twins` times recorded steps, in [hitting_times()]"
+  )),
+  compared = list(
+    4e5, "settings times recorded steps times measures, in [stability_bounds()]"
+  ),
+  table = list(1e7, "`replicates` times the cells of [stability_table()]"),
+  path = list(5e7, "numbers in a path or in the indices of [coupled_sgd()]"),
+  eigenvalues = list(
+    1e3, "the smaller side of a matrix in [rayleigh_quotient()], or of `A`"
+  ),
+  influence = list(
+    2e4, "rows of the data when [row_influence()] is given no `rows`"
+  )
 )
+
+limit_of <- function(name) {
+  size_limits[[name]][[1]]
+}
+
+document_limits <- function() {
+  rows <- lapply(size_limits, function(limit) {
+    sprintf("| %s | %s |", limit[[2]], format_count(limit[[1]]))
+  })
+  c("@details", "| what | limit |", "|---|---|", unlist(rows))
+}
 
 # `what` is plain text that completes "... is 12, past the limit of 10".
 check_limit <- function(size, limit, what, call, hint = NULL) {
-  if (size > size_limits[[limit]]) {
+  if (size > limit_of(limit)) {
     stop_sgd(
       "limit",
       c(
         "{what} is {format_count(size)}, past the limit of
-         {format_count(size_limits[[limit]])}.",
+         {format_count(limit_of(limit))}.",
         i = if (!is.null(hint)) "{hint}",
         i = "See {.code ?\"sgdstability-limits\"}."
       ),

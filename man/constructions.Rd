@@ -10,19 +10,21 @@
 \alias{problem_worst_case}
 \title{The constructions of Zhang et al. (2021)}
 \usage{
-problem_convex()
+problem_convex(...)
 
-problem_strongly_convex(gamma = 1, beta = 2 * gamma)
+problem_strongly_convex(gamma = 1, beta = 2 * gamma, ...)
 
-problem_nonconvex(a = 0.05, beta = a/0.99)
+problem_nonconvex(a = 0.05, beta = a/0.99, ...)
 
-problem_exponential(a = 0.5, beta = 1)
+problem_exponential(a = 0.5, beta = 1, ...)
 
-problem_linear(lipschitz = 1)
+problem_linear(lipschitz = 1, ...)
 
-problem_worst_case(a = 0.5, lipschitz = 1, beta = 1)
+problem_worst_case(a = 0.5, lipschitz = 1, beta = 1, ...)
 }
 \arguments{
+\item{...}{Must be empty.}
+
 \item{gamma}{The strong convexity, at most \code{beta}.}
 
 \item{beta}{The smoothness: the largest curvature, in absolute value.}

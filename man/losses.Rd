@@ -6,13 +6,15 @@
 \alias{loss_network}
 \title{Losses}
 \usage{
-loss_huber(delta = 1)
+loss_huber(delta = 1, ...)
 
-loss_network(hidden = 8)
+loss_network(hidden = 8, ...)
 }
 \arguments{
 \item{delta}{The size of residual at which the Huber loss turns linear, in
 the units of the response.}
+
+\item{...}{Must be empty.}
 
 \item{hidden}{The number of hidden units.}
 }

@@ -4,7 +4,7 @@
 \alias{problem_quadratic}
 \title{A quadratic problem of your own}
 \usage{
-problem_quadratic(A, x, y, row, replacement)
+problem_quadratic(A, x, y, row, replacement, ...)
 }
 \arguments{
 \item{A}{A symmetric \code{d} by \code{d} matrix.}

@@ -4,7 +4,7 @@
 \alias{sgd_control}
 \title{Variants of the SGD update}
 \usage{
-sgd_control(batch_size = 1, momentum = 0, average = FALSE, clip = Inf)
+sgd_control(batch_size = 1, momentum = 0, average = FALSE, clip = Inf, ...)
 }
 \arguments{
 \item{batch_size}{Rows in a minibatch, at most \code{n}.}
@@ -16,6 +16,8 @@ sgd_control(batch_size = 1, momentum = 0, average = FALSE, clip = Inf)
 
 \item{clip}{The largest norm of one row's gradient; longer gradients are
 scaled down to it before the batch is averaged.}
+
+\item{...}{Must be empty.}
 }
 \value{
 An object of class \code{sgd_control}.

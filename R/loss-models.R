@@ -1,0 +1,77 @@
+# A model turns weights and a row into outputs. The engine has an architecture
+# of the same name; this is all that R knows about it.
+#
+#   size          the number of weights, for rows of `d` columns
+#   weight_names  their names, in the engine's order
+#   smoothness    a guess at beta for the default step, where none is known
+#   form          the matrix of a quadratic
+#   is_linear     whether the outputs are the margins x'w
+#   has_bias      whether it has an intercept of its own
+#   any_head      whether it takes the head that suits the response
+#   calls_r       whether the engine calls back into R for it
+new_model <- function(size = function(loss, d) loss$outputs * d,
+                      weight_names = function(loss, features, outputs) features,
+                      smoothness = function(problem) {
+                        problem$geometry$row_norm^2
+                      },
+                      form = function(problem) NULL, is_linear = FALSE,
+                      has_bias = FALSE, any_head = FALSE, calls_r = FALSE) {
+  as.list(environment())
+}
+
+model_table <- list(
+  linear = new_model(
+    weight_names = function(loss, features, outputs) {
+      if (loss$outputs == 1) features else cross_names(outputs, features)
+    },
+    is_linear = TRUE
+  ),
+  network = new_model(
+    size = function(loss, d) {
+      sum(c(loss$hidden, loss$outputs) * c(d, loss$hidden + 1))
+    },
+    weight_names = function(loss, features, outputs) {
+      layers <- if (length(loss$hidden) > 1) paste0(seq_along(loss$hidden), ".")
+      units <- Map(paste0, "hidden", layers %||% "", lapply(loss$hidden, seq))
+      inputs <- c(list(features), lapply(units, c, "(Bias)"))
+      unlist(Map(cross_names, c(units, list(outputs)), inputs), FALSE, FALSE)
+    },
+    # The output weights grow to the size of a numeric response, and steepen the
+    # loss in the layers below.
+    smoothness = function(problem) {
+      y <- if (head_of(problem$loss)$residual) problem$source$y
+      problem$geometry$row_norm^2 * max(1, sqrt(mean(y^2)), na.rm = TRUE) +
+        sum(problem$loss$hidden + 1)
+    },
+    has_bias = TRUE, any_head = TRUE
+  ),
+  quadratic = new_model(
+    form = function(problem) problem$given$A %||% diag(problem$loss$eigenvalues)
+  )
+)
+
+model_of <- function(loss) {
+  model_table[[loss$model]]
+}
+
+calls_r <- function(loss) {
+  model_of(loss)$calls_r || head_of(loss)$calls_r
+}
+
+count_weights <- function(loss, d) {
+  model_of(loss)$size(loss, d)
+}
+
+weight_names <- function(problem) {
+  loss <- problem$loss
+  outputs <- if (loss$outputs == 1) {
+    "output"
+  } else {
+    problem$source$classes %||% (seq_len(loss$outputs) - 1)
+  }
+  model_of(loss)$weight_names(loss, feature_names(problem), outputs)
+}
+
+cross_names <- function(to, from) {
+  paste0(rep(to, each = length(from)), ":", from)
+}

@@ -1,0 +1,151 @@
+# Where a problem's rows come from. `source$kind` names an entry.
+#
+#   engine           the rows as the engine reads them, for `n` examples
+#   probe_pool       the table from which `stability` takes its probes
+#   fix              a source that is one table, for row_influence()
+#   is_random        whether replicates draw datasets, or share one fixed pair
+#   is_drawn         whether even one table depends on the seed
+#   is_construction  whether it is a pair that a formula builds for any n
+#   has_replacement  whether its table ends with the twin of `position`
+#   has_fixed_n      whether every example is trained on
+new_source_kind <- function(engine, fix,
+                            probe_pool = function(problem, seed) problem$source,
+                            is_random = FALSE, is_drawn = FALSE,
+                            is_construction = FALSE, has_replacement = FALSE,
+                            has_fixed_n = FALSE) {
+  as.list(environment())
+}
+
+source_table <- list(
+  construction = new_source_kind(
+    engine = function(problem, n) {
+      # Built once, as every replicate has the same pair.
+      pair <- draw_dataset(engine_recipe(problem, n, held_out = 1), seed = 0)
+      engine_table(pair, n, shuffled = FALSE)
+    },
+    probe_pool = function(problem, seed) engine_source(problem, n = 1),
+    fix = function(problem, n, seed) {
+      c(engine_source(problem, n)[c("x", "y")], kind = "pair", position = 1)
+    },
+    is_construction = TRUE
+  ),
+  generated = new_source_kind(
+    engine = function(problem, n) {
+      engine_recipe(problem, n, held_out = max(128, ceiling(n / 4)))
+    },
+    probe_pool = function(problem, seed) {
+      size <- max(most_probes, min(1024, 1e7 %/% problem$geometry$d))
+      draw_dataset(engine_recipe(problem, size, 0), seed, replicate = 0)
+    },
+    fix = function(problem, n, seed) {
+      c(draw_dataset(engine_source(problem, n), seed), kind = "whole")
+    },
+    is_random = TRUE, is_drawn = TRUE
+  ),
+  split = new_source_kind(
+    engine = function(problem, n) engine_table(problem$source, n, TRUE),
+    fix = function(problem, n, seed) replace(problem$source, "kind", "whole"),
+    is_random = TRUE
+  ),
+  pair = new_source_kind(
+    engine = function(problem, n) engine_table(problem$source, n, FALSE),
+    fix = function(problem, n, seed) problem$source,
+    has_replacement = TRUE, has_fixed_n = TRUE
+  ),
+  whole = new_source_kind(
+    engine = function(problem, n) engine_table(problem$source, n, FALSE),
+    fix = function(problem, n, seed) problem$source,
+    has_fixed_n = TRUE
+  )
+)
+
+source_of <- function(source) {
+  source_table[[source$kind]]
+}
+
+has_random_datasets <- function(problem) {
+  source_of(problem$source)$is_random
+}
+
+engine_source <- function(problem, n) {
+  source_of(problem$source)$engine(problem, n)
+}
+
+engine_recipe <- function(problem, n, held_out) {
+  list(
+    n = n, d = problem$geometry$d, generator = problem$source$generator,
+    parameters = problem$source$parameters, held_out = held_out
+  )
+}
+
+engine_table <- function(table, n, shuffled) {
+  fields <- c("x", "y", "shift", "weights", "offset", "group_ends")
+  c(
+    list(n = n, d = nrow(table$x), shuffled = shuffled),
+    table[intersect(fields, names(table))]
+  )
+}
+
+# The problem with all its training rows in one table, which is never split.
+fix_dataset <- function(problem, n, run) {
+  fix <- source_of(problem$source)$fix
+  if (has_random_datasets(problem) && !is.null(problem$source$y)) {
+    problem$source <- fix(problem)
+    problem$defaults$n <- count_examples(problem$source)
+  }
+  n <- resolve_one_setting(problem, n = n, call = run$call)$n
+  problem$source <- fix(problem, n, run$seed)
+  problem$source$rows <- problem$source$rows %||% seq_len(n)
+  problem$defaults <- list(
+    n = n, epochs = 10, step_size = problem$defaults$step_size
+  )
+  problem
+}
+
+# An example is a row of a table or, if it has groups, a group. A source with no
+# table has none.
+count_examples <- function(table) {
+  length(table$group_ends %||% table$y)
+}
+
+example_sizes <- function(table) {
+  diff(c(0L, table$group_ends %||% seq_along(table$y)))
+}
+
+example_rows <- function(table, examples) {
+  if (is.null(table$group_ends)) {
+    return(examples)
+  }
+  sizes <- example_sizes(table)[examples]
+  sequence(sizes, from = table$group_ends[examples] - sizes + 1L)
+}
+
+# Some rows of a table, as a table with no groups.
+take_rows <- function(table, rows) {
+  Filter(Negate(is.null), list(
+    x = table$x[, rows, drop = FALSE], y = table$y[rows], shift = table$shift,
+    weights = table$weights[rows], offset = table$offset[rows]
+  ))
+}
+
+# The rows of the two examples in which a table's pair differs, if it has one.
+twin_rows <- function(source) {
+  if (source_of(source)$has_replacement) {
+    lapply(c(source$position, count_examples(source)), example_rows,
+      table = source
+    )
+  }
+}
+
+# Then a divergence of 0 is the truth, and not a lack of hits.
+has_equal_twins <- function(problem) {
+  twins <- lapply(twin_rows(problem$source), function(rows) {
+    unlist(lapply(take_rows(problem$source, rows), as.double))
+  })
+  length(twins) > 0 && identical(twins[[1]], twins[[2]])
+}
+
+feature_names <- function(problem) {
+  rownames((problem$given %||% problem$source)$x) %||%
+    paste0("x", seq_len(problem$geometry$d))
+}

@@ -1,0 +1,23 @@
+# "name(a = 1, b = 2)", or the bare name if there are no parameters.
+format_label <- function(name, parameters) {
+  if (length(parameters) == 0) {
+    return(name)
+  }
+  paste0(name, "(", format_parameters(parameters), ")")
+}
+
+# Leaves out the parameters that have their `implied` value.
+label_without <- function(name, parameters, implied) {
+  is_implied <- function(key) identical(parameters[[key]], implied[[key]])
+  format_label(name, parameters[!vapply(names(parameters), is_implied, NA)])
+}
+
+format_parameters <- function(parameters, digits = 7) {
+  values <- vapply(parameters, format_vector, "", digits = digits)
+  toString(paste(names(parameters), "=", values))
+}
+
+format_vector <- function(values, digits = 7) {
+  text <- vapply(values, format, "", digits = digits)
+  if (length(text) == 1) text else paste0("c(", toString(text), ")")
+}
