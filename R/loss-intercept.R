@@ -19,13 +19,13 @@ intercept_loss <- function(problem, intercept = intercept_fit(problem)) {
   sum(rows$weight * row_losses(problem$loss, outputs, rows$y))
 }
 
-# A table's rows without a pair's replacement. `weight` is each row's factor in
-# the mean loss, in which groups count equally; `share` is that, summing to 1.
+# The responses of a table, without a pair's replacement. `weight` is each row's
+# factor in the mean loss, and `share` is that scaled to sum to 1.
 own_responses <- function(source) {
-  examples <- count_examples(source) - source_of(source)$has_replacement
-  rows <- example_rows(source, seq_len(examples))
-  sizes <- example_sizes(source)[seq_len(examples)]
-  weight <- (source$weights[rows] %||% 1) / rep(sizes, sizes) / examples
+  count <- example_count(source)
+  own <- count - source_of(source)$has_replacement
+  rows <- example_rows(source, seq_len(own))
+  weight <- row_shares(source)[rows] * count / own
   list(
     y = source$y[rows], offset = source$offset[rows] %||% numeric(length(rows)),
     weight = weight, share = weight / sum(weight)

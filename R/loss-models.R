@@ -5,6 +5,7 @@
 #   weight_names  their names, in the engine's order
 #   smoothness    a guess at beta for the default step, where none is known
 #   form          the matrix of a quadratic
+#   has_outputs   whether it has outputs and a head, or gives the loss itself
 #   is_linear     whether the outputs are the margins x'w
 #   has_bias      whether it has an intercept of its own
 #   any_head      whether it takes the head that suits the response
@@ -14,8 +15,9 @@ new_model <- function(size = function(loss, d) loss$outputs * d,
                       smoothness = function(problem) {
                         problem$geometry$row_norm^2
                       },
-                      form = function(problem) NULL, is_linear = FALSE,
-                      has_bias = FALSE, any_head = FALSE, calls_r = FALSE) {
+                      form = function(problem) NULL, has_outputs = FALSE,
+                      is_linear = FALSE, has_bias = FALSE, any_head = FALSE,
+                      calls_r = FALSE) {
   as.list(environment())
 }
 
@@ -24,7 +26,7 @@ model_table <- list(
     weight_names = function(loss, features, outputs) {
       if (loss$outputs == 1) features else cross_names(outputs, features)
     },
-    is_linear = TRUE
+    has_outputs = TRUE, is_linear = TRUE
   ),
   network = new_model(
     size = function(loss, d) {
@@ -43,7 +45,7 @@ model_table <- list(
       problem$geometry$row_norm^2 * max(1, sqrt(mean(y^2)), na.rm = TRUE) +
         sum(problem$loss$hidden + 1)
     },
-    has_bias = TRUE, any_head = TRUE
+    has_outputs = TRUE, has_bias = TRUE, any_head = TRUE
   ),
   quadratic = new_model(
     form = function(problem) problem$given$A %||% diag(problem$loss$eigenvalues)

@@ -132,3 +132,7 @@ as_loss <- function(loss, call) {
   )
   head_table[[name]]$loss()
 }
+
+has_classes <- function(loss) {
+  loss$response %in% c("binary", "classes") && model_of(loss)$has_outputs
+}

@@ -16,6 +16,7 @@
 #' @param row The number of the row that is replaced.
 #' @param replacement The row that takes its place: `list(x = , y = )`, or a
 #'   vector of `d` numbers to replace `x` alone.
+#' @param ... Must be empty.
 #' @inherit constructions return
 #' @family problems
 #' @export

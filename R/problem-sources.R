@@ -89,9 +89,9 @@ engine_table <- function(table, n, shuffled) {
 # The problem with all its training rows in one table, which is never split.
 fix_dataset <- function(problem, n, run) {
   fix <- source_of(problem$source)$fix
-  if (has_random_datasets(problem) && !is.null(problem$source$y)) {
+  if (has_random_datasets(problem) && example_count(problem$source) > 0) {
     problem$source <- fix(problem)
-    problem$defaults$n <- count_examples(problem$source)
+    problem$defaults$n <- as.double(example_count(problem$source))
   }
   n <- resolve_one_setting(problem, n = n, call = run$call)$n
   problem$source <- fix(problem, n, run$seed)
@@ -102,45 +102,19 @@ fix_dataset <- function(problem, n, run) {
   problem
 }
 
-# An example is a row of a table or, if it has groups, a group. A source with no
-# table has none.
-count_examples <- function(table) {
-  length(table$group_ends %||% table$y)
-}
-
-example_sizes <- function(table) {
-  diff(c(0L, table$group_ends %||% seq_along(table$y)))
-}
-
-example_rows <- function(table, examples) {
-  if (is.null(table$group_ends)) {
-    return(examples)
-  }
-  sizes <- example_sizes(table)[examples]
-  sequence(sizes, from = table$group_ends[examples] - sizes + 1L)
-}
-
-# Some rows of a table, as a table with no groups.
-take_rows <- function(table, rows) {
-  Filter(Negate(is.null), list(
-    x = table$x[, rows, drop = FALSE], y = table$y[rows], shift = table$shift,
-    weights = table$weights[rows], offset = table$offset[rows]
-  ))
-}
-
 # The rows of the two examples in which a table's pair differs, if it has one.
 twin_rows <- function(source) {
   if (source_of(source)$has_replacement) {
-    lapply(c(source$position, count_examples(source)), example_rows,
-      table = source
-    )
+    twins <- c(source$position, example_count(source))
+    lapply(twins, example_rows, table = source)
   }
 }
 
 # Then a divergence of 0 is the truth, and not a lack of hits.
 has_equal_twins <- function(problem) {
   twins <- lapply(twin_rows(problem$source), function(rows) {
-    unlist(lapply(take_rows(problem$source, rows), as.double))
+    row <- table_rows(problem$source, rows)
+    unname(c(dense_rows(problem$source, rows), row$y, row$weights, row$offset))
   })
   length(twins) > 0 && identical(twins[[1]], twins[[2]])
 }

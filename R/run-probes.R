@@ -5,7 +5,7 @@ most_probes <- 128
 choose_probes <- function(problem, seed) {
   table <- source_of(problem$source)$probe_pool(problem, seed)
   chosen <- unique(c(unlist(twin_rows(problem$source)), rank_probes(table)))
-  take_rows(table, utils::head(chosen, most_probes))
+  table_rows(table, utils::head(chosen, most_probes))
 }
 
 # The longest rows, the most extreme responses, and then an even spread.

@@ -74,12 +74,7 @@ stability_bounds <- function(x, data = NULL, ..., loss = NULL, n = NULL,
   }
 
   problem <- as_problem(x, data, loss)
-  settings <- resolve_settings(
-    problem,
-    n = n, steps = steps, epochs = epochs, step_size = step_size,
-    sampling = sampling, weight_decay = weight_decay, radius = radius,
-    control = control, record = record
-  )
+  settings <- requested_settings(problem)
   offered <- bounded_measures[if (has_random_datasets(problem)) 1:4 else 1:2]
   measures <- check_choice(
     measures %||% offered, offered,

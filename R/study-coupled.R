@@ -28,12 +28,7 @@ coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
   check_dots_empty()
   call <- current_env()
   problem <- as_problem(problem, data, loss)
-  setting <- resolve_one_setting(
-    problem,
-    n = n, steps = steps, epochs = epochs, step_size = step_size,
-    sampling = sampling, weight_decay = weight_decay, radius = radius,
-    control = control
-  )
+  setting <- requested_settings(problem, one = TRUE)
   if (!is.null(indices)) {
     is_timed <- !is.null(steps) || !is.null(epochs)
     setting <- follow_indices(setting, indices, is_timed, call)

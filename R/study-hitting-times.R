@@ -50,12 +50,7 @@ hitting_times <- function(problem, data = NULL, ..., by = NULL, loss = NULL,
   check_dots_empty()
   call <- current_env()
   problem <- as_problem(problem, data, loss)
-  settings <- resolve_settings(
-    problem,
-    n = n, steps = steps, epochs = epochs, step_size = step_size,
-    sampling = sampling, weight_decay = weight_decay, radius = radius,
-    control = control, record = record %||% 1
-  )
+  settings <- requested_settings(problem, record = record %||% 1)
   twins <- resolve_twins(problem, twins, call)
   settings <- lapply(settings, add_deadlines, by, is.null(record), call)
   check_limit(

@@ -51,11 +51,9 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
   problem <- as_problem(problem, data, loss)
   run <- new_run(replicates, threads, seed)
   problem <- fix_dataset(problem, n, run)
-  setting <- resolve_one_setting(
+  setting <- requested_settings(
     problem,
-    steps = steps, epochs = epochs, step_size = step_size,
-    sampling = sampling %||% "reshuffle", weight_decay = weight_decay,
-    radius = radius, control = control
+    n = NULL, sampling = sampling %||% "reshuffle", one = TRUE
   )
   if (is.null(step_size) && is.null(problem$defaults$step_size)) {
     setting$schedule$scale <- remembering_step(problem, setting)

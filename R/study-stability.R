@@ -19,7 +19,7 @@
 #'
 #' @section Measures:
 #' Write `w` and `w'` for the twins' weights and `f(w; z)` for the loss at a row
-#' `z`. A fixed pair of datasets has only the first two measures. The last two
+#' `z`. A fixed pair of datasets has only the first two measures. The last four
 #' are taken only when named in `measures`.
 #'
 #' * `divergence`: the mean distance between `w` and `w'`.
@@ -39,6 +39,8 @@
 #'   the total variation. Otherwise they are margins.
 #' * `seed_divergence`: the mean distance between two runs on the *same* data
 #'   with different sequences of rows: a yardstick for `divergence`.
+#' * `train_error`, `test_error`: for a response with classes, the share of the
+#'   training rows and of the held-out rows that `w` misclassifies.
 #'
 #' @param problem A problem such as [problem_convex()] or [problem_gaussian()];
 #'   the name of one without its prefix, for its defaults; or a formula, which
@@ -114,12 +116,7 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
   check_dots_empty()
   call <- current_env()
   problem <- as_problem(problem, data, loss)
-  settings <- resolve_settings(
-    problem,
-    n = n, steps = steps, epochs = epochs, step_size = step_size,
-    sampling = sampling, weight_decay = weight_decay, radius = radius,
-    control = control, record = record
-  )
+  settings <- requested_settings(problem)
   design <- list(
     measures = resolve_measures(problem, measures, call),
     twins = resolve_twins(problem, twins, call),
@@ -188,7 +185,8 @@ resolve_twins <- function(problem, twins, call) {
 # One held-out row would be the twin's replacement, leaving none to predict.
 check_held_out <- function(problem, settings, measures, call) {
   n <- max(vapply(settings, `[[`, 1, "n"))
-  if ("prediction_change" %in% measures && length(problem$source$y) == n + 1) {
+  is_last <- example_count(problem$source) == n + 1
+  if ("prediction_change" %in% measures && is_last) {
     stop_argument(
       "n", paste("at most", n - 1), n, call,
       hint = "prediction_change needs two held-out rows."

@@ -9,7 +9,9 @@ NULL
 
 # Each limit, and the sizes that are held to it, in the words of the help page.
 size_limits <- list(
-  rows = list(1e7, "rows, `n`"),
+  rows = list(1e7, c(
+    "rows, `n`", "`replicates` times the grid's cells, in [stability_table()]"
+  )),
   weights = list(1e5, "weights in the model: `d` for a linear one"),
   cells = list(2.5e8, "cells in a dataset, `n * d`"),
   steps = list(1e12, "`steps`, times the batch size"),
@@ -27,7 +29,6 @@ size_limits <- list(
   compared = list(
     4e5, "settings times recorded steps times measures, in [stability_bounds()]"
   ),
-  table = list(1e7, "`replicates` times the cells of [stability_table()]"),
   path = list(5e7, "numbers in a path or in the indices of [coupled_sgd()]"),
   eigenvalues = list(
     1e3, "the smaller side of a matrix in [rayleigh_quotient()], or of `A`"

@@ -115,15 +115,6 @@ static void unpack_twins(SEXP list, Plan *plan) {
 
 static uint32_t unpack_wanted(SEXP names, const Plan *plan) {
   uint32_t wanted = 0;
-  if (TYPEOF(names) == VECSXP) { // stopgap
-    return 0x183U |
-           field_flag(names, "average_stability") << SLOT_AVERAGE_STABILITY |
-           field_flag(names, "prediction_change") * (plan->model.head != NULL)
-               << SLOT_PREDICTION_CHANGE |
-           field_flag(names, "seed_divergence") << SLOT_SEED_DIVERGENCE |
-           field_flag(names, "losses") * 3 << SLOT_TRAIN_LOSS |
-           field_flag(names, "stability") << SLOT_PROBE;
-  }
   require(TYPEOF(names) == STRSXP, "wanted");
   for (unsigned slot = 0; measures[slot].name; slot++) {
     wanted |= (uint32_t)measures[slot].is_free << slot;
