@@ -17,6 +17,8 @@ problem_quadratic(A, x, y, row, replacement, ...)
 
 \item{replacement}{The row that takes its place: \code{list(x = , y = )}, or a
 vector of \code{d} numbers to replace \code{x} alone.}
+
+\item{...}{Must be empty.}
 }
 \value{
 An object of class \code{sgd_problem}, for \code{\link[=sgd_stability]{sgd_stability()}}.

@@ -122,7 +122,7 @@ are worth.
 \section{Measures}{
 
 Write \code{w} and \verb{w'} for the twins' weights and \verb{f(w; z)} for the loss at a row
-\code{z}. A fixed pair of datasets has only the first two measures. The last two
+\code{z}. A fixed pair of datasets has only the first two measures. The last four
 are taken only when named in \code{measures}.
 \itemize{
 \item \code{divergence}: the mean distance between \code{w} and \verb{w'}.
@@ -142,6 +142,8 @@ the logistic and sigmoid losses, and for softmax, where the difference is
 the total variation. Otherwise they are margins.
 \item \code{seed_divergence}: the mean distance between two runs on the \emph{same} data
 with different sequences of rows: a yardstick for \code{divergence}.
+\item \code{train_error}, \code{test_error}: for a response with classes, the share of the
+training rows and of the held-out rows that \code{w} misclassifies.
 }
 }
 

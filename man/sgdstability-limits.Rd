@@ -11,6 +11,7 @@ allocated, with an error of class \code{sgdstability_error_limit}.
 \tabular{ll}{
    what \tab limit \cr
    rows, \code{n} \tab 10,000,000 \cr
+   \code{replicates} times the grid's cells, in \code{\link[=stability_table]{stability_table()}} \tab 10,000,000 \cr
    weights in the model: \code{d} for a linear one \tab 100,000 \cr
    cells in a dataset, \code{n * d} \tab 250,000,000 \cr
    \code{steps}, times the batch size \tab 1,000,000,000,000 \cr
@@ -22,7 +23,6 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    settings times recorded steps \tab 500,000 \cr
    \code{twins} times recorded steps, in \code{\link[=hitting_times]{hitting_times()}} \tab 500,000 \cr
    settings times recorded steps times measures, in \code{\link[=stability_bounds]{stability_bounds()}} \tab 400,000 \cr
-   \code{replicates} times the cells of \code{\link[=stability_table]{stability_table()}} \tab 10,000,000 \cr
    numbers in a path or in the indices of \code{\link[=coupled_sgd]{coupled_sgd()}} \tab 50,000,000 \cr
    the smaller side of a matrix in \code{\link[=rayleigh_quotient]{rayleigh_quotient()}}, or of \code{A} \tab 1,000 \cr
    rows of the data when \code{\link[=row_influence]{row_influence()}} is given no \code{rows} \tab 20,000 \cr

@@ -38,10 +38,7 @@ test_that("ill-typed arguments are refused by every routine", {
     first = 1, count = 2, threads = 2, progress = identity, seed = 1
   )
   network <- problem_data(Species ~ ., iris, loss = loss_network(2))
-  wanted <- list(
-    stability = TRUE, average_stability = TRUE, losses = TRUE,
-    prediction_change = TRUE, seed_divergence = TRUE
-  )
+  wanted <- unique(unlist(measure_table$slots))
   custom <- loss_custom(function(m, y) (m - y)^2 / 2, function(m, y) m - y)
   plans <- list(
     small_plan(

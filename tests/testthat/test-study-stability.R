@@ -90,10 +90,13 @@ test_that("every measure on random datasets agrees with enumeration", {
     w_twin <- finals(o[c(4, 2, 3)])
     own <- losses(w)
     gaps <- losses(w_twin) - own
+    misses <- tcrossprod(x, w) * y <= 0
     c(
       divergence = mean(sqrt(rowSums((w - w_twin)^2))),
       average_stability = mean(gaps[o[1], ]),
       train_loss = mean(own[o[1:3], ]), test_loss = mean(own[o[4:5], ]),
+      train_error = mean(misses[o[1:3], ]),
+      test_error = mean(misses[o[4:5], ]),
       prediction_change = mean(abs(
         plogis(w %*% x[o[5], ]) - plogis(w_twin %*% x[o[5], ])
       )),
