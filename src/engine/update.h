@@ -52,6 +52,12 @@ typedef struct {
   double correction;        // for the optimizer to set
 } Move;
 
+// An optimizer that is linear in the gradient g:
+//   w <- keep w - a (of_velocity v + of_gradient g), and v <- momentum v + g.
+typedef struct {
+  double momentum, of_velocity, of_gradient;
+} LinearRule;
+
 typedef struct {
   const char *name;
   int parameters;
@@ -60,6 +66,7 @@ typedef struct {
   // Updates `count` weights from `first` on, given the sum of their gradients.
   void (*apply)(const Move *move, Block *block, int first, int count,
                 const Lanes *sum);
+  LinearRule (*as_linear)(const double *parameters); // NULL if it is not
 } Optimizer;
 
 typedef struct {

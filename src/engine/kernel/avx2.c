@@ -8,6 +8,7 @@
 #define LARGER _mm256_max_pd
 #define SMALLER _mm256_min_pd
 #define SQUARE_ROOT _mm256_sqrt_pd
+#define ANY_BIT(bits) _mm256_movemask_pd((__m256d)(bits))
 #include "table.h"
 
 const Kernel kernel_avx2 = KERNEL_TABLE("avx2");

@@ -5,35 +5,63 @@
 
 #include "vector.h"
 
-// exp(x) = 2^k exp(r), with |r| <= log(2) / 2 and the Taylor series for exp(r).
-// The argument is cut at 700, which keeps the result and its inverse normal.
-INLINE Vector vector_exp(Vector x) {
+typedef struct {
+  Vector above, below;
+} Ratio;
+
+// exp(x) as a ratio, so that a function of it needs only one division.
+//
+// exp(x) = 2^k 2^f, with |f| <= 1 / 2 and the Pade approximant of degree 5 for
+// 2^f. The argument is cut at 700, which keeps the result and its inverse
+// normal.
+INLINE Ratio exp_ratio(Vector x) {
   // Adding this rounds to a whole number k, and leaves k + 1023 in the low
   // bits.
   const double rounder = 0x1.8p52 + 1023;
-  const double log2_high = 0x1.62e42feep-1;
-  const double log2_low = 0x1.a39ef35793c76p-33;
+  const double log2_e = 0x1.71547652b82fep0;
+  const double c = 0x1.62e42fefa39efp-1; // log(2)
+  const double c2 = c * c;
   x = clamp(x, 700);
-  const Vector rounded = x * 0x1.71547652b82fep0 + rounder;
-  const Vector k = rounded - rounder;
-  const Vector r = x - k * log2_high - k * log2_low;
-
-  // Estrin's grouping: the next step waits for this, so depth is what counts.
-  const Vector r2 = r * r;
-  const Vector r4 = r2 * r2;
-  const Vector low = (1 + r) + r2 * (1. / 2 + r * (1. / 6));
-  const Vector middle =
-      (1. / 24 + r * (1. / 120)) + r2 * (1. / 720 + r * (1. / 5040));
-  const Vector high = (1. / 40320 + r * (1. / 362880)) +
-                      r2 * (1. / 3628800 + r * (1. / 39916800)) +
-                      r4 * (1. / 479001600);
-  return (low + r4 * (middle + r4 * high)) * (Vector)((Bits)rounded << 52U);
+  const Vector rounded = x * log2_e + rounder;
+  const Vector f = x * log2_e - (rounded - rounder);
+  const Vector f2 = f * f;
+  const Vector even = 1 + f2 * (c2 / 9 + f2 * (c2 * c2 / 1008));
+  const Vector odd = c / 2 + f2 * (c * c2 / 72 + f2 * (c * c2 * c2 / 30240));
+  const Vector power = (Vector)((Bits)rounded << 52U);
+  return (Ratio){(even + f * odd) * power, even - f * odd};
 }
 
-INLINE Vector vector_logistic(Vector x) { return 1 / (1 + vector_exp(-x)); }
+INLINE Vector vector_exp(Vector x) {
+  const Ratio e = exp_ratio(x);
+  return e.above / e.below;
+}
+
+// factor / (1 + exp(x))
+INLINE Vector over_one_plus_exp(Vector factor, Vector x) {
+  const Ratio e = exp_ratio(x);
+  return factor * e.below / (e.above + e.below);
+}
+
+INLINE Vector vector_logistic(Vector x) {
+  return over_one_plus_exp(splat(1), -x);
+}
 
 // Near 0 its error is about 1e-16 in absolute terms, not relative ones.
-INLINE Vector vector_tanh(Vector x) { return 2 * vector_logistic(2 * x) - 1; }
+INLINE Vector vector_tanh(Vector x) {
+  const Ratio e = exp_ratio(2 * x);
+  return (e.above - e.below) / (e.above + e.below);
+}
+
+// 1 / sqrt(x), and NaN for an infinite x.
+INLINE Vector inverse_root(Vector x) {
+#ifdef ROUGH_INVERSE_ROOT // 14 bits, which a step of order four makes 56
+  const Vector rough = ROUGH_INVERSE_ROOT(x);
+  const Vector miss = 1 - x * rough * rough;
+  return rough + rough * miss * (1. / 2 + miss * (3. / 8 + miss * (5. / 16)));
+#else
+  return SQUARE_ROOT(x) / x;
+#endif
+}
 
 // log(1 + exp(x)), through log(1 + u) = 2 atanh(u / (2 + u)) for u in (0, 1].
 INLINE Vector vector_softplus(Vector x) {

@@ -49,7 +49,7 @@ OVER_LANES(huber_values, huber(m - y, p[0]))
 OVER_LANES(huber_slopes, clamp(m - y, p[0]))
 
 OVER_LANES(logistic_values, vector_softplus(-y *m))
-OVER_LANES(logistic_slopes, -y / (1 + vector_exp(y * m)))
+OVER_LANES(logistic_slopes, over_one_plus_exp(-y, y *m))
 
 OVER_LANES(sigmoid_values, vector_logistic(-y *m))
 OVER_LANES(sigmoid_slopes, logistic_density(m) * -y)

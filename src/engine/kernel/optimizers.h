@@ -24,6 +24,11 @@ KERNEL void sgd_apply(const Move *move, Block *block, int first, int count,
           count);
 }
 
+KERNEL LinearRule sgd_rule(const double *parameters) {
+  (void)parameters;
+  return (LinearRule){.of_gradient = 1};
+}
+
 // v <- momentum v + g, and then a step along v or, looking ahead, along
 // g + momentum v.
 INLINE void momentum_apply(const Move *shared, Block *block, int first,
@@ -51,9 +56,18 @@ KERNEL void heavy_ball_apply(const Move *move, Block *block, int first,
   momentum_apply(move, block, first, count, sum, false);
 }
 
+KERNEL LinearRule heavy_ball_rule(const double *parameters) {
+  return (LinearRule){parameters[0], parameters[0], 1};
+}
+
 KERNEL void nesterov_apply(const Move *move, Block *block, int first, int count,
                            const Lanes *sum) {
   momentum_apply(move, block, first, count, sum, true);
+}
+
+KERNEL LinearRule nesterov_rule(const double *parameters) {
+  const double momentum = parameters[0];
+  return (LinearRule){momentum, momentum * momentum, 1 + momentum};
 }
 
 // Kingma and Ba (2015). The parameters are beta1, beta2 and epsilon.
@@ -87,10 +101,10 @@ KERNEL void adam_apply(const Move *shared, Block *block, int first, int count,
 }
 
 static const Optimizer optimizers[] = {
-    {"sgd", 0, 0, NULL, sgd_apply},
-    {"momentum", 1, 1, NULL, heavy_ball_apply},
-    {"nesterov", 1, 1, NULL, nesterov_apply},
-    {"adam", 3, 2, adam_adjust, adam_apply},
-    {NULL, 0, 0, NULL, NULL}};
+    {"sgd", 0, 0, NULL, sgd_apply, sgd_rule},
+    {"momentum", 1, 1, NULL, heavy_ball_apply, heavy_ball_rule},
+    {"nesterov", 1, 1, NULL, nesterov_apply, nesterov_rule},
+    {"adam", 3, 2, adam_adjust, adam_apply, NULL},
+    {0}};
 
 #endif

@@ -11,27 +11,30 @@
 KERNEL bool shrink_factors(Lanes *squares, double limit) {
   Bits outside = {0};
   EACH_VECTOR(v) { outside |= (Bits)(AT(*squares, v) > limit * limit); }
-  uint64_t any_outside = 0;
-  for (int lane = 0; lane < WIDTH; lane++) {
-    any_outside |= outside[lane];
-  }
+  const bool any_outside = any_lane(outside);
   for (int lane = 0; any_outside && lane < LANES; lane++) {
     const double square = squares->lane[lane];
     const double factor = square > limit * limit ? limit / sqrt(square) : 1;
     // An overflow must show as one, and not as weights of zero.
     squares->lane[lane] = isinf(square) ? NAN : factor;
   }
-  return any_outside != 0;
+  return any_outside;
+}
+
+KERNEL void squared_norms(const Lanes *w, int count, Lanes *squares) {
+  Lanes sum = {{0}};
+  for (int j = 0; j < count; j++) {
+    EACH_VECTOR(v) { AT(sum, v) += AT(w[j], v) * AT(w[j], v); }
+  }
+  *squares = sum;
 }
 
 KERNEL void shrink_to_ball(Lanes *w, int count, double radius) {
   if (isinf(radius)) {
     return;
   }
-  Lanes factors = {{0}};
-  for (int j = 0; j < count; j++) {
-    EACH_VECTOR(v) { AT(factors, v) += AT(w[j], v) * AT(w[j], v); }
-  }
+  Lanes factors;
+  squared_norms(w, count, &factors);
   if (shrink_factors(&factors, radius)) {
     rescale(w, count, &factors);
   }

@@ -8,8 +8,8 @@
 #include "model_box.h"
 #include "model_layers.h"
 #include "model_quadratic.h"
-#include "step_fast.h"
 #include "step_general.h"
+#include "step_margin.h"
 
 static const Architecture architectures[] = {
     {.name = "linear",
@@ -45,7 +45,7 @@ static const Activation activations[] = {
 
 // The first that accepts a plan runs it.
 static const Stepper steppers[] = {
-    {"fast", fast_accepts, NULL, fast_step, NULL, NULL},
+    {"margin", margin_accepts, NULL, margin_step, NULL, NULL},
     {"general", general_accepts, general_memory, general_step, NULL, NULL},
     {0}};
 

@@ -58,6 +58,15 @@ INLINE Vector each_lane(double (*function)(double), Vector x) {
 #define SQUARE_ROOT(x) each_lane(sqrt, x)
 #endif
 
+// Whether a comparison held in any lane.
+INLINE bool any_lane(Bits held) {
+#ifdef ANY_BIT
+  return ANY_BIT(held) != 0;
+#else
+  return (held[0] | held[1]) != 0;
+#endif
+}
+
 // These let a NaN in `x` through, so that a diverged run stays diverged.
 INLINE Vector at_least(Vector x, double low) { return LARGER(splat(low), x); }
 
