@@ -39,7 +39,11 @@ default_axis <- function(rows) {
     c("n", "step_size", "weight_decay"), distinguishing_names(rows)
   )
   has_history <- nrow(last_steps(rows)) < nrow(rows)
-  if (has_history || length(varying) == 0) "step" else varying[[1]]
+  if (!has_history && length(varying)) {
+    return(varying[[1]])
+  }
+  # Steps of different batch sizes do different amounts of work.
+  if (length(unique(rows$batch_size)) > 1) "epoch" else "step"
 }
 
 choose_logs <- function(rows, log, is_size) {
@@ -82,7 +86,7 @@ estimate_layers <- function(rows, log_y) {
     ),
     ggplot2::geom_line(estimate, rows[is_joined, ], linewidth = 0.6),
     ggplot2::geom_point(
-      estimate,
+      add_aes(estimate, colour = .data$mark),
       size = if (max(table(rows$line)) > 40) 0.3 else 1.3
     )
   )

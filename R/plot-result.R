@@ -16,9 +16,10 @@
 #' after the first epoch, and ends in a point with intervals.
 #'
 #' Colour tells the settings of a grid apart, and panels too if more than one
-#' thing varies. The caption names what is left out: bounds that would flatten
-#' the curves, settings at which SGD blew up, and values that a log axis
-#' cannot show.
+#' thing varies. A column that names whole runs, such as the `.id` of
+#' `dplyr::bind_rows()`, counts as a setting. The caption names what is left
+#' out: bounds that would flatten the curves, settings at which SGD blew up, and
+#' values that a log axis cannot show.
 #'
 #' @param x,object A result of [sgd_stability()], whole, filtered or combined.
 #' @param type The kind of plot: see the table.
@@ -28,8 +29,9 @@
 #' @param against The horizontal axis: `"step"` or `"epoch"`; or `"n"`,
 #'   `"step_size"` or `"weight_decay"`, to show each setting's last step. That
 #'   is the default for a grid with one recorded step. Not for `"tradeoff"`.
-#' @param colour What colour stands for: a column of the setting, such as
-#'   `"n"`, or `"measure"`, which puts the measures in one panel.
+#' @param colour The column that colour stands for: any of `x`, one that you
+#'   added included. `"measure"` puts the measures in one panel. A column that
+#'   changes along a curve colours its points.
 #' @param bounds Whether to draw the bounds. `NULL` draws those that are near
 #'   enough to the estimates.
 #' @param log The axes with a log scale: `"xy"`, `"x"`, `"y"` or `""`. `NULL`
@@ -83,22 +85,25 @@ plot_result <- function(x, type, measures, against, colour, bounds, log, call) {
   check_ggplot2(call)
   type <- check_choice(type, names(plot_types), call = call)
   rows <- result_rows(x, call)
-  optional <- function(value, choices, arg) {
-    if (!is.null(value)) check_choice(value, choices, arg = arg, call = call)
-  }
   axes <- c("step", "epoch", "n", "step_size", "weight_decay")
   view <- list(
     measures = choose_measures(rows, type, measures, call),
-    against = optional(against, axes, "against") %||%
-      plot_types[[type]]$against,
-    colour = optional(colour, c("measure", setting_names), "colour") %||%
-      plot_types[[type]]$colour,
+    against = if (is.null(against)) {
+      plot_types[[type]]$against
+    } else {
+      check_choice(against, axes, call = call)
+    },
+    colour = choose_colour(rows, colour, call) %||% plot_types[[type]]$colour,
     bounds = if (!is.null(bounds)) check_flag(bounds, call = call),
-    log = optional(log, c("xy", "x", "y", ""), "log")
+    log = check_log(log, call)
   )
   rows <- rows[rows$measure %in% view$measures, ]
   draw <- if (type == "tradeoff") plot_tradeoff else plot_curves
   draw(rows, view, call) + theme_sgd()
+}
+
+check_log <- function(log, call) {
+  if (!is.null(log)) check_choice(log, c("xy", "x", "y", ""), call = call)
 }
 
 choose_measures <- function(rows, type, measures, call) {
@@ -123,61 +128,6 @@ choose_measures <- function(rows, type, measures, call) {
     )
   }
   found
-}
-
-# Adds the factors `series`, for colour, and `panel`, for the other `keys` that
-# tell settings apart. Returns the `rows`, and the `layers` that go with them.
-arrange_series <- function(rows, keys, colour, against = NULL) {
-  stepping <- intersect(c("schedule", "step_size"), keys)
-  colour <- colour %||% if (length(stepping)) stepping else utils::head(keys, 1)
-  panels <- setdiff(keys, colour)
-  if (max(group_ids(rows[panels])) > 4 && !identical(colour, "measure")) {
-    colour <- c(colour, panels)
-    panels <- NULL
-  }
-  rows$series <- label_factor(rows, colour, named = length(colour) > 1)
-  rows$panel <- label_factor(rows, panels, named = TRUE)
-  # A panel's title is narrow, so each value takes a line.
-  levels(rows$panel) <- gsub(", (\\w+ = )", "\n\\1", levels(rows$panel))
-  count <- nlevels(rows$series)
-  is_single <- length(colour) == 1
-  guide <- ggplot2::guide_legend(
-    order = 1, byrow = TRUE,
-    ncol = min(count, max(1, 85 %/% (max(nchar(levels(rows$series))) + 9)))
-  )
-  list(rows = rows, layers = list(
-    scale_colour_sgd(
-      count,
-      name = if (is_single && colour != "measure") colour,
-      ordered = is_single && is.numeric(rows[[colour]]),
-      guide = if (length(colour) && count <= 24) guide else "none"
-    ),
-    result_titles(rows, c(colour, panels, against))
-  ))
-}
-
-label_factor <- function(rows, names, named) {
-  if (length(names) == 0) {
-    return(factor(rep("", nrow(rows))))
-  }
-  labels <- if (named) {
-    label_settings(rows, names)
-  } else {
-    format_values(rows[[names]])
-  }
-  ranks <- lapply(rows[names], function(values) {
-    if (is.character(values)) match(values, values) else values
-  })
-  factor(labels, unique(labels[do.call(order, unname(ranks))]))
-}
-
-result_titles <- function(rows, except) {
-  problems <- unique(rows$problem)
-  shared <- wrap_phrases(describe_shared(rows, except), 95)
-  ggplot2::labs(
-    title = if (length(problems) == 1) problems,
-    subtitle = paste(shared, collapse = "\n")
-  )
 }
 
 measure_titles <- function(measures) {

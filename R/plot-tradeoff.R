@@ -10,15 +10,16 @@ plot_tradeoff <- function(rows, view, call) {
   ends <- last_steps(rows)
   best <- if (view$measures[[2]] == "test_loss") which.min(rows$estimate)
   is_joined <- rows$setting %in% rows$setting[duplicated(rows$setting)]
+  marked <- ggplot2::aes(colour = .data$mark)
 
   ggplot2::ggplot(rows, ggplot2::aes(
     .data$x, .data$estimate,
     colour = .data$series, group = .data$setting
   )) +
     ggplot2::geom_path(data = rows[is_joined, ], linewidth = 0.5, alpha = 0.7) +
-    ggplot2::geom_point(size = 0.9, alpha = 0.7) +
+    ggplot2::geom_point(marked, size = 0.9, alpha = 0.7) +
     cross_layers(ends, log) +
-    ggplot2::geom_point(data = ends, size = 2.4) +
+    ggplot2::geom_point(marked, ends, size = 2.4) +
     ggplot2::geom_point(
       data = rows[best, ], shape = 1, size = 5.5, colour = "black"
     ) +

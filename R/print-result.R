@@ -1,17 +1,20 @@
 #' Print and summarise a result
 #'
 #' `print()` shows, on one screen, the settings, the estimates at the last step
-#' beside theory, and any caveat. A result with few rows, such as `head(x)`, is
-#' shown whole. `summary()` gives every setting and measure at its last step.
+#' beside theory, and any caveat. Once you have reshaped a result, by adding or
+#' dropping columns or by filtering, ordering or binding rows, it prints as the
+#' data frame that it is.
 #'
-#' Both need only the columns, so they work on filtered or combined results.
-#' Without all the columns, `x` is treated as a plain data frame.
+#' `summary()` gives every setting and measure at its last step. It works on a
+#' reshaped result too, and keeps the columns that you added.
 #'
 #' @param x,object A result of [sgd_stability()] or, for `print()`, of
 #'   [row_influence()].
 #' @param ... For `summary()`, must be empty. `print()` passes it on only when
 #'   it treats `x` as a plain data frame.
 #' @param max_rows The most rows of the table to show. `Inf` shows all.
+#' @param digits The significant digits to show. `NULL` follows
+#'   `options("digits")`, less what Monte Carlo error would drown.
 #' @return `print()` returns `x`, invisibly. `summary()` returns a data frame of
 #'   class `sgd_stability_summary`, with the columns of `object` and three more:
 #'
@@ -21,18 +24,20 @@
 #'   three quarters of training. It is 1 for linear growth and 0 for a plateau.
 #'   It describes the curve, has no standard error, and is `NA` for the measures
 #'   that can be negative.
-#' @seealso [plot.sgd_stability()]
+#' @seealso [plot.sgd_stability()], [tidy.sgd_stability()]
 #' @export
 #' @examples
 #' result <- sgd_stability("nonconvex", n = c(100, 200), seed = 1)
 #' result
-#' head(result)
+#' print(result, digits = 6)
 #' summary(result)
-print.sgd_stability <- function(x, ..., max_rows = 12) {
+print.sgd_stability <- function(x, ..., max_rows = 12, digits = NULL) {
+  is_limited <- !missing(max_rows)
   max_rows <- check_number(max_rows, min = 1, whole = TRUE, infinite = TRUE)
-  if (!is_complete_result(x)) {
-    print(as.data.frame(x), ...)
-    return(invisible(x))
+  figures <- figures_formatter(digits)
+  if (is_reshaped(x, c(setting_names, result_names))) {
+    limit <- if (is_limited) max_rows
+    return(print_plainly(x, ..., digits = digits, max_rows = limit))
   }
   rows <- result_rows(x, current_env())
   keys <- distinguishing_names(rows)
@@ -41,7 +46,7 @@ print.sgd_stability <- function(x, ..., max_rows = 12) {
   is_wide <- nrow(shown) > max_rows && all(is.na(shown$exact)) &&
     length(unique(shown$measure)) > 1
   layout <- if (is_wide) layout_by_setting else layout_by_row
-  table <- layout(shown, keys, max_rows)
+  table <- layout(shown, keys, max_rows, figures)
   writeLines(c(
     format_result_header("sgd_stability", x, rows, keys),
     "", table$lines,
@@ -73,7 +78,7 @@ format_result_header <- function(class, x, rows, keys) {
 }
 
 # A layout returns its `lines`, and the `rows` that they show.
-layout_by_row <- function(rows, keys, max_rows) {
+layout_by_row <- function(rows, keys, max_rows, figures) {
   if (nrow(rows) > max_rows) {
     room <- max(1, max_rows %/% length(unique(rows$setting)))
     rows <- rows[rows$measure %in% utils::head(rank_measures(rows), room), ]
@@ -87,22 +92,22 @@ layout_by_row <- function(rows, keys, max_rows) {
     rows[c("exact", "lower_bound", "upper_bound")]
   )
   cells <- c(
-    list(estimate = format_figures(rows$estimate, missing = "NaN")),
-    list(std_error = format_figures(rows$std_error, 2, missing = "NA")),
-    lapply(theory, format_figures)
+    list(estimate = figures(rows$estimate, missing = "NaN")),
+    list(std_error = figures(rows$std_error, 2, missing = "NA")),
+    lapply(theory, figures)
   )
   list(lines = format_keyed_table(rows, c("measure", keys), cells), rows = rows)
 }
 
-layout_by_setting <- function(rows, keys, max_rows) {
+layout_by_setting <- function(rows, keys, max_rows, figures) {
   settings <- rows[!duplicated(rows$setting), ]
   settings <- utils::head(settings, min(max_rows, nrow(settings)))
   cells <- lapply(rlang::set_names(rank_measures(rows)), function(measure) {
     at <- rows[rows$measure == measure, ]
     at <- at[match(settings$setting, at$setting), ]
     ifelse(is.na(at$setting), "", sprintf(
-      "%s (%s)", format_figures(at$estimate, 3, missing = "NaN"),
-      format_figures(at$std_error, 1, missing = "NA")
+      "%s (%s)", figures(at$estimate, 3, missing = "NaN"),
+      figures(at$std_error, 1, missing = "NA")
     ))
   })
   widths <- function(cells) cumsum(column_widths(cells) + 2)
@@ -140,81 +145,4 @@ describe_coverage <- function(shown, rows, is_wide) {
     at <- paste0(at, if (is_wide) ", with standard errors in brackets")
     paste0(paste(c(at, rest), collapse = "; "), ".")
   }
-}
-
-# `shown` are the rows in view; `rows` also has their history.
-result_caveats <- function(rows, shown) {
-  c(
-    describe_blow_up(rows),
-    describe_stalled_fit(rows),
-    describe_loose_bounds(shown[!shown$blew_up, ]),
-    if (any(shown$measure == "stability" & is.na(shown$exact))) {
-      "stability is a maximum over probes: a lower estimate of the supremum."
-    },
-    describe_missing_errors(shown)
-  )
-}
-
-describe_stalled_fit <- function(rows) {
-  first <- rows[rows$measure == "train_loss" & rows$step == 1, ]
-  last <- last_steps(rows)
-  last <- last[last$measure == "train_loss", ]
-  start <- first$estimate[match(last$setting, first$setting)]
-  stalled <- last$epoch >= 1 & !last$blew_up & start > 0 &
-    last$estimate > 0.9 * start
-  if (any(stalled, na.rm = TRUE)) {
-    paste0(
-      "train_loss fell by under 10%",
-      if (nrow(last) > 1) " in some settings",
-      ", and a model that learns little can look stable. Try another step_size
-      or more epochs."
-    )
-  }
-}
-
-describe_loose_bounds <- function(rows) {
-  ratios <- bound_ratio(rows[rows$measure %in% c("divergence", "stability"), ])
-  if (any(ratios >= 10, na.rm = TRUE)) {
-    sprintf(
-      "Upper bounds cover the worst case, and are %s times the estimate.",
-      format_ratios(stats::na.omit(ratios))
-    )
-  }
-}
-
-describe_blow_up <- function(rows) {
-  blown <- rows[rows$blew_up, ]
-  if (nrow(blown) == 0) {
-    return(NULL)
-  }
-  worst <- blown[which.max(blown$diverged), ]
-  what <- if (worst$diverged > 0) {
-    sprintf(
-      "%s of %s replicates diverged in the end",
-      format_count(worst$diverged), format_count(worst$replicates)
-    )
-  } else {
-    "the loss grew more than tenfold"
-  }
-  where <- if (max(rows$setting) > 1) {
-    sprintf(
-      " in %d of %d settings", length(unique(blown$setting)), max(rows$setting)
-    )
-  }
-  paste0(
-    "SGD blew up", where, ", first by step ", format_count(min(blown$step)),
-    ": ", what, "."
-  )
-}
-
-describe_missing_errors <- function(rows) {
-  unknown <- rows[is.na(rows$std_error) & rows$diverged == 0, ]
-  c(
-    if (any(unknown$replicates == 1)) {
-      "std_error is NA because one replicate cannot give one."
-    },
-    if (any(unknown$replicates > 1)) {
-      "std_error is NA where no twin parted: that 0 does not show stability."
-    }
-  )
 }

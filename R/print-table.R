@@ -3,7 +3,7 @@
 # `keys` name the columns of `rows` that identify them. Where those are too wide
 # for the screen, the settings are numbered, and spelled out underneath.
 format_keyed_table <- function(rows, keys, cells) {
-  left <- c("measure", "problem", "loss", "sampling", "schedule")
+  left <- column_title(names(Filter(is.character, rows[keys])))
   lines <- format_table(c(key_cells(rows, keys), cells), left)
   named <- setdiff(keys, "measure")
   if (max(nchar(lines, "width")) <= getOption("width") || !length(named)) {
@@ -26,7 +26,7 @@ key_cells <- function(rows, keys) {
     repeats <- c(FALSE, rows$measure[-1] == rows$measure[-nrow(rows)])
     cells$measure[repeats] <- ""
   }
-  cells
+  rlang::set_names(cells, column_title)
 }
 
 # Columns are aligned to the right, except those named in `left`.
@@ -51,6 +51,18 @@ format_cells <- function(cells) {
 
 column_widths <- function(cells) {
   pmax(nchar(names(cells)), vapply(cells, function(x) max(nchar(x)), 1))
+}
+
+# format_figures() for a print method: the user's `digits` replace the `usual`
+# ones, which otherwise move with R's option.
+figures_formatter <- function(digits, call = caller_env()) {
+  if (!is.null(digits)) {
+    digits <- check_number(digits, min = 1, max = 22, whole = TRUE, call = call)
+  }
+  function(values, usual = 4, missing = "") {
+    shown <- max(min(usual, 2), usual + getOption("digits") - 7)
+    format_figures(values, digits %||% shown, missing)
+  }
 }
 
 # Significant figures, with trailing zeros kept.

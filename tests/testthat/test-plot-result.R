@@ -70,6 +70,52 @@ test_that("each type shows its measures", {
   expect_match(tradeoff$caption, "lowest test loss \\(n = 100, epoch = 164")
 })
 
+test_that("colour can stand for any column", {
+  result <- made_result(sizes = c(100, 200), measures = losses, exact = epoch)
+  result$run <- ifelse(result$n == 100, "{small}", "large")
+  result$late <- result$step > 100
+  result$root <- sqrt(result$estimate)
+  colours <- function(name, ...) drawn(result, colour = name, ...)$points$colour
+  shown <- result[result$measure %in% c("divergence", "stability"), ]
+  shown <- shown[order(shown$measure), ]
+  for (name in c("run", "late", "step", "twins")) {
+    found <- colours(name)
+    expect_identical(match(found, found), match(shown[[name]], shown[[name]]))
+  }
+  expect_gt(length(unique(colours("root"))), 6)
+  expect_length(unique(colours("late", type = "tradeoff")), 1)
+  expect_refusal(plot(result, colour = "site"), "`colour`", "argument")
+})
+
+test_that("a column that names whole runs tells them apart, in any order", {
+  both <- rbind(made_result(), made_result(estimate = 1 / estimate))
+  both$site <- rep(c("north", "south"), each = 16)
+  both$large <- both$estimate > 1
+  rows <- result_rows(both[order(both$estimate), ], NULL)
+  expect_identical(column_title(distinguishing_names(rows)), "site")
+  expect_true(is_constant_in(rows, "setting", "added:site"))
+
+  both$step_size[both$site == "south"] <- 0.1
+  scale <- ggplot2::autoplot(both)$scales$get_scales("colour")
+  expect_identical(scale$name, "site")
+})
+
+test_that("optimizers get the colours, and batch sizes the panels", {
+  results <- Map(
+    function(name, m, size) {
+      made_result(optimizer = name, momentum = m, batch_size = size)
+    },
+    c("sgd", "sgd", "nesterov", "adam"), c(0, 0.9, 0.9, 0), rep(1:2, each = 4)
+  )
+  plot <- ggplot2::autoplot(do.call(rbind, unname(results)))
+  expect_setequal(
+    levels(plot$data$series),
+    c("sgd", "sgd, momentum = 0.9", "nesterov, momentum = 0.9", "adam")
+  )
+  expect_identical(levels(plot$data$panel), paste("batch_size =", 1:2))
+  expect_identical(plot$labels$x, "Epochs")
+})
+
 test_that("a plot that cannot be drawn is refused", {
   result <- made_result()
   expect_refusal(plot(result, "tradeoff"), "test_loss", "result")

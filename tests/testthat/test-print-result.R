@@ -7,7 +7,7 @@ test_that("a result, a grid and their parts print well", {
   measures <- c("divergence", "stability", "train_loss", "test_loss")
   expect_snapshot({
     result
-    head(result, 3)
+    made_result(steps = 1:3, measures = "divergence", exact = estimate)
     made_result(sizes = 1:4 * 100, steps = 1:2, measures = measures)
     made_influence()
   })
@@ -17,7 +17,7 @@ test_that("any grid fits one screen", {
   results <- list(
     made_result(sizes = 1:50 * 10),
     made_result(sizes = 1:50 * 10, exact = estimate, upper_bound = 1e9),
-    rbind(made_result(), made_result(problem = strrep("long ", 12)))
+    made_result(sizes = 1:2, problem = strrep("long ", 6 * n))
   )
   for (result in results) {
     lines <- capture.output(print(result))
@@ -28,17 +28,17 @@ test_that("any grid fits one screen", {
   expect_gt(length(capture.output(print(results[[1]], max_rows = Inf))), 800)
 })
 
-test_that("filtered and combined results show their own rows", {
-  result <- made_result()
-  expect_match(printed(result[result$step <= 4096, ]), "40.96.*At step 4,096")
-  expect_match(printed(rbind(result, result)), "measure +run +estimate")
-  expect_match(printed(result[0, ]), "0 rows")
-  expect_identical(
-    printed(result[c("step", "estimate")]),
-    printed(as.data.frame(result)[c("step", "estimate")])
-  )
-  capture.output(returned <- expect_invisible(print(result)))
-  expect_identical(returned, result)
+test_that("digits is honoured, as an argument and as an option", {
+  result <- made_result(estimate = pi, std_error = exp(-1))
+  wide <- made_result(sizes = 1:7, estimate = pi, std_error = exp(-1))
+  expect_match(printed(result), "3.142 +0.37 ")
+  expect_match(printed(result, digits = 7), "3.141593 +0.3678794 ")
+  expect_match(printed(wide, digits = 5), "3.1416 \\(0.36788\\)")
+  expect_match(printed(summary(result), digits = 2), " 3.1 ")
+  expect_match(printed(result[1, ], digits = 3), " 3.14 ")
+  expect_refusal(print(result, digits = 0), "`digits`", "argument")
+  withr::local_options(digits = 10)
+  expect_match(printed(result), "3.141593 +0.36788 ")
 })
 
 test_that("caveats appear when they apply, and only then", {
@@ -81,7 +81,8 @@ test_that("a blow-up that was warned of is printed, whatever was measured", {
 
 test_that("combined results do not claim the first one's seed", {
   expect_match(printed(made_result()), "seed = 1")
-  expect_no_match(printed(rbind(made_result(), made_result(sizes = 5))), "seed")
+  both <- rbind(made_result(), made_result(sizes = 5))
+  expect_no_match(printed(summary(both)), "seed")
 })
 
 test_that("the positive class is named", {

@@ -1,0 +1,112 @@
+# What printing and plotting both need to know about the rows of a result. All
+# of it comes from the columns, so it holds after filtering or rbind().
+
+# A plain data frame, with `setting` numbering the settings in order. Columns
+# that the user added are kept, under names that cannot clash with ours.
+result_rows <- function(x, call) {
+  x <- upgrade_frame(x)
+  known <- c(setting_names, result_names)
+  check_columns(x, known, call)
+  is_vector <- vapply(x, function(v) is.atomic(v) && is.null(dim(v)), NA)
+  added <- setdiff(names(x)[is_vector], known)
+  rows <- as.data.frame(x)[!is.na(x$step), c(known, added)]
+  if (nrow(rows) == 0) {
+    stop_sgd("result", "The result has no rows.", call = call)
+  }
+  rows[known] <- lapply(rows[known], as.vector)
+  # bind_rows() leaves NA for the settings that an older result did not have.
+  for (name in names(additions("settings"))) {
+    rows[[name]][is.na(rows[[name]])] <- additions("settings")[[name]]
+  }
+  names(rows) <- c(known, added_name(added))
+  number_settings(rows)
+}
+
+added_name <- function(names) sprintf("added:%s", names)
+
+column_title <- function(names) sub("^added:", "", names)
+
+added_names <- function(rows) grep("^added:", names(rows), value = TRUE)
+
+# An added column joins the setting if it names whole runs, as the `.id` of
+# bind_rows() does. One that would cut a run in pieces does not.
+number_settings <- function(rows) {
+  number <- function(keys) {
+    # rbind() of two runs of one setting repeats its keys.
+    rows$run <- occurrence(group_ids(rows[c(keys, "step", "measure")]))
+    rows$setting <- group_ids(rows[c(keys, "run")])
+    rows
+  }
+  count <- max(number(setting_names)$setting)
+  keys <- setting_names
+  for (name in added_names(rows)) {
+    if (max(number(c(keys, name))$setting) == count) keys <- c(keys, name)
+  }
+  number(keys)
+}
+
+# The added columns that have one value in each setting.
+label_names <- function(rows) {
+  is_label <- function(name) is_constant_in(rows, name, "setting")
+  Filter(is_label, added_names(rows))
+}
+
+is_constant_in <- function(rows, names, groups) {
+  count_groups(rows[c(groups, names)]) == count_groups(rows[groups])
+}
+
+is_complete_result <- function(x) {
+  x <- upgrade_frame(x)
+  nrow(x) > 0 && all(c(setting_names, result_names) %in% names(x)) &&
+    !anyNA(x$step)
+}
+
+check_columns <- function(x, needed, call) {
+  absent <- setdiff(needed, names(x))
+  if (length(absent)) {
+    stop_sgd(
+      "result", "The result lacks the column{?s} {.var {absent}}.",
+      call = call
+    )
+  }
+}
+
+# Numbers the distinct rows of a data frame, in order of first appearance.
+group_ids <- function(columns) {
+  ids <- rep(1, nrow(columns))
+  for (column in columns) {
+    pairs <- ids + max(ids) * match(column, unique(column))
+    ids <- as.double(match(pairs, unique(pairs)))
+  }
+  ids
+}
+
+count_groups <- function(columns) max(group_ids(columns))
+
+occurrence <- function(ids) {
+  stats::ave(ids, ids, FUN = seq_along)
+}
+
+last_steps <- function(rows) {
+  ids <- group_ids(rows[c("setting", "measure")])
+  rows[rows$step == stats::ave(rows$step, ids, FUN = max), ]
+}
+
+# The columns that tell the settings apart, beyond those `given`. One that only
+# follows others, as the default step follows the weight decay, is left out.
+distinguishing_names <- function(rows, given = NULL) {
+  late <- c("schedule", "step_size", "run")
+  candidates <- c(label_names(rows), setdiff(setting_names, late), late)
+  rows <- rows[!duplicated(rows$setting), ]
+  kept <- given
+  for (name in candidates) {
+    if (!is_constant_in(rows, name, kept)) kept <- c(kept, name)
+  }
+  setdiff(kept, given)
+}
+
+# How many times the estimate its upper bound is; NA where that means nothing.
+bound_ratio <- function(rows) {
+  ratio <- rows$upper_bound / rows$estimate
+  replace(ratio, !is.finite(ratio) | ratio <= 0, NA)
+}

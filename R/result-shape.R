@@ -1,0 +1,48 @@
+# A class's print method picks, sorts and hides rows, which is right only for
+# the frame that the package made. So each begins
+#
+#     if (is_reshaped(x, columns)) return(print_plainly(x, ...))
+
+# Whether `x` has other columns than `columns`, or other rows than it was made
+# with.
+is_reshaped <- function(x, columns) {
+  x <- upgrade_frame(x)
+  nrow(x) == 0 || !setequal(names(x), columns) || !has_own_rows(x)
+}
+
+# Remembers the rows of a new frame, by the columns `keys` that identify them.
+mark_rows <- function(x, keys) {
+  structure(x, made_rows = as.list(x)[keys])
+}
+
+has_own_rows <- function(x) {
+  made <- attr(x, "made_rows")
+  if (!is.null(made)) {
+    identical(as.list(x)[names(made)], made)
+  } else if (inherits(x, "sgd_stability")) {
+    follows_record(x, attr(x, "sgdstability"))
+  } else {
+    # Release 0.1.0 marked nothing, but `[` leaves its trace in the row names.
+    .row_names_info(x) < 0
+  }
+}
+
+# A result's record lists its rows: each case, then measure, then step.
+follows_record <- function(x, record) {
+  measures <- unique(x$measure)
+  made <- lapply(record$cases, function(case) {
+    steps <- as.double(case$record)
+    paste(setting_keys(case$columns), rep(measures, each = length(steps)), steps)
+  })
+  held <- paste(setting_keys(x), x$measure, as.double(x$step))
+  setequal(measures, names(record$upper_bounds)) &&
+    identical(held, unlist(made, use.names = FALSE))
+}
+
+print_plainly <- function(x, ..., max_rows = NULL) {
+  if (!is.null(max_rows)) {
+    rlang::local_options(max.print = min(max_rows * max(1, ncol(x)), 2^30))
+  }
+  print(as.data.frame(x), ...)
+  invisible(x)
+}

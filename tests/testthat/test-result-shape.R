@@ -1,0 +1,60 @@
+saved <- Filter(
+  function(x) inherits(x, "sgd_stability"),
+  readRDS(test_path("fixtures", "release-0.1.0.rds"))$values
+)
+results <- list(made_result(sizes = c(100, 200)), saved[[1]])
+
+expect_plain_print <- function(x) {
+  testthat::expect_identical(
+    capture.output(print(x)), capture.output(print(as.data.frame(x)))
+  )
+}
+
+test_that("a result prints as one until it is reshaped", {
+  for (result in c(results, saved)) {
+    expect_output(expect_invisible(print(result)), "^<sgd_stability>")
+    expect_output(print(subset(result, TRUE)), "^<sgd_stability>")
+  }
+  for (result in results) {
+    expect_plain_print(head(result, 3))
+    expect_plain_print(result[0, ])
+    expect_plain_print(result[c(1, NA), ])
+    expect_plain_print(result[rev(seq_len(nrow(result))), ])
+    expect_plain_print(result[result$measure == "stability", ])
+    expect_plain_print(result[c("step", "estimate")])
+    expect_plain_print(rbind(result, result))
+    expect_plain_print(replace(result, "site", "north"))
+  }
+  expect_output(print(results[[1]][-1, ], max_rows = 2), "omitted 29 rows")
+})
+
+test_that("nothing that dplyr did is hidden", {
+  skip_if_not_installed("dplyr")
+  for (result in c(results, lapply(results, summary))) {
+    expect_plain_print(dplyr::mutate(result, twice = 2 * estimate))
+    expect_plain_print(dplyr::slice(result, -1))
+    expect_plain_print(dplyr::arrange(result, -step, -seq_along(step)))
+    expect_plain_print(dplyr::bind_rows(result, result))
+    expect_plain_print(dplyr::bind_rows(a = result, b = result, .id = "site"))
+  }
+})
+
+test_that("an older result bound to a newer has the plain settings", {
+  skip_if_not_installed("dplyr")
+  for (parts in list(results, rev(results))) {
+    both <- dplyr::bind_rows(parts, .id = "site")
+    expect_identical(unique(summary(both)$optimizer), "sgd")
+    expect_output(print(summary(both)), "measure +site")
+  }
+})
+
+test_that("marked rows show any change of rows", {
+  made <- mark_rows(data.frame(key = 1:3, value = 0), "key")
+  reshaped <- function(at) {
+    part <- made[at, ]
+    row.names(part) <- NULL
+    is_reshaped(part, c("key", "value"))
+  }
+  expect_false(reshaped(1:3))
+  for (at in list(1:2, 3:1, c(1:3, 1))) expect_true(reshaped(at))
+})
