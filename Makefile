@@ -17,7 +17,7 @@ using = R_LIBS="$(CURDIR)/build/$(1)$${R_LIBS:+:$$R_LIBS}"
 run_tests = $(call using,$(1)) Rscript tools/test.R tests/testthat '$(FILTER)'
 
 .PHONY: help demo test vignettes check lint format document test-configure \
-  test-install test-portable sanitize bench figure clean
+  test-imports test-install test-portable sanitize bench figure clean
 .NOTPARALLEL:
 .SECONDARY:
 
@@ -77,6 +77,10 @@ figure: setup-test build/optimised/installed
 ## test-configure: test the configure script
 test-configure: setup-test build/optimised/installed build/serial/installed
 	@$(call using,optimised) Rscript tools/test.R tools/tests configure
+
+## test-imports: run the examples with no package but the Imports
+test-imports: setup-test build/optimised/installed
+	@$(call using,optimised) Rscript tools/test.R tools/tests imports
 
 ## test-install: install from the tarball and from git, and run the README
 test-install: setup-test build/optimised/installed

@@ -1,5 +1,6 @@
 #include "ffi.h"
 
+#include <R_ext/Utils.h>
 #include <R_ext/Memory.h>
 #include <string.h>
 
@@ -83,5 +84,13 @@ SEXP field_function(SEXP list, const char *name) {
 void *allocate_in_r(size_t count, size_t size) {
   char *memory = R_alloc(count * size + 2 * (size_t)CACHE_LINE, 1);
   memory += CACHE_LINE - (uintptr_t)memory % CACHE_LINE;
-  return memset(memory, 0, count * size);
+  // The system can take seconds to supply gigabytes, so stay interruptible.
+  const size_t piece = (size_t)1 << 24U;
+  size_t cleared = 0;
+  for (; count * size - cleared > piece; cleared += piece) {
+    memset(memory + cleared, 0, piece);
+    R_CheckUserInterrupt();
+  }
+  memset(memory + cleared, 0, count * size - cleared);
+  return memory;
 }

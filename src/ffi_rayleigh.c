@@ -2,7 +2,6 @@
 #include "ffi.h"
 
 #include <R_ext/Utils.h>
-#include <gsl/gsl_errno.h>
 #include <limits.h>
 
 enum { MOST_EIGENVALUES = 10000 };
@@ -18,8 +17,6 @@ SEXP ffi_rayleigh(SEXP plan, SEXP batch) {
   require(source.n <= MOST_EIGENVALUES || source.table.d <= MOST_EIGENVALUES,
           "source");
 
-  // GSL's own handler would abort R.
-  gsl_set_error_handler_off();
   SEXP result = PROTECT(Rf_allocMatrix(REALSXP, 2, count));
   Crew crew = {
       .job = rayleigh_job, .size = crew_size(threads, count), .items = count};

@@ -3,8 +3,6 @@
 #include "tridiagonal.h"
 
 #include <float.h>
-#include <gsl/gsl_eigen.h>
-#include <gsl/gsl_errno.h>
 #include <math.h>
 #include <string.h>
 
@@ -19,14 +17,14 @@ struct Rayleigh {
   double *results;
   double *result; // the current item's two
   int side, terms;
-  int summed;          // terms so far
-  int dense_rows;      // those of `gram` that are not yet tridiagonal
-  double scale;        // what `gram` was divided by
-  int tiles;           // Lanes in a row of `gram`
-  Lanes *gram;         // side x tiles; only the lower triangle is complete
-  double *lines;       // a strip of the data: side x STRIP
-  Lanes *panels;       // the same strip: tiles x STRIP
-  double *eigenvalues; // side; scratch until the end
+  int summed;     // terms so far
+  int dense_rows; // those of `gram` that are not yet tridiagonal
+  double scale;   // what `gram` was divided by
+  int tiles;      // Lanes in a row of `gram`
+  Lanes *gram;    // side x tiles; only the lower triangle is complete
+  double *lines;  // a strip of the data: side x STRIP
+  Lanes *panels;  // the same strip: tiles x STRIP
+  double *work;   // side
 };
 
 Rayleigh *rayleigh_new(const Kernel *kernel, const Source *source,
@@ -45,7 +43,7 @@ Rayleigh *rayleigh_new(const Kernel *kernel, const Source *source,
                      .gram = allocate(side * tiles, sizeof(Lanes)),
                      .lines = allocate(side * STRIP, sizeof(double)),
                      .panels = allocate(tiles * STRIP, sizeof(Lanes)),
-                     .eigenvalues = allocate(side, sizeof(double))};
+                     .work = allocate(side, sizeof(double))};
   self->results = results;
   return self;
 }
@@ -97,46 +95,36 @@ static void add_strip(Rayleigh *self) {
   self->summed += count;
 }
 
-static gsl_matrix_view gram_view(Rayleigh *self) {
-  return gsl_matrix_view_array_with_tda((double *)self->gram, self->side,
-                                        self->side,
-                                        (size_t)self->tiles * LANES);
+static Symmetric gram_view(const Rayleigh *self) {
+  return (Symmetric){(double *)self->gram, self->side,
+                     (size_t)self->tiles * LANES};
 }
 
-// GSL's iteration has no cap, so it is only given finite entries near 1.
-// Returns false if the entries are all zero, or not finite.
+// Makes the largest entry, which is on the diagonal, 1. Returns false if the
+// entries are all zero, or not finite.
 static bool scale_gram(Rayleigh *self) {
-  gsl_matrix_view gram = gram_view(self);
-  const gsl_vector_view diagonal = gsl_matrix_diagonal(&gram.matrix);
-  self->scale = gsl_vector_max(&diagonal.vector);
-  gsl_matrix_scale(&gram.matrix, 1 / self->scale);
+  const Symmetric gram = gram_view(self);
+  self->scale = 0;
+  for (int i = 0; i < gram.side; i++) {
+    const double entry = symmetric_row(&gram, i)[i];
+    self->scale = fmax(self->scale, isnan(entry) ? INFINITY : entry);
+  }
+  for (int i = 0; i < gram.side; i++) {
+    for (int j = 0; j <= i; j++) {
+      symmetric_row(&gram, i)[j] /= self->scale;
+    }
+  }
   return isnormal(self->scale);
 }
 
 static void find_least_eigenvalue(Rayleigh *self) {
-  gsl_matrix_view gram = gram_view(self);
-  gsl_vector_view values = gsl_vector_view_array(self->eigenvalues, self->side);
-  gsl_eigen_symm_workspace *workspace = gsl_eigen_symm_alloc(self->side);
-  if (!workspace) {
-    return;
-  }
-  const int status = gsl_eigen_symm(&gram.matrix, &values.vector, workspace);
-  gsl_eigen_symm_free(workspace);
-  if (status != GSL_SUCCESS) {
-    return;
-  }
-
+  const Symmetric gram = gram_view(self);
   const double unit = self->scale / self->dataset.source->n;
-  double least = gsl_vector_max(&values.vector);
-  const double rounding = least * fmax(self->terms, 1000) * DBL_EPSILON;
-  for (int i = 0; i < self->side; i++) {
-    if (self->eigenvalues[i] > rounding) {
-      least = fmin(least, self->eigenvalues[i]);
-    } else {
-      self->result[1] = rounding * unit;
-    }
-  }
-  self->result[0] = least * unit;
+  const double rounding = tridiagonal_eigenvalue(&gram, gram.side - 1) *
+                          fmax(self->terms, 1000) * DBL_EPSILON;
+  const int zeros = tridiagonal_count_below(&gram, rounding);
+  self->result[0] = tridiagonal_eigenvalue(&gram, zeros) * unit;
+  self->result[1] = zeros > 0 ? rounding * unit : 0;
 }
 
 static WorkState rayleigh_advance(void *worker) {
@@ -153,8 +141,8 @@ static WorkState rayleigh_advance(void *worker) {
     return WORK_GOES_ON;
   }
   if (self->dense_rows > 2) {
-    gsl_matrix_view gram = gram_view(self);
-    tridiagonal_clear_row(&gram.matrix, --self->dense_rows, self->eigenvalues);
+    const Symmetric gram = gram_view(self);
+    tridiagonal_clear_row(&gram, --self->dense_rows, self->work);
     return WORK_GOES_ON;
   }
   find_least_eigenvalue(self);

@@ -68,6 +68,6 @@ test_that("sizes past the limits are refused within 1 GB of memory", {
   expect_fails_with(capped("-e", "x <- numeric(2e8)"), "cannot allocate")
   expect_succeeds(capped(
     file.path(root, "tools", "test.R"), file.path(root, "tests", "testthat"),
-    "^(settings|problem-data|problem-matrix|rayleigh|row-influence)$"
+    "^(setting-grid|problem-(data|matrix)|paper-rayleigh|study-influence)$"
   ))
 })
