@@ -3,9 +3,9 @@
 
 # A plain data frame, with `setting` numbering the settings in order. Columns
 # that the user added are kept, under names that cannot clash with ours.
-result_rows <- function(x, call) {
+result_rows <- function(x, call, also = NULL) {
   x <- upgrade_frame(x)
-  known <- c(setting_names, result_names)
+  known <- c(setting_names, result_names, also)
   check_columns(x, known, call)
   is_vector <- vapply(x, function(v) is.atomic(v) && is.null(dim(v)), NA)
   added <- setdiff(names(x)[is_vector], known)

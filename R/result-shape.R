@@ -19,7 +19,7 @@ has_own_rows <- function(x) {
   made <- attr(x, "made_rows")
   if (!is.null(made)) {
     identical(as.list(x)[names(made)], made)
-  } else if (inherits(x, "sgd_stability")) {
+  } else if (inherits(x, c("sgd_stability", "sgd_stability_summary"))) {
     follows_record(x, attr(x, "sgdstability"))
   } else {
     # Release 0.1.0 marked nothing, but `[` leaves its trace in the row names.
@@ -29,10 +29,12 @@ has_own_rows <- function(x) {
 
 # A result's record lists its rows: each case, then measure, then step.
 follows_record <- function(x, record) {
+  is_summary <- inherits(x, "sgd_stability_summary")
   measures <- unique(x$measure)
   made <- lapply(record$cases, function(case) {
-    steps <- as.double(case$record)
-    paste(setting_keys(case$columns), rep(measures, each = length(steps)), steps)
+    steps <- as.double(if (is_summary) max(case$record) else case$record)
+    rows <- paste(rep(measures, each = length(steps)), steps)
+    paste(setting_keys(case$columns), rows)
   })
   held <- paste(setting_keys(x), x$measure, as.double(x$step))
   setequal(measures, names(record$upper_bounds)) &&

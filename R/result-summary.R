@@ -17,11 +17,14 @@ summary.sgd_stability <- function(object, ...) {
   )
   last$bound_ratio <- bound_ratio(last)
   names <- c(setting_names, result_names, summary_names)
+  # A summary's own columns are worked out afresh.
+  added <- setdiff(added_names(last), added_name(summary_names))
+  last <- last[c(old_columns_first(names, "sgd_stability"), added)]
   structure(
-    last[old_columns_first(names, "sgd_stability")],
-    row.names = seq_len(nrow(last)),
+    mark_rows(last, c("measure", "estimate")),
+    names = column_title(names(last)), row.names = seq_len(nrow(last)),
     class = c("sgd_stability_summary", "data.frame"),
-    sgdstability = attr(object, "sgdstability")
+    sgdstability = attr(object, "sgdstability"), added = column_title(added)
   )
 }
 
@@ -39,27 +42,29 @@ late_growth <- function(rows) {
 }
 
 #' @export
-print.sgd_stability_summary <- function(x, ...) {
-  if (!is_complete_result(x) || !all(summary_names %in% names(x))) {
-    print(as.data.frame(x), ...)
-    return(invisible(x))
+print.sgd_stability_summary <- function(x, ..., digits = NULL) {
+  figures <- figures_formatter(digits)
+  columns <- c(setting_names, result_names, summary_names, attr(x, "added"))
+  if (is_reshaped(x, columns)) {
+    return(print_plainly(x, ..., digits = digits))
   }
-  rows <- result_rows(x, current_env())
-  rows[summary_names] <- as.data.frame(x)[summary_names]
+  rows <- result_rows(x, current_env(), also = summary_names)
   rows <- rows[order(match(rows$measure, rows$measure)), ]
   keys <- distinguishing_names(rows)
   decimals <- function(values, digits) {
     ifelse(is.na(values), "", sprintf("%.*f", digits, values))
   }
   cells <- Filter(function(cell) any(cell != ""), list(
-    estimate = format_figures(rows$estimate, missing = "NaN"),
-    conf_low = format_figures(rows$conf_low),
-    conf_high = format_figures(rows$conf_high),
-    exact = format_figures(rows$exact),
+    estimate = figures(rows$estimate, missing = "NaN"),
+    conf_low = figures(rows$conf_low),
+    conf_high = figures(rows$conf_high),
+    exact = figures(rows$exact),
     z = decimals(rows$z, 1L),
-    bound_ratio = format_figures(rows$bound_ratio, 2),
+    bound_ratio = figures(rows$bound_ratio, 2),
     growth = decimals(rows$growth, 2L)
   ))
+  others <- setdiff(added_names(rows), keys)
+  cells[column_title(others)] <- lapply(rows[others], format_values)
   meanings <- c(
     z = "z is the estimate minus the exact value, in standard errors.",
     bound_ratio = "bound_ratio is the upper bound over the estimate.",

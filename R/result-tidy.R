@@ -5,7 +5,7 @@
 #'
 #' @param x A data frame from [sgd_stability()] or its `summary()`,
 #'   [row_influence()], [hitting_times()], [stability_bounds()],
-#'   `stability_rates()`, [stability_table()] or [stability_audit()].
+#'   [stability_rates()], [stability_table()] or [stability_audit()].
 #' @param ... Not used, as is usual for `tidy()`.
 #' @return A plain data frame with every row and column of `x`. `std_error`,
 #'   `conf_low` and `conf_high` become `std.error`, `conf.low` and `conf.high`.

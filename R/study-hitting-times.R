@@ -34,7 +34,8 @@
 #'   the condition is impossible, or if no twin met it.
 #' * `exact`: the closed form, or `NA`. It is given for up to 1,000,000 steps,
 #'   wherever [sgd_stability()] has an exact divergence.
-#' @seealso [stability_audit()], which checks the lemmas with this function.
+#' @seealso [plot.sgd_hitting_times()], and [stability_audit()], which checks
+#'   the lemmas with this function.
 #' @export
 #' @examples
 #' # Under steps of 1 / t, an early hit counts for far more than a late one
@@ -65,7 +66,10 @@ hitting_times <- function(problem, data = NULL, ..., by = NULL, loss = NULL,
   })
   report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
   parts <- lapply(studies, `[[`, "columns")
-  bind_parts(parts, old_columns_first(names(parts[[1]]), "settings"))
+  structure(
+    bind_parts(parts, old_columns_first(names(parts[[1]]), "settings")),
+    class = c("sgd_hitting_times", "data.frame")
+  )
 }
 
 add_deadlines <- function(setting, by, only_last, call) {

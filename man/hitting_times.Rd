@@ -112,5 +112,6 @@ hits <- hitting_times(problem_nonconvex(a = 0.5), by = c(1, 100), seed = 1)
 hits[c("by", "condition", "probability", "estimate", "std_error", "exact")]
 }
 \seealso{
-\code{\link[=stability_audit]{stability_audit()}}, which checks the lemmas with this function.
+\code{\link[=plot.sgd_hitting_times]{plot.sgd_hitting_times()}}, and \code{\link[=stability_audit]{stability_audit()}}, which checks
+the lemmas with this function.
 }

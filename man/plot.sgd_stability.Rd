@@ -41,8 +41,9 @@ autoplot.sgd_stability(
 \code{"step_size"} or \code{"weight_decay"}, to show each setting's last step. That
 is the default for a grid with one recorded step. Not for \code{"tradeoff"}.}
 
-\item{colour}{What colour stands for: a column of the setting, such as
-\code{"n"}, or \code{"measure"}, which puts the measures in one panel.}
+\item{colour}{The column that colour stands for: any of \code{x}, one that you
+added included. \code{"measure"} puts the measures in one panel. A column that
+changes along a curve colours its points.}
 
 \item{bounds}{Whether to draw the bounds. \code{NULL} draws those that are near
 enough to the estimates.}
@@ -73,9 +74,10 @@ better" figure of Hardt, Recht and Singer (2016). A \code{"tradeoff"} path start
 after the first epoch, and ends in a point with intervals.
 
 Colour tells the settings of a grid apart, and panels too if more than one
-thing varies. The caption names what is left out: bounds that would flatten
-the curves, settings at which SGD blew up, and values that a log axis
-cannot show.
+thing varies. A column that names whole runs, such as the \code{.id} of
+\code{dplyr::bind_rows()}, counts as a setting. The caption names what is left
+out: bounds that would flatten the curves, settings at which SGD blew up, and
+values that a log axis cannot show.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -9,7 +9,7 @@
 \usage{
 \method{print}{sgd_row_influence}(x, ..., max_rows = 10)
 
-\method{print}{sgd_stability}(x, ..., max_rows = 12)
+\method{print}{sgd_stability}(x, ..., max_rows = 12, digits = NULL)
 
 \method{summary}{sgd_stability}(object, ...)
 }
@@ -21,6 +21,9 @@
 it treats \code{x} as a plain data frame.}
 
 \item{max_rows}{The most rows of the table to show. \code{Inf} shows all.}
+
+\item{digits}{The significant digits to show. \code{NULL} follows
+\code{options("digits")}, less what Monte Carlo error would drown.}
 }
 \value{
 \code{print()} returns \code{x}, invisibly. \code{summary()} returns a data frame of
@@ -36,19 +39,20 @@ that can be negative.
 }
 \description{
 \code{print()} shows, on one screen, the settings, the estimates at the last step
-beside theory, and any caveat. A result with few rows, such as \code{head(x)}, is
-shown whole. \code{summary()} gives every setting and measure at its last step.
+beside theory, and any caveat. Once you have reshaped a result, by adding or
+dropping columns or by filtering, ordering or binding rows, it prints as the
+data frame that it is.
 }
 \details{
-Both need only the columns, so they work on filtered or combined results.
-Without all the columns, \code{x} is treated as a plain data frame.
+\code{summary()} gives every setting and measure at its last step. It works on a
+reshaped result too, and keeps the columns that you added.
 }
 \examples{
 result <- sgd_stability("nonconvex", n = c(100, 200), seed = 1)
 result
-head(result)
+print(result, digits = 6)
 summary(result)
 }
 \seealso{
-\code{\link[=plot.sgd_stability]{plot.sgd_stability()}}
+\code{\link[=plot.sgd_stability]{plot.sgd_stability()}}, \code{\link[=tidy.sgd_stability]{tidy.sgd_stability()}}
 }

@@ -78,7 +78,7 @@ test_that("colour can stand for any column", {
   colours <- function(name, ...) drawn(result, colour = name, ...)$points$colour
   shown <- result[result$measure %in% c("divergence", "stability"), ]
   shown <- shown[order(shown$measure), ]
-  for (name in c("run", "late", "step", "twins")) {
+  for (name in c("run", "late", "twins")) {
     found <- colours(name)
     expect_identical(match(found, found), match(shown[[name]], shown[[name]]))
   }

@@ -44,8 +44,10 @@ test_that("an older result bound to a newer has the plain settings", {
   for (parts in list(results, rev(results))) {
     both <- dplyr::bind_rows(parts, .id = "site")
     expect_identical(unique(summary(both)$optimizer), "sgd")
-    expect_output(print(summary(both)), "measure +site")
+    expect_identical(unique(summary(both)$site), c("1", "2"))
   }
+  twice <- dplyr::bind_rows(a = results[[2]], b = results[[2]], .id = "site")
+  expect_output(print(summary(twice)), "measure +site")
 })
 
 test_that("marked rows show any change of rows", {
