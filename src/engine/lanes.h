@@ -11,6 +11,8 @@ typedef struct {
   _Alignas(CACHE_LINE) double lane[LANES];
 } Lanes;
 
+static inline int smaller(int a, int b) { return a < b ? a : b; }
+
 // Returns zeroed memory on cache lines of its own, or does not return. The
 // caller of the engine owns it, so a run can be abandoned at any point.
 typedef void *(*Allocate)(size_t count, size_t size);

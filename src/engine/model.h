@@ -6,6 +6,8 @@
 
 #include "dataset.h"
 
+enum { MOST_PAGE_ROWS = 48 };
+
 typedef struct Model Model;
 
 // `out` and `slope` have one entry for each output. Lanes may differ in y.
@@ -33,12 +35,13 @@ typedef struct {
 // The loss and its gradient are those of one row, times its weight.
 typedef struct {
   const char *name;
-  // Leaves the outputs at the start of `work`; NULL if there is no head.
-  void (*forward)(const Model *model, const Lanes *w, const Row *row,
-                  Lanes *work);
+  // Leaves the outputs of up to page_rows() rows at the start of each one's
+  // work; NULL if there is no head.
+  void (*forward)(const Model *model, const Lanes *w, const Row *rows,
+                  int count, Lanes *work);
   void (*gradient)(const Model *model, const Lanes *w, const Row *row,
                    Lanes *work, Lanes *gradient);
-  // One of the next two may be NULL. `value` also leaves any outputs in `work`.
+  // With no head, one of the next two gives the loss.
   void (*value)(const Model *model, const Lanes *w, const Row *row, Lanes *work,
                 Lanes *value);
   // Lane a's loss minus lane b's, where subtracting values would lose digits.
@@ -83,9 +86,22 @@ static inline int hidden_units(const Model *model) {
   return model->depth ? model->layers[model->depth - 1].first_unit : 0;
 }
 
-// The outputs and their slopes, and then the same for the hidden units.
+// One row's work: the outputs and their slopes, and then the same for each
+// hidden layer. An odd size spreads the rows over the sets of the cache.
+static inline ptrdiff_t row_work_size(const Model *model) {
+  return 2 * ((ptrdiff_t)model->outputs + hidden_units(model) + model->depth) +
+         1;
+}
+
+// How many rows the model takes at once: a batch of 32 and its patches, unless
+// their work would pass 16 MB.
+static inline int page_rows(const Model *model) {
+  const int fitting = 1 + (1 << 16) / (int)row_work_size(model);
+  return model->depth ? smaller(MOST_PAGE_ROWS, fitting) : 1;
+}
+
 static inline size_t model_work_size(const Model *model) {
-  return 2 * ((size_t)model->outputs + hidden_units(model));
+  return page_rows(model) * row_work_size(model);
 }
 
 static inline bool is_linear(const Model *model) { return model->depth == 1; }

@@ -34,7 +34,8 @@ static void replicate_start(void *worker, int item) {
 // The base run is the same in every block, so only the first one measures it.
 static bool measures_base_run(const Replicate *self) {
   const Plan *plan = self->plan;
-  return plan->report == REPORT_MEASURES && plan->model.architecture->value &&
+  return plan->report == REPORT_MEASURES &&
+         (plan->model.head || plan->model.architecture->value) &&
          self->trainer.first_twin == 0;
 }
 

@@ -30,44 +30,54 @@ double lane_distance(const Lanes *u, int a, const Lanes *w, int b, int size) {
   return distance;
 }
 
-// gaps[k] = twin k's loss at the example minus its base run's, for
-// first <= k < end.
-static void loss_gaps(const Sitting *sitting, const Table *table, int example,
-                      int first, int end, double *gaps) {
+// Every lane's loss at up to LANES examples, unless the model gives its gaps.
+static void take_losses(const Sitting *sitting, Examples examples,
+                        Lanes *losses) {
+  if (!sitting->snapshot.model.architecture->loss_gap) {
+    snapshot_losses(&sitting->snapshot, examples, losses);
+  }
+}
+
+// Twin k's loss at example i of those, minus its base run's.
+static double loss_gap(const Sitting *sitting, Examples examples,
+                       const Lanes *losses, int i, int k) {
   const Plan *plan = sitting->trainer->plan;
   const Model *model = &plan->model;
-  if (model->architecture->loss_gap) {
-    const Row row = table_row(table, example, 0);
-    for (int k = first; k < end; k++) {
-      gaps[k] = model->architecture->loss_gap(model, sitting->snapshot.w,
-                                              twin_lane(plan, k),
-                                              base_lane(plan, k), &row);
-    }
-    return;
+  const int twin = twin_lane(plan, k);
+  const int base = base_lane(plan, k);
+  if (!model->architecture->loss_gap) {
+    return losses[i].lane[twin] - losses[i].lane[base];
   }
-  Score score = {0};
-  snapshot_score(&sitting->snapshot, table, example, false, &score);
-  for (int k = first; k < end; k++) {
-    gaps[k] = score.loss.lane[twin_lane(plan, k)] -
-              score.loss.lane[base_lane(plan, k)];
-  }
+  const Row row = table_row(examples.table, example_at(examples, i), 0);
+  return model->architecture->loss_gap(model, sitting->snapshot.w, twin, base,
+                                       &row);
 }
 
-static double loss_gap(const Sitting *sitting, int example, int k) {
-  double gaps[LANES];
-  loss_gaps(sitting, &sitting->trainer->dataset->table, example, k, k + 1,
-            gaps);
-  return gaps[k];
-}
-
-// The rise in the loss at the example that twin k goes without.
-static double loss_change(const Sitting *sitting, int k) {
+// Each twin's gap at an example of its own.
+static void own_gaps(const Sitting *sitting,
+                     int (*example_of)(const Trainer *trainer, int k),
+                     double *gaps) {
   const Trainer *trainer = sitting->trainer;
+  int order[LANES];
+  for (int k = 0; k < trainer->twin_count; k++) {
+    order[k] = example_of(trainer, k);
+  }
+  const Examples examples = {&trainer->dataset->table, order, 0,
+                             trainer->twin_count};
+  Lanes losses[LANES];
+  take_losses(sitting, examples, losses);
+  for (int k = 0; k < examples.count; k++) {
+    gaps[k] = loss_gap(sitting, examples, losses, k, k);
+  }
+}
+
+// The example that twin k goes without.
+static int removed_example(const Trainer *trainer, int k) {
   const Plan *plan = trainer->plan;
   const int position = plan->pairing == PAIRING_SWAP
                            ? plan->pair_position
                            : trainer->twins[k].position;
-  return loss_gap(sitting, dataset_example(trainer->dataset, position), k);
+  return dataset_example(trainer->dataset, position);
 }
 
 static void take_divergence(const Sitting *sitting, double *slot) {
@@ -88,10 +98,12 @@ static void take_divergence_norm(const Sitting *sitting, double *slot) {
 // the same mean, and averaging the two lowers the variance.
 static void take_average_stability(const Sitting *sitting, double *slot) {
   const Trainer *trainer = sitting->trainer;
+  double rises[LANES];
+  double mirrors[LANES];
+  own_gaps(sitting, removed_example, rises);
+  own_gaps(sitting, trainer_replacement, mirrors);
   for (int k = 0; k < trainer->twin_count; k++) {
-    const double mirror =
-        -loss_gap(sitting, trainer_replacement(trainer, k), k);
-    *slot += trainer->twins[k].weight * (loss_change(sitting, k) + mirror) / 2;
+    *slot += trainer->twins[k].weight * (rises[k] - mirrors[k]) / 2;
   }
 }
 
@@ -99,11 +111,16 @@ static void take_average_stability(const Sitting *sitting, double *slot) {
 static void take_probes(const Sitting *sitting, double *slot) {
   const Trainer *trainer = sitting->trainer;
   const Table *probes = &trainer->plan->probes;
-  for (int i = 0; i < probes->count; i++) {
-    double gaps[LANES];
-    loss_gaps(sitting, probes, i, 0, trainer->twin_count, gaps);
-    for (int k = 0; k < trainer->twin_count; k++) {
-      slot[i] += trainer->twins[k].weight * fabs(gaps[k]);
+  for (int first = 0; first < probes->count; first += LANES) {
+    const Examples examples = {probes, NULL, first,
+                               smaller(LANES, probes->count - first)};
+    Lanes losses[LANES];
+    take_losses(sitting, examples, losses);
+    for (int i = 0; i < examples.count; i++) {
+      for (int k = 0; k < trainer->twin_count; k++) {
+        slot[first + i] += trainer->twins[k].weight *
+                           fabs(loss_gap(sitting, examples, losses, i, k));
+      }
     }
   }
 }
@@ -119,27 +136,43 @@ static double prediction_gap(const Plan *plan, const Lanes *out, int k) {
   return plan->model.outputs > 1 ? sum / 2 : sum;
 }
 
+typedef struct {
+  const Trainer *trainer;
+  int replacements[LANES]; // among the held-out examples
+  double sums[LANES];      // of each twin's gaps
+} PredictionGaps;
+
 // A twin's replacement is not held out from it.
+static void add_prediction_gaps(const Snapshot *snapshot,
+                                const Reading *reading, void *context) {
+  PredictionGaps *gaps = context;
+  const Model *model = &snapshot->model;
+  if (model->head->respond) {
+    model->head->respond(model, reading->outputs);
+  }
+  for (int k = 0; k < gaps->trainer->twin_count; k++) {
+    if (reading->index != gaps->replacements[k]) {
+      gaps->sums[k] += reading->share *
+                       prediction_gap(gaps->trainer->plan, reading->outputs, k);
+    }
+  }
+}
+
 static void take_prediction_change(const Sitting *sitting, double *slot) {
   const Trainer *trainer = sitting->trainer;
-  const Plan *plan = trainer->plan;
-  const Table *table = &trainer->dataset->table;
-  const int held_out = table->count - plan->source.n;
-  const int count = held_out < MOST_PREDICTIONS ? held_out : MOST_PREDICTIONS;
-  for (int i = 0; i < count; i++) {
-    const int example = dataset_example(trainer->dataset, plan->source.n + i);
-    const int size = example_size(table, example);
-    for (int member = 0; member < size; member++) {
-      const Row row = table_row(table, example, member);
-      const Lanes *out = snapshot_predict(&sitting->snapshot, &row);
-      for (int k = 0; k < trainer->twin_count; k++) {
-        const int own = (trainer->first_twin + k) % held_out;
-        if (i != own) {
-          *slot += trainer->twins[k].weight * prediction_gap(plan, out, k) /
-                   (count - (own < count)) / size;
-        }
-      }
-    }
+  const Dataset *dataset = trainer->dataset;
+  const int n = trainer->plan->source.n;
+  const int held_out = dataset->table.count - n;
+  const Examples examples = {&dataset->table, dataset->order, n,
+                             smaller(held_out, MOST_PREDICTIONS)};
+  PredictionGaps gaps = {.trainer = trainer};
+  for (int k = 0; k < trainer->twin_count; k++) {
+    gaps.replacements[k] = (trainer->first_twin + k) % held_out;
+  }
+  snapshot_read(&sitting->snapshot, examples, add_prediction_gaps, &gaps);
+  for (int k = 0; k < trainer->twin_count; k++) {
+    const int count = examples.count - (gaps.replacements[k] < examples.count);
+    *slot += count ? trainer->twins[k].weight * gaps.sums[k] / count : 0;
   }
 }
 
@@ -173,10 +206,12 @@ static void report_measures(const Sitting *sitting, double *out) {
 static void report_twins(const Sitting *sitting, double *out) {
   const Trainer *trainer = sitting->trainer;
   out += (size_t)trainer->first_twin * TWIN_SLOTS;
+  double rises[LANES];
+  own_gaps(sitting, removed_example, rises);
   for (int k = 0; k < trainer->twin_count; k++, out += TWIN_SLOTS) {
     const Twin *twin = &trainer->twins[k];
     out[TWIN_DIVERGENCE] = sitting->distances[k];
-    out[TWIN_LOSS_CHANGE] = loss_change(sitting, k);
+    out[TWIN_LOSS_CHANGE] = rises[k];
     out[TWIN_WEIGHT] = twin->weight;
     out[TWIN_FIRST_HIT] = twin->first_hit ? (double)twin->first_hit : INFINITY;
   }

@@ -45,18 +45,16 @@ static int part_size(const Plan *plan, int part) {
   return part == PART_TRAIN ? source->n : source->table.count - source->n;
 }
 
-static void score_example(Scorer *scorer) {
+// The next `count` examples of the part.
+static Examples next_examples(const Scorer *scorer, int count) {
   const Plan *plan = scorer->trainer->plan;
   const Dataset *dataset = scorer->trainer->dataset;
-  const Table *table = &plan->probes;
-  int example = scorer->scored++;
-  if (scorer->part != PART_PROBES) {
-    table = &dataset->table;
-    example = dataset_example(
-        dataset, example + (scorer->part == PART_TEST ? plan->source.n : 0));
+  if (scorer->part == PART_PROBES) {
+    return (Examples){&plan->probes, NULL, scorer->scored, count};
   }
-  snapshot_score(&scorer->snapshot, table, example,
-                 counts_misses(plan, scorer->part), &scorer->score);
+  const int start = scorer->part == PART_TEST ? plan->source.n : 0;
+  return (Examples){&dataset->table, dataset->order, start + scorer->scored,
+                    count};
 }
 
 static void finish_part(Scorer *scorer) {
@@ -83,11 +81,12 @@ bool scorer_score(Scorer *scorer) {
     scorer->snapshot = snapshot_new(plan, scorer->models, trainer->block.work);
   }
   const int size = part_size(plan, scorer->part);
-  const int pause =
-      scorer->scored + rows_at_once(plan->model.size, MOST_EXAMPLES);
-  while (scorer->scored < size && scorer->scored < pause) {
-    score_example(scorer);
-  }
+  const int page = page_rows(&plan->model);
+  const int pages = 1 + rows_at_once(plan->model.size, MOST_EXAMPLES) / page;
+  const int count = smaller(pages * page, size - scorer->scored);
+  snapshot_score(&scorer->snapshot, next_examples(scorer, count),
+                 counts_misses(plan, scorer->part), &scorer->score);
+  scorer->scored += count;
   if (scorer->scored == size) {
     finish_part(scorer);
   }

@@ -1,5 +1,7 @@
 #include "snapshot.h"
 
+#include <string.h>
+
 size_t snapshot_work_size(const Model *model) {
   return model_work_size(model) + (model->shift ? model->layers[0].units : 0);
 }
@@ -17,6 +19,68 @@ Snapshot snapshot_new(const Plan *plan, const Lanes *w, Lanes *work) {
   return snapshot;
 }
 
+void snapshot_read(const Snapshot *snapshot, Examples examples, Reader reader,
+                   void *context) {
+  const Model *model = &snapshot->model;
+  const int room = page_rows(model);
+  Row rows[MOST_PAGE_ROWS];
+  Reading readings[MOST_PAGE_ROWS];
+  for (int index = 0, member = 0; index < examples.count;) {
+    int count = 0;
+    for (; count < room && index < examples.count; count++) {
+      const int example = example_at(examples, index);
+      const int size = example_size(examples.table, example);
+      rows[count] = table_row(examples.table, example, member);
+      readings[count] =
+          (Reading){&rows[count], index, 1. / size,
+                    snapshot->work + count * row_work_size(model)};
+      if (++member == size) {
+        member = 0;
+        index++;
+      }
+    }
+    if (model->head) {
+      model->architecture->forward(model, snapshot->w, rows, count,
+                                   snapshot->work);
+    }
+    for (int r = 0; r < count; r++) {
+      reader(snapshot, &readings[r], context);
+    }
+  }
+}
+
+static void add_loss(const Snapshot *snapshot, const Reading *reading,
+                     Lanes *sum) {
+  const Model *model = &snapshot->model;
+  const Row *row = reading->row;
+  double share = reading->share;
+  Lanes loss;
+  if (model->head) {
+    Lanes y;
+    for (int lane = 0; lane < LANES; lane++) {
+      y.lane[lane] = row->y;
+    }
+    model->head->value(model, reading->outputs, &y, &loss);
+    share *= row->weight;
+  } else {
+    model->architecture->value(model, snapshot->w, row, snapshot->work, &loss);
+  }
+  for (int lane = 0; lane < LANES; lane++) {
+    sum->lane[lane] += share * loss.lane[lane];
+  }
+}
+
+static void add_to_own_loss(const Snapshot *snapshot, const Reading *reading,
+                            void *losses) {
+  add_loss(snapshot, reading, (Lanes *)losses + reading->index);
+}
+
+void snapshot_losses(const Snapshot *snapshot, Examples examples,
+                     Lanes *losses) {
+  memset(losses, 0, examples.count * sizeof(Lanes));
+  snapshot_read(snapshot, examples, add_to_own_loss, losses);
+}
+
 // A tie goes to the first class, and outputs that are not numbers stay so.
 static double miss(const Model *model, const Lanes *out, int lane, double y) {
   if (isnan(out[0].lane[lane])) {
@@ -32,31 +96,27 @@ static double miss(const Model *model, const Lanes *out, int lane, double y) {
   return best != y;
 }
 
-void snapshot_score(const Snapshot *snapshot, const Table *table, int example,
-                    bool counts_misses, Score *score) {
-  const Model *model = &snapshot->model;
-  const int size = example_size(table, example);
-  const double share = 1. / size;
-  for (int i = 0; i < size; i++) {
-    const Row row = table_row(table, example, i);
-    Lanes loss;
-    model->architecture->value(model, snapshot->w, &row, snapshot->work, &loss);
-    for (int lane = 0; lane < LANES; lane++) {
-      score->loss.lane[lane] += share * loss.lane[lane];
-    }
-    for (int lane = 0; counts_misses && lane < LANES; lane++) {
-      score->misses.lane[lane] +=
-          share * row.weight * miss(model, snapshot->work, lane, row.y);
-    }
-    score->weight += share * row.weight;
+static void score_row(const Snapshot *snapshot, const Reading *reading,
+                      void *context) {
+  Score *score = context;
+  add_loss(snapshot, reading, &score->loss);
+  score->weight += reading->share * reading->row->weight;
+}
+
+static void score_row_and_misses(const Snapshot *snapshot,
+                                 const Reading *reading, void *context) {
+  Score *score = context;
+  const Row *row = reading->row;
+  score_row(snapshot, reading, score);
+  for (int lane = 0; lane < LANES; lane++) {
+    score->misses.lane[lane] +=
+        reading->share * row->weight *
+        miss(&snapshot->model, reading->outputs, lane, row->y);
   }
 }
 
-const Lanes *snapshot_predict(const Snapshot *snapshot, const Row *row) {
-  const Model *model = &snapshot->model;
-  model->architecture->forward(model, snapshot->w, row, snapshot->work);
-  if (model->head->respond) {
-    model->head->respond(model, snapshot->work);
-  }
-  return snapshot->work;
+void snapshot_score(const Snapshot *snapshot, Examples examples,
+                    bool counts_misses, Score *score) {
+  snapshot_read(snapshot, examples,
+                counts_misses ? score_row_and_misses : score_row, score);
 }

@@ -10,6 +10,22 @@ typedef struct {
   Lanes *work;
 } Snapshot;
 
+// `work` has snapshot_work_size() entries.
+Snapshot snapshot_new(const Plan *plan, const Lanes *w, Lanes *work);
+size_t snapshot_work_size(const Model *model);
+
+// The examples order[first], order[first + 1], ... of a table.
+typedef struct {
+  const Table *table;
+  const int *order; // NULL for the table's own
+  int first, count;
+} Examples;
+
+static inline int example_at(Examples examples, int index) {
+  const int position = examples.first + index;
+  return examples.order ? examples.order[position] : position;
+}
+
 // Sums over examples, in which a group counts as the mean of its rows.
 typedef struct {
   Lanes loss;
@@ -17,15 +33,28 @@ typedef struct {
   double weight; // of all rows
 } Score;
 
-// `work` has snapshot_work_size() entries.
-Snapshot snapshot_new(const Plan *plan, const Lanes *w, Lanes *work);
-size_t snapshot_work_size(const Model *model);
-
-// Adds an example to the score; to its misses only if `counts_misses`.
-void snapshot_score(const Snapshot *snapshot, const Table *table, int example,
+// Adds the examples to the score; to its misses only if `counts_misses`.
+void snapshot_score(const Snapshot *snapshot, Examples examples,
                     bool counts_misses, Score *score);
 
-// The outputs at a row, on the scale of the response. They live in `work`.
-const Lanes *snapshot_predict(const Snapshot *snapshot, const Row *row);
+// Writes the loss of each example.
+void snapshot_losses(const Snapshot *snapshot, Examples examples,
+                     Lanes *losses);
+
+// One row of the examples, with the model's outputs there.
+typedef struct {
+  const Row *row;
+  int index;      // of its example, among those read
+  double share;   // of that example
+  Lanes *outputs; // the reader may overwrite them
+} Reading;
+
+typedef void (*Reader)(const Snapshot *snapshot, const Reading *reading,
+                       void *context);
+
+// Runs the model on the examples' rows, a page at a time, and shows each row to
+// the reader, in order.
+void snapshot_read(const Snapshot *snapshot, Examples examples, Reader reader,
+                   void *context);
 
 #endif

@@ -16,8 +16,9 @@ SGD_HEADERS = ffi.h engine/crew.h engine/dataset.h engine/indices.h \
   engine/kernel/group.h engine/kernel/head_margin.h \
   engine/kernel/head_softmax.h engine/kernel/model_box.h \
   engine/kernel/model_layers.h engine/kernel/model_quadratic.h \
-  engine/kernel/optimizers.h engine/kernel/shrink.h \
-  engine/kernel/step_general.h engine/kernel/step_margin.h \
+  engine/kernel/optimizers.h engine/kernel/page.h engine/kernel/page_slopes.h \
+  engine/kernel/product.h engine/kernel/shrink.h engine/kernel/step_general.h \
+  engine/kernel/step_layered.h engine/kernel/step_margin.h \
   engine/kernel/table.h engine/kernel/vector.h
 
 all: $(SHLIB)

@@ -3,6 +3,7 @@
 #define SGD_KERNEL_MODEL_LAYERS_H
 
 #include "elementary.h"
+#include "page.h"
 
 #include <string.h>
 
@@ -35,28 +36,16 @@ KERNEL void relu_chain(const Lanes *units, int count, Lanes *slopes) {
   }
 }
 
-// Where `work` holds the units of a layer, and the loss's slopes in them.
-INLINE Lanes *layer_units(const Model *model, Lanes *work, int layer) {
-  if (layer == model->depth - 1) {
-    return work;
-  }
-  return work + 2 * (size_t)model->outputs + model->layers[layer].first_unit;
-}
-
-INLINE Lanes *layer_slopes(const Model *model, Lanes *work, int layer) {
-  return layer_units(model, work, layer) +
-         (layer == model->depth - 1 ? model->outputs : hidden_units(model));
-}
-
 INLINE size_t unit_weights(const Layer *layer, int unit) {
   return layer->first_weight + (size_t)unit * layer->inputs;
 }
 
-KERNEL void first_layer_forward(const Model *model, const Lanes *w,
-                                const Row *row, Lanes *units) {
+// The first layer's units, in time for the row's stored values alone.
+KERNEL void sparse_forward(const Model *model, const Lanes *w, const Row *row,
+                           Lanes *units) {
   for (int k = 0; k < model->layers[0].units; k++, w += model->d) {
     row_dot(w, row, &units[k]);
-    if (row->columns && model->shift) {
+    if (model->shift) {
       Lanes product;
       if (model->shift_products) {
         product = model->shift_products[k];
@@ -68,41 +57,20 @@ KERNEL void first_layer_forward(const Model *model, const Lanes *w,
   }
 }
 
-KERNEL void layer_forward(const Layer *layer, const Lanes *w,
-                          const Lanes *inputs, Lanes *units) {
-  const int bias = layer->inputs - 1;
-  for (int k = 0; k < layer->units; k++) {
-    const Lanes *own = w + unit_weights(layer, k);
-    Lanes sum = own[bias];
-    for (int j = 0; j < bias; j++) {
-      EACH_VECTOR(v) { AT(sum, v) += AT(own[j], v) * AT(inputs[j], v); }
+KERNEL void layers_forward(const Model *model, const Lanes *w, const Row *rows,
+                           int count, Lanes *work) {
+  const double *x[MOST_PAGE_ROWS];
+  const Page page = {model, rows, x, work, count};
+  for (int r = 0; r < count; r++) {
+    x[r] = rows[r].x;
+    if (rows->columns) {
+      sparse_forward(model, w, &rows[r], entry_at(page_units(page, 0), 0, r));
     }
-    units[k] = sum;
   }
-}
-
-KERNEL void layers_forward(const Model *model, const Lanes *w, const Row *row,
-                           Lanes *work) {
-  first_layer_forward(model, w, row, layer_units(model, work, 0));
-  for (int layer = 1; layer < model->depth; layer++) {
-    Lanes *inputs = layer_units(model, work, layer - 1);
-    model->activation->apply(inputs, model->layers[layer - 1].units);
-    layer_forward(&model->layers[layer], w, inputs,
-                  layer_units(model, work, layer));
+  if (!rows->columns) {
+    layer_forward(page, w, 0);
   }
-  for (int k = 0; k < model->outputs; k++) {
-    const double offset = output_offset(model, row, k);
-    EACH_VECTOR(v) { AT(work[k], v) += offset; }
-  }
-}
-
-KERNEL void layers_value(const Model *model, const Lanes *w, const Row *row,
-                         Lanes *work, Lanes *value) {
-  Lanes y;
-  fill(&y, row->y);
-  layers_forward(model, w, row, work);
-  model->head->value(model, work, &y, value);
-  EACH_VECTOR(v) { AT(*value, v) *= row->weight; }
+  finish_forward(page, w);
 }
 
 // Writes the layer's gradient, and the slopes in its inputs.
@@ -149,7 +117,7 @@ KERNEL void layers_gradient(const Model *model, const Lanes *w, const Row *row,
                             Lanes *work, Lanes *gradient) {
   Lanes y;
   fill(&y, row->y);
-  layers_forward(model, w, row, work);
+  layers_forward(model, w, row, 1, work);
   model->head->slope(model, work, &y, work + model->outputs);
   double weight = row->weight; // enters once, at the last layer
   for (int layer = model->depth - 1; layer > 0; layer--, weight = 1) {

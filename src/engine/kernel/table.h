@@ -9,17 +9,14 @@
 #include "model_layers.h"
 #include "model_quadratic.h"
 #include "step_general.h"
+#include "step_layered.h"
 #include "step_margin.h"
 
 static const Architecture architectures[] = {
-    {.name = "linear",
-     .forward = layers_forward,
-     .gradient = layers_gradient,
-     .value = layers_value},
+    {.name = "linear", .forward = layers_forward, .gradient = layers_gradient},
     {.name = "network",
      .forward = layers_forward,
      .gradient = layers_gradient,
-     .value = layers_value,
      .initial_spread = network_spread},
     {.name = "quadratic",
      .gradient = quadratic_gradient,
@@ -46,6 +43,8 @@ static const Activation activations[] = {
 // The first that accepts a plan runs it.
 static const Stepper steppers[] = {
     {"margin", margin_accepts, NULL, margin_step, NULL, NULL},
+    {"layered", layered_accepts, layered_memory, layered_step, layered_settle,
+     NULL},
     {"general", general_accepts, general_memory, general_step, NULL, NULL},
     {0}};
 
