@@ -106,7 +106,7 @@ build/sanitizers/installed: INSTALL_ENV = $(SANITIZERS)
 
 ## bench: measure speed
 bench: setup-build build/optimised/installed
-	@$(SETUP) system python3-sklearn
+	@$(SETUP) system python3-sklearn python3-torch libopenblas0-serial
 	@$(SETUP) r MASS
 	@$(SETUP) r sgd || echo "The comparison with sgd will be left out."
 	$(call using,optimised) Rscript bench/run.R $(PARTS)

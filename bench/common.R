@@ -18,6 +18,14 @@ make_data <- function(rows, d, loss) {
   list(x = x, y = if (loss == "logistic") sign(y) else y, loss = loss)
 }
 
+# The same columns, with the class of the largest noisy linear score.
+make_classes <- function(rows, d, classes) {
+  x <- make_data(rows, d, "squared")$x
+  scores <- x %*% matrix(rnorm(d * classes, sd = 1 / sqrt(d)), d)
+  y <- max.col(scores + rnorm(length(scores)))
+  list(x = x, y = factor(y), loss = "softmax")
+}
+
 make_problem <- function(data, ...) {
   sgdstability::problem_matrix(
     data$x, data$y,

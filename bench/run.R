@@ -4,7 +4,7 @@ library(sgdstability)
 
 parts <- commandArgs(trailingOnly = TRUE)
 if (length(parts) == 0) {
-  parts <- c("speed", "costs", "scaling")
+  parts <- c("speed", "costs", "batches", "networks", "scaling")
 }
 
 cat(

@@ -37,7 +37,7 @@ is_present() {
     texlive-latex-base) command -v pdflatex ;;
     texlive-latex-recommended) kpsewhich booktabs.sty ;;
     texlive-fonts-recommended) kpsewhich ptmr8t.tfm ;;
-    libomp-dev | python3-sklearn) dpkg -s "$1" | grep 'ok installed' ;;
+    lib* | python3-*) dpkg -s "$1" | grep 'ok installed' ;;
     *) command -v "$1" ;;
   esac
 }

@@ -1,0 +1,47 @@
+# Networks with batches of 32 and momentum, on one thread, against PyTorch. A
+# block of 32 lanes does the same work as PyTorch's 32 models.
+common <- new.env()
+sys.source("bench/common.R", common)
+
+n <- 1000L
+hidden <- 64
+classes <- 10
+batch_size <- 32
+step_size <- 0.01
+momentum <- 0.9
+
+# Seconds an update, for each way of training in PyTorch.
+torch_seconds <- function(data, steps) {
+  rows <- seq_len(n)
+  file <- tempfile()
+  on.exit(unlink(file))
+  writeBin(c(t(data$x[rows, ]), as.integer(data$y[rows]) - 1), file)
+  lines <- system2("/usr/bin/python3", stdout = TRUE, c(
+    "bench/torch_networks.py", file, n, ncol(data$x), hidden, classes,
+    batch_size, step_size, momentum, steps
+  ), env = "OPENBLAS_NUM_THREADS=1")
+  stopifnot(is.null(attr(lines, "status")))
+  read.table(text = lines, col.names = c("pytorch", "precision", "seconds"))
+}
+
+measure_network <- function(d, steps) {
+  data <- common$make_classes(1.25 * n, d, classes)
+  data$loss <- loss_network(hidden)
+  replicates <- 2
+  ours <- common$best_seconds(list(common$stability_call(
+    common$make_problem(data),
+    step_size = step_size, steps = steps, replicates = replicates,
+    control = sgd_control(batch_size, momentum)
+  ))) / (steps * replicates)
+  torch <- torch_seconds(data, steps / 20)
+  data.frame(
+    network = paste(d, hidden, classes, sep = "-"), torch[1:2],
+    our_ms = 1e3 * ours, pytorch_ms = 1e3 * torch$seconds,
+    our_lead = torch$seconds / ours
+  )
+}
+
+common$show_table(
+  "An update of 32 networks: ours in float64, with all default measures",
+  rbind(measure_network(100, steps = 600), measure_network(784, steps = 300))
+)
