@@ -8,6 +8,7 @@
 
 #define R_NO_REMAP
 #define STRICT_R_HEADERS
+#include <R_ext/Rdynload.h>
 #include <Rinternals.h>
 
 // Well past the limits that the R code enforces, and safe from overflow.
@@ -23,6 +24,10 @@ SEXP ffi_dataset(SEXP source, SEXP batch);
 SEXP ffi_rayleigh(SEXP plan, SEXP batch);
 SEXP ffi_kernels(void);
 SEXP ffi_stepper(SEXP plan);
+SEXP ffi_column(SEXP pieces, SEXP ends);
+
+// ffi_columns.c: the classes of the vectors that ffi_column() makes.
+void register_columns(DllInfo *dll);
 
 // ffi_fields.c: typed fields of a named list, or an R error.
 SEXP field(SEXP list, const char *name);

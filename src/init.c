@@ -1,6 +1,5 @@
 #include "ffi.h"
 
-#include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
 
 // Casting through void (*)(void) tells the compiler that the change is meant.
@@ -10,10 +9,11 @@
 static const R_CallMethodDef routines[] = {
     ROUTINE(ffi_simulate, 2), ROUTINE(ffi_indices, 1), ROUTINE(ffi_dataset, 2),
     ROUTINE(ffi_rayleigh, 2), ROUTINE(ffi_kernels, 0), ROUTINE(ffi_stepper, 1),
-    {NULL, NULL, 0}};
+    ROUTINE(ffi_column, 2),   {NULL, NULL, 0}};
 
 void attribute_visible R_init_sgdstability(DllInfo *dll) {
   R_registerRoutines(dll, NULL, routines, NULL, NULL);
+  register_columns(dll);
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);
 }

@@ -1,11 +1,11 @@
 # Shared by Makevars and Makevars.win. R finds no sources in subfolders.
-SGD_OBJECTS = ffi_custom_loss.o ffi_draws.o ffi_fields.o ffi_model.o \
-  ffi_plan.o ffi_rayleigh.o ffi_simulate.o ffi_source.o init.o engine/crew.o \
-  engine/dataset.o engine/generators.o engine/indices.o engine/kernel.o \
-  engine/random.o engine/rayleigh.o engine/replicate.o engine/report.o \
-  engine/scorer.o engine/snapshot.o engine/trainer.o engine/tridiagonal.o \
-  engine/twins.o engine/kernel/avx2.o engine/kernel/avx512.o \
-  engine/kernel/baseline.o
+SGD_OBJECTS = ffi_columns.o ffi_custom_loss.o ffi_draws.o ffi_fields.o \
+  ffi_model.o ffi_plan.o ffi_rayleigh.o ffi_simulate.o ffi_source.o init.o \
+  engine/crew.o engine/dataset.o engine/generators.o engine/indices.o \
+  engine/kernel.o engine/random.o engine/rayleigh.o engine/replicate.o \
+  engine/report.o engine/scorer.o engine/snapshot.o engine/trainer.o \
+  engine/tridiagonal.o engine/twins.o engine/kernel/avx2.o \
+  engine/kernel/avx512.o engine/kernel/baseline.o
 
 SGD_HEADERS = ffi.h engine/crew.h engine/dataset.h engine/indices.h \
   engine/kernel.h engine/lanes.h engine/model.h engine/plan.h \
