@@ -18,21 +18,23 @@
 #' response with two distinct values, `"softmax"` for a factor or text with
 #' more, and `"squared"` otherwise.
 #'
-#' `loss_network()` has one layer of `hidden` tanh units, and a linear output
-#' layer with a bias. Its outputs go to the loss that `NULL` would pick. Each
-#' replicate draws one set of initial weights, which all its runs share: normal,
-#' with variance one over the number of inputs to the layer. It has no global
-#' constants, so no bound applies.
+#' `loss_network()` has a layer of units for each number in `hidden`, and a
+#' linear output layer. Every layer after the first has a bias. The outputs go
+#' to the loss that `NULL` would pick. Each replicate draws one set of initial
+#' weights, which all its runs share: normal, with variance one over the number
+#' of inputs to the layer. It has no global constants, so no bound applies.
 #'
 #' @section Default step size:
 #' `1 / (beta + weight_decay)`. A loss with no `beta` uses `R^2` in its place,
-#' and a network `s R^2 + hidden + 1`, where `s` is 1 or, if larger, the root
-#' mean square of your data's numeric response. With momentum, the step is
-#' multiplied by `1 - momentum`.
+#' and a network `s R^2 + sum(hidden + 1)`, where `s` is 1 or, if larger, the
+#' root mean square of your data's numeric response, less any baseline. With
+#' momentum, the step is multiplied by `1 - momentum`. Adam's is 0.001.
 #'
 #' @param delta The size of residual at which the Huber loss turns linear, in
 #'   the units of the response.
-#' @param hidden The number of hidden units.
+#' @param hidden The number of units in each hidden layer: `c(64, 32)` is two
+#'   layers.
+#' @param activation What the hidden units apply: `"tanh"` or `"relu"`.
 #' @param ... Must be empty.
 #' @return An object of class `sgd_loss`.
 #' @name losses
@@ -58,14 +60,22 @@ loss_huber <- function(delta = 1, ...) {
 
 #' @rdname losses
 #' @export
-loss_network <- function(hidden = 8, ...) {
+loss_network <- function(hidden = 8, ..., activation = "tanh") {
   check_dots_empty()
-  hidden <- check_count(hidden, limit = "weights")
-  new_loss(
+  hidden <- check_count(hidden, limit = "weights", several = TRUE)
+  check_limit(length(hidden), "layers", "The number of layers", current_env())
+  activation <- check_choice(activation, names(activations))
+  loss <- new_loss(
     "network", "any",
-    model = "network", parameters = list(hidden = hidden), hidden = hidden
+    model = "network", hidden = hidden, activation = activation
   )
+  loss$label <- label_without(
+    "network", loss[c("hidden", "activation")], list(activation = "tanh")
+  )
+  loss
 }
+
+activations <- list(tanh = tanh, relu = function(x) pmax(x, 0))
 
 # Bounds on the loss's derivatives in the margin; Inf where there is none.
 margin_constants <- function(lipschitz = Inf, smoothness = Inf, convex = FALSE,

@@ -1,17 +1,24 @@
-default_schedule <- function(problem, weight_decay, momentum, call) {
-  schedule <- problem$defaults$step_size %||%
-    new_schedule("constant", safe_step(problem, weight_decay, momentum))
+default_schedule <- function(problem, setting, call) {
+  schedule <- problem$defaults$step_size %||% new_schedule(
+    "constant",
+    optimizer_of(setting$optimizer)$default_step %||%
+      safe_step(problem, setting)
+  )
   check_number(schedule$scale, above = 0, arg = "step_size", call = call)
   schedule
 }
 
 # Momentum makes each gradient count 1 / (1 - momentum) times.
-safe_step <- function(problem, weight_decay, momentum) {
+safe_step <- function(problem, setting) {
   beta <- problem$constants$smoothness
   if (!is.finite(beta) || beta == 0) {
+    # The guess reads the size of a numeric response, less any baseline.
+    if (head_of(problem$loss)$residual && !is.null(setting$baseline)) {
+      problem$source$y <- problem$source$y - setting$baseline
+    }
     beta <- model_of(problem$loss)$smoothness(problem)
   }
-  (1 - momentum) / (beta + weight_decay)
+  (1 - setting$momentum) / (beta + setting$weight_decay)
 }
 
 advise_step <- function(problem, setting) {
@@ -20,13 +27,18 @@ advise_step <- function(problem, setting) {
     return("This problem grows at any step size, so use fewer steps.")
   }
   began <- format(setting$schedule$scale, digits = 3)
+  if (!is.null(optimizer_of(setting$optimizer)$default_step)) {
+    return(paste0(
+      "This optimizer has no known safe step: try one well below ", began, "."
+    ))
+  }
   if (!is.finite(problem$constants$smoothness)) {
     return(paste0(
       "This loss has no known safe step: try one well below ", began,
       ", or clip the gradients with sgd_control()."
     ))
   }
-  safe <- safe_step(problem, setting$weight_decay, setting$momentum)
+  safe <- safe_step(problem, setting)
   sprintf(
     "A safe step size is %s; this run began with %s.",
     format(safe, digits = 3), began

@@ -15,7 +15,8 @@ requested_settings <- function(problem, ..., one = FALSE, call = caller_env()) {
 # Checks the training arguments of an exported function, fills in the problem's
 # defaults, and crosses them into a list of settings. A setting holds `n`,
 # `steps`, `record`, `epoch_steps`, `schedule`, `sampling`, `weight_decay`,
-# `radius`, and the four fields of sgd_control().
+# `radius`, a value or label for each argument of sgd_control(), `batch_rows`
+# (the examples in a step), `update_rule`, and what resolve_start() gives.
 resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
                              epochs = NULL, step_size = NULL,
                              sampling = "uniform", weight_decay = 0,
@@ -30,7 +31,8 @@ resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
     radius %||% Inf,
     above = 0, infinite = TRUE, arg = "radius", call = call
   )
-  control <- check_control(control %||% sgd_control(), call)
+  cells <- resolve_controls(control %||% sgd_control(), call)
+  cells <- bind_cells(cells, problem, call)
   # A NULL schedule stands for the default, which depends on the decay.
   schedules <- if (is.null(step_size)) {
     list(NULL)
@@ -38,33 +40,44 @@ resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
     as_schedules(step_size, call)
   }
 
+  check_schedule_labels(schedules, call)
+
   settings_at <- function(n) {
-    decays <- resolve_decays(weight_decay %||% 0, n, call)
-    counts <- lengths(list(decays, schedules, sampling))
-    check_limit(
-      prod(counts, length(sizes)), "settings", "The number of settings", call
+    choices <- list(
+      weight_decay = resolve_decays(weight_decay %||% 0, n, call),
+      schedule = schedules, sampling = sampling
     )
-    shared <- c(
-      list(n = n, radius = radius), control,
-      resolve_duration(problem, n, steps, epochs, control, record, call)
-    )
+    count <- prod(lengths(choices), length(sizes))
     check_limit(
-      prod(counts, length(sizes), length(shared$record)), "grid_records",
+      count * length(cells), "settings", "The number of settings", call
+    )
+    timed <- lapply(cells, function(cell) {
+      c(cell, resolve_duration(problem, n, steps, epochs, cell, record, call))
+    })
+    check_limit(
+      count * count_records(timed), "grid_records",
       "Settings times recorded steps", call
     )
-    grid <- arrayInd(seq_len(prod(counts)), counts)
-    apply(grid, 1, simplify = FALSE, function(at) {
-      decay <- decays[[at[[1]]]]
-      c(shared, list(
-        weight_decay = decay,
-        schedule = schedules[[at[[2]]]] %||%
-          default_schedule(problem, decay, control$momentum, call),
-        sampling = sampling[[at[[3]]]]
-      ))
+    lapply(cross(c(choices, list(cell = timed))), function(at) {
+      setting <- c(list(n = n, radius = radius), at$cell, at[names(choices)])
+      setting$schedule <- at$schedule %||%
+        default_schedule(problem, setting, call)
+      setting
     })
   }
-  check_schedule_labels(schedules, call)
   unlist(lapply(sizes, settings_at), recursive = FALSE)
+}
+
+# Fits the cells of the controls to a problem. Each start is worked out once.
+bind_cells <- function(cells, problem, call) {
+  starts <- lapply(cells, function(cell) cell$values$start)
+  distinct <- unique(starts)
+  resolved <- lapply(distinct, resolve_start, problem, call)
+  Map(function(cell, start) {
+    check_coordinates(problem, cell$optimizer, call)
+    cell$values <- NULL
+    c(cell, resolved[[Position(\(x) identical(x, start), distinct)]])
+  }, cells, starts)
 }
 
 # For the functions whose result has no room for a grid.
@@ -73,8 +86,9 @@ resolve_one_setting <- function(problem, ..., call = caller_env()) {
   if (length(settings) > 1) {
     stop_sgd(
       "argument",
-      "{.arg n}, {.arg step_size}, {.arg sampling} and {.arg weight_decay} must
-       each have one value here, not a grid of {length(settings)} settings.",
+      "{.arg n}, {.arg step_size}, {.arg sampling}, {.arg weight_decay} and
+       {.arg control} must each have one value here, not a grid of
+       {length(settings)} settings.",
       call = call
     )
   }
@@ -123,51 +137,6 @@ resolve_decays <- function(weight_decay, n, call) {
     weight_decay,
     min = 0, several = TRUE, arg = arg, call = call
   ))
-}
-
-resolve_duration <- function(problem, n, steps, epochs, control, record, call) {
-  if (!is.null(steps) && !is.null(epochs)) {
-    stop_sgd(
-      "argument",
-      "Give {.arg steps} or {.arg epochs}, not both
-       ({describe_value(steps)} and {describe_value(epochs)}).",
-      call = call
-    )
-  }
-  if (control$batch_size > n) {
-    stop_argument(
-      "batch_size", paste("at most n =", n), control$batch_size, call
-    )
-  }
-  epoch_steps <- ceiling(n / control$batch_size)
-  if (is.null(steps) && is.null(epochs)) {
-    steps <- problem$defaults$steps
-    epochs <- problem$defaults$epochs
-  }
-  if (is.null(steps)) {
-    epochs <- check_number(epochs, above = 0, call = call)
-    # Rounded first, so that 0.07 epochs of 100 steps are 7 steps and not 8.
-    steps <- ceiling(signif(epochs * epoch_steps, 14))
-    check_limit(steps, "steps", "The number of steps in `epochs`", call)
-  }
-  steps <- check_count(steps, limit = "steps", call = call)
-  check_limit(
-    steps * control$batch_size, "steps", "`steps` times `batch_size`", call
-  )
-  list(
-    steps = steps, epoch_steps = epoch_steps,
-    record = resolve_record(record, steps, call)
-  )
-}
-
-# Increasing steps that end at the last one.
-resolve_record <- function(record, steps, call) {
-  if (is.null(record)) {
-    return(unique(c(round(steps^(0:18 / 19)), steps)))
-  }
-  check_limit(length(record), "records", "The length of `record`", call)
-  record <- check_count(record, max = steps, several = TRUE, call = call)
-  sort(unique(c(record, steps)))
 }
 
 # The `schedule` column must tell one function from another.

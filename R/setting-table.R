@@ -4,8 +4,18 @@
 # saved before it existed had. Away from that it is a `feature`, which a bound
 # must declare that it covers: a phrase, or a function of the column that gives
 # one. A setting with no plain value is `basic`, and hypotheses speak of it.
-new_setting <- function(default = NULL, feature = NULL, basic = FALSE) {
-  list(default = default, feature = feature, basic = basic)
+#
+# One with a `check` is an argument of sgd_control(), and crosses into the grid.
+# The check returns its values: a vector, or a list of objects named by label.
+new_setting <- function(default = NULL, feature = NULL, check = NULL,
+                        basic = FALSE) {
+  as.list(environment())
+}
+
+check_numbers <- function(...) {
+  function(x, arg, call) {
+    check_number(x, ..., several = TRUE, arg = arg, call = call)
+  }
 }
 
 setting_table <- list(
@@ -18,19 +28,27 @@ setting_table <- list(
   weight_decay = new_setting(0, "weight decay"),
   radius = new_setting(Inf, "projection"),
   batch_size = new_setting(
-    1, function(size) if (is.finite(size)) "minibatches" else "full batches"
+    1, function(size) if (is.finite(size)) "minibatches" else "full batches",
+    check = check_numbers(min = 1, whole = TRUE, infinite = TRUE)
   ),
-  momentum = new_setting(0, "momentum"),
-  average = new_setting(FALSE, "averaging"),
-  clip = new_setting(Inf, "clipping"),
-  optimizer = new_setting("sgd", function(label) {
-    switch(sub("[(].*", "", label),
-      nesterov = "Nesterov momentum", adam = "Adam", label
-    )
+  momentum = new_setting(0, "momentum", check_numbers(min = 0, below = 1)),
+  average = new_setting(FALSE, "averaging", function(x, arg, call) {
+    check_flag(x, arg, call, several = TRUE)
   }),
-  start = new_setting("zero", function(label) {
-    if (label == "baseline") "a baseline start" else "a given start"
-  })
+  clip = new_setting(
+    Inf, "clipping", check_numbers(above = 0, infinite = TRUE)
+  ),
+  optimizer = new_setting(
+    "sgd", function(label) optimizer_of(label)$feature %||% label,
+    check = function(x, arg, call) as_optimizers(x, arg, call)
+  ),
+  start = new_setting(
+    "zero",
+    function(label) {
+      if (label == "baseline") "a baseline start" else "a given start"
+    },
+    check = function(x, arg, call) as_starts(x, arg, call)
+  )
 )
 
 setting_names <- names(setting_table)
@@ -45,7 +63,7 @@ setting_columns <- function(problem, setting) {
     problem = problem$label, loss = problem$loss$label,
     schedule = setting$schedule$label, step_size = setting$schedule$scale
   )
-  c(labels, setting, setting_defaults())[setting_names]
+  c(labels, setting)[setting_names]
 }
 
 # The features in force for one setting's columns, as phrases that complete "it

@@ -55,7 +55,8 @@ hitting_times <- function(problem, data = NULL, ..., by = NULL, loss = NULL,
   twins <- resolve_twins(problem, twins, call)
   settings <- lapply(settings, add_deadlines, by, is.null(record), call)
   check_limit(
-    length(settings[[1]]$record) * max(twins, length(settings) * length(by)),
+    max(lengths(lapply(settings, `[[`, "record"))) *
+      max(twins, length(settings) * length(by)),
     "grid_records", "Recorded steps times `twins`, or times settings and `by`,",
     call
   )
@@ -144,6 +145,7 @@ second_hits <- function(problem, setting, rows, placed) {
 }
 
 hit_probability <- function(setting, by, condition) {
+  # A full batch has a size of Inf, which makes a hit certain.
   visits <- by * setting$batch_size
   log_miss <- if (setting$sampling == "uniform") {
     visits * log1p(-1 / setting$n)

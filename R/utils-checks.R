@@ -59,11 +59,12 @@ check_length <- function(x, size, arg, call) {
   x
 }
 
-check_flag <- function(x, arg = caller_arg(x), call = caller_env()) {
-  if (!rlang::is_bool(x)) {
+check_flag <- function(x, arg = caller_arg(x), call = caller_env(),
+                       several = FALSE) {
+  if (!is.logical(x) || !has_length(x, several) || anyNA(x)) {
     stop_argument(arg, "TRUE or FALSE", x, call)
   }
-  isTRUE(x)
+  as.vector(x)
 }
 
 check_choice <- function(x, choices, ..., several = FALSE, or = NULL,

@@ -21,3 +21,9 @@ format_vector <- function(values, digits = 7) {
   text <- vapply(values, format, "", digits = digits)
   if (length(text) == 1) text else paste0("c(", toString(text), ")")
 }
+
+# Five hex digits. Labels are saved, so they must not hang on a library's hash.
+short_hash <- function(text) {
+  mix <- function(hash, byte) (hash * 257 + byte) %% 1048573
+  sprintf("%05x", Reduce(mix, as.integer(charToRaw(enc2utf8(text))), 0))
+}

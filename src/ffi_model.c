@@ -47,9 +47,7 @@ static void unpack_layered(SEXP plan, const Kernel *kernel, Model *model) {
   unpack_head(loss, kernel, model);
   if (!is_linear(model)) {
     model->activation =
-        FIND_ENTRY(kernel->activations, field(loss, "activation") == R_NilValue
-                                            ? "tanh"
-                                            : field_string(loss, "activation"));
+        FIND_ENTRY(kernel->activations, field_string(loss, "activation"));
     require(model->activation != NULL, "activation");
   }
 }

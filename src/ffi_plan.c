@@ -69,12 +69,6 @@ static Update unpack_update(SEXP list, const Kernel *kernel) {
                    .clip = field_number(list, "clip", 0, INFINITY),
                    .average = field_flag(list, "average")};
   SEXP rule = field(list, "update_rule");
-  if (rule == R_NilValue) { // stopgap
-    update.parameters = field_doubles(list, "momentum", 1);
-    update.optimizer = FIND_ENTRY(kernel->optimizers,
-                                  *update.parameters > 0 ? "momentum" : "sgd");
-    return update;
-  }
   update.optimizer = FIND_ENTRY(kernel->optimizers, field_string(rule, "name"));
   require(update.optimizer != NULL, "update_rule");
   update.parameters =

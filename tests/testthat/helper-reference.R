@@ -6,19 +6,35 @@ reference_sgd <- function(model, x, y, batches, step_size, w = 0 * x[1, ],
                           control = sgd_control()) {
   shrink <- function(v, limit) v * min(1, limit / sqrt(sum(v^2)))
   path <- matrix(w, length(batches) + 1, length(w), byrow = TRUE)
-  velocity <- 0
+  direction <- reference_optimizer(control)
   for (t in seq_along(batches)) {
     gradients <- lapply(batches[[t]], function(i) {
       shrink(model$gradient(w, x[i, ], y[[i]]), control$clip)
     })
-    velocity <- control$momentum * velocity +
-      Reduce(`+`, gradients) / length(gradients)
+    move <- direction(Reduce(`+`, gradients) / length(gradients), t)
     a <- step_size(t)
-    w <- shrink((1 - a * weight_decay) * w - a * velocity, radius)
+    w <- shrink((1 - a * weight_decay) * w - a * move, radius)
     share <- if (control$average) 1 / t else 1
     path[t + 1, ] <- (1 - share) * path[t, ] + share * w
   }
   path
+}
+
+# The direction of update t given its gradient, as a function that remembers.
+reference_optimizer <- function(control) {
+  optimizer <- control$optimizer[[1]]
+  p <- optimizer$parameters
+  v <- square <- 0
+  function(g, t) {
+    if (optimizer$name == "adam") {
+      v <<- p$beta1 * v + (1 - p$beta1) * g
+      square <<- p$beta2 * square + (1 - p$beta2) * g^2
+      root <- sqrt(square / (1 - p$beta2^t))
+      return(v / (1 - p$beta1^t) / (root + p$epsilon))
+    }
+    v <<- control$momentum * v + g
+    if (optimizer$name == "nesterov") g + control$momentum * v else v
+  }
 }
 
 # Heads are list(value, slope), both functions of (outputs, y).
@@ -60,21 +76,38 @@ reference_linear <- function(head) {
   )
 }
 
-reference_network <- function(head, hidden) {
+reference_network <- function(head, hidden, activation = "tanh") {
   head <- reference_heads[[head]]
+  is_relu <- activation == "relu"
   forward <- function(w, x) {
-    first <- seq_len(hidden * length(x))
-    units <- c(tanh(x %*% matrix(w[first], length(x))), 1)
-    layer <- matrix(w[-first], hidden + 1)
-    list(units = units, layer = layer, outputs = drop(units %*% layer))
+    inputs <- list(x)
+    layers <- list()
+    for (units in hidden) {
+      input <- inputs[[1]]
+      used <- seq_len(units * length(input))
+      layers <- c(list(matrix(w[used], ncol = units)), layers)
+      sums <- input %*% layers[[1]]
+      outputs <- if (is_relu) pmax(sums, 0) else tanh(sums)
+      inputs <- c(list(c(outputs, 1)), inputs)
+      w <- w[-used]
+    }
+    layers <- c(list(matrix(w, length(inputs[[1]]))), layers)
+    # From the output layer down.
+    list(inputs = inputs, layers = layers, m = c(inputs[[1]] %*% layers[[1]]))
   }
   list(
-    value = function(w, x, y) head$value(forward(w, x)$outputs, y),
+    value = function(w, x, y) head$value(forward(w, x)$m, y),
     gradient = function(w, x, y) {
       pass <- forward(w, x)
-      slope <- head$slope(pass$outputs, y)
-      back <- drop(pass$layer %*% slope) * (1 - pass$units^2)
-      c(outer(x, back[seq_len(hidden)]), outer(pass$units, slope))
+      slope <- head$slope(pass$m, y)
+      gradient <- NULL
+      for (i in seq_along(pass$layers)) {
+        input <- pass$inputs[[i]]
+        gradient <- c(outer(input, slope), gradient)
+        gain <- if (is_relu) input > 0 else 1 - input^2
+        slope <- utils::head(c(pass$layers[[i]] %*% slope) * gain, -1)
+      }
+      gradient
     }
   )
 }
@@ -120,10 +153,10 @@ loss_cases <- function() {
       model = reference_linear(loss)
     )
   }
-  network <- function(head, formula, data) {
+  network <- function(head, formula, data, hidden = 3, ...) {
     list(
-      problem = problem_data(formula, data, loss = loss_network(3)),
-      model = reference_network(head, 3)
+      problem = problem_data(formula, data, loss = loss_network(hidden, ...)),
+      model = reference_network(head, hidden, ...)
     )
   }
   form <- rbind(c(1, 0.5), c(0.5, -0.2))
@@ -137,6 +170,8 @@ loss_cases <- function() {
     network_numeric = network("squared", drat ~ wt + hp, mtcars),
     network_binary = network("logistic", am ~ wt + hp, mtcars),
     network_classes = network("softmax", Species ~ ., flowers),
+    deep = network("squared", drat ~ wt + hp, mtcars, c(3, 2, 2)),
+    relu = network("softmax", Species ~ ., flowers, 4:3, activation = "relu"),
     trimmed = list(
       problem = problem_convex(),
       model = reference_quadratic(diag(c(0, 2, 1)), trim = 1)
