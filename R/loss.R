@@ -63,7 +63,6 @@ loss_huber <- function(delta = 1, ...) {
 loss_network <- function(hidden = 8, ..., activation = "tanh") {
   check_dots_empty()
   hidden <- check_count(hidden, limit = "weights", several = TRUE)
-  check_limit(length(hidden), "layers", "The number of layers", current_env())
   activation <- check_choice(activation, names(activations))
   loss <- new_loss(
     "network", "any",

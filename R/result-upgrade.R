@@ -13,7 +13,8 @@ additions <- function(kind) {
     sgd_row_influence = list(),
     case = list(
       version = 1, problem_features = character(), momentum_expansion = NA,
-      gap_norm = NA, gap_eigenvalue = NA, exact_reason = NA_character_
+      gap_norm = NA, gap_eigenvalue = NA, exact_reason = NA_character_,
+      box_d = NA
     ),
     sgd_problem = list(
       features = character(),
@@ -24,8 +25,10 @@ additions <- function(kind) {
     ),
     source = list(),
     geometry = list(),
-    sgd_loss = list(),
-    sgd_control = list()
+    sgd_loss = list(
+      activation = function(loss) if (!is.null(loss$hidden)) "tanh"
+    ),
+    sgd_control = settings
   )
 }
 

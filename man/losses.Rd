@@ -8,7 +8,7 @@
 \usage{
 loss_huber(delta = 1, ...)
 
-loss_network(hidden = 8, ...)
+loss_network(hidden = 8, ..., activation = "tanh")
 }
 \arguments{
 \item{delta}{The size of residual at which the Huber loss turns linear, in
@@ -16,7 +16,10 @@ the units of the response.}
 
 \item{...}{Must be empty.}
 
-\item{hidden}{The number of hidden units.}
+\item{hidden}{The number of units in each hidden layer: \code{c(64, 32)} is two
+layers.}
+
+\item{activation}{What the hidden units apply: \code{"tanh"} or \code{"relu"}.}
 }
 \value{
 An object of class \code{sgd_loss}.
@@ -43,18 +46,18 @@ All but the sigmoid loss are convex. \code{loss = NULL} picks \code{"logistic"} 
 response with two distinct values, \code{"softmax"} for a factor or text with
 more, and \code{"squared"} otherwise.
 
-\code{loss_network()} has one layer of \code{hidden} tanh units, and a linear output
-layer with a bias. Its outputs go to the loss that \code{NULL} would pick. Each
-replicate draws one set of initial weights, which all its runs share: normal,
-with variance one over the number of inputs to the layer. It has no global
-constants, so no bound applies.
+\code{loss_network()} has a layer of units for each number in \code{hidden}, and a
+linear output layer. Every layer after the first has a bias. The outputs go
+to the loss that \code{NULL} would pick. Each replicate draws one set of initial
+weights, which all its runs share: normal, with variance one over the number
+of inputs to the layer. It has no global constants, so no bound applies.
 }
 \section{Default step size}{
 
 \code{1 / (beta + weight_decay)}. A loss with no \code{beta} uses \code{R^2} in its place,
-and a network \verb{s R^2 + hidden + 1}, where \code{s} is 1 or, if larger, the root
-mean square of your data's numeric response. With momentum, the step is
-multiplied by \code{1 - momentum}.
+and a network \verb{s R^2 + sum(hidden + 1)}, where \code{s} is 1 or, if larger, the
+root mean square of your data's numeric response, less any baseline. With
+momentum, the step is multiplied by \code{1 - momentum}. Adam's is 0.001.
 }
 
 \examples{

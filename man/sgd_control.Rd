@@ -2,14 +2,23 @@
 % Please edit documentation in R/setting-control.R
 \name{sgd_control}
 \alias{sgd_control}
-\title{Variants of the SGD update}
+\title{The optimizer, batches and start}
 \usage{
-sgd_control(batch_size = 1, momentum = 0, average = FALSE, clip = Inf, ...)
+sgd_control(
+  batch_size = 1,
+  momentum = 0,
+  average = FALSE,
+  clip = Inf,
+  ...,
+  optimizer = "sgd",
+  start = "zero"
+)
 }
 \arguments{
-\item{batch_size}{Rows in a minibatch, at most \code{n}.}
+\item{batch_size}{Rows in a minibatch, at most \code{n}. \code{Inf} is gradient
+descent: every row once in each step, under any sampling.}
 
-\item{momentum}{Heavy-ball momentum, at least 0 and below 1.}
+\item{momentum}{Momentum, at least 0 and below 1.}
 
 \item{average}{Whether to report the mean of the iterates after updates 1 to
 \code{t} in place of the last one. Training itself is unchanged.}
@@ -18,6 +27,14 @@ sgd_control(batch_size = 1, momentum = 0, average = FALSE, clip = Inf, ...)
 scaled down to it before the batch is averaged.}
 
 \item{...}{Must be empty.}
+
+\item{optimizer}{\code{"sgd"}, which with \code{momentum} is the heavy ball;
+\code{"nesterov"}, which needs \code{momentum}; or \code{"adam"} or \code{\link[=optimizer_adam]{optimizer_adam()}},
+which take none.}
+
+\item{start}{\code{"zero"}, which for a network is its random weights;
+\code{"baseline"}; or a vector of weights, like a row of \code{coupled_sgd()$w}.
+Several vectors go in a list, whose names label them.}
 }
 \value{
 An object of class \code{sgd_control}.
@@ -30,21 +47,52 @@ plain SGD, which is what the paper studies and what runs fastest.
 With \code{g} the mean of the batch's (clipped) row gradients, update \code{t} is
 
 \if{html}{\out{<div class="sourceCode">}}\preformatted{v <- momentum * v + g
-w <- project((1 - a_t * weight_decay) * w - a_t * v)
+direction <- v                   # "sgd"
+direction <- g + momentum * v    # "nesterov"
+w <- project((1 - a_t * weight_decay) * w - a_t * direction)
 }\if{html}{\out{</div>}}
+
+as in PyTorch, except that decay is always decoupled from the gradient.
+\code{\link[=optimizer_adam]{optimizer_adam()}} gives Adam's direction.
 
 An epoch is \code{ceiling(n / batch_size)} steps. Under \code{"reshuffle"} and
 \code{"permutation"} sampling, the last batch of an epoch holds the rows that are
 left, and is averaged over its own size. Under \code{"uniform"} sampling every
 batch has \code{batch_size} rows, drawn with replacement.
 
-The recursion in \code{\link[=stability_bounds]{stability_bounds()}} covers minibatches, averaging and
-clipping. No bound covers momentum.
+\link{sgdstability-bounds} says which of these settings each bound covers.
 }
+\section{Grids}{
+
+Several values of an argument are crossed into the grid of settings. One
+combination that is refused, such as Adam with momentum, refuses the call. To
+compare chosen combinations, give \code{control} a list of controls.
+}
+
+\section{Starting from the baseline}{
+
+\code{start = "baseline"} fits the intercept-only model to the whole table, held
+out rows included, and adds it to the model's outputs as a fixed offset.
+Decay and projection then pull towards that model, and no result depends on
+the origin of a numeric response. It needs your own data, an intercept, and a
+loss with a finite such fit, which the sigmoid loss lacks. The weights of
+\code{\link[=coupled_sgd]{coupled_sgd()}} leave this offset out.
+}
+
 \examples{
 sgd_stability(
-  mpg ~ wt + hp,
-  data = mtcars, control = sgd_control(batch_size = 5, average = TRUE),
+  mpg ~ wt + hp, mtcars,
+  control = sgd_control(batch_size = c(1, 5, Inf), start = "baseline"),
   seed = 1
+)
+
+sgd_stability(
+  am ~ wt + hp, mtcars,
+  step_size = 0.01, seed = 1,
+  control = list(
+    sgd_control(momentum = c(0, 0.9)),
+    sgd_control(momentum = 0.9, optimizer = "nesterov"),
+    sgd_control(optimizer = "adam")
+  )
 )
 }

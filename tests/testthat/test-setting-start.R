@@ -3,7 +3,9 @@ baseline <- sgd_control(start = "baseline")
 test_that("from the baseline, the response's origin does not matter", {
   for (loss in list("squared", "huber", loss_network(c(3, 2)))) {
     run <- function(f, formula, ...) {
-      quietly(f(formula, mtcars, loss = loss, control = baseline, ...))
+      quietly(
+        f(formula, mtcars, loss = loss, epochs = 3, control = baseline, ...)
+      )
     }
     measure <- function(formula) {
       run(
