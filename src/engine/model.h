@@ -9,6 +9,7 @@
 enum { MOST_PAGE_ROWS = 48 };
 
 typedef struct Model Model;
+typedef struct Chain Chain;
 
 // `out` and `slope` have one entry for each output. Lanes may differ in y.
 typedef struct {
@@ -21,6 +22,8 @@ typedef struct {
                 Lanes *slope);
   // To the response scale, in place; NULL if the outputs are on it already.
   void (*respond)(const Model *model, Lanes *out);
+  // Plain steps with the slope built in (kernel/chain.h); may be NULL.
+  void (*chain)(const Model *model, const Chain *chain);
 } Head;
 
 // What a hidden layer does to `count` units, in place.

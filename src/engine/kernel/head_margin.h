@@ -3,6 +3,7 @@
 #ifndef SGD_KERNEL_HEAD_MARGIN_H
 #define SGD_KERNEL_HEAD_MARGIN_H
 
+#include "chain.h"
 #include "elementary.h"
 
 #include <math.h>
@@ -19,6 +20,23 @@
       AT(*result, v) = (expression);                                           \
     }                                                                          \
   }
+
+// Defines name_values(), name_slopes() and name_chain().
+#define MARGIN_LOSS(name, value, slope)                                        \
+  INLINE Vector name##_slope(Vector m, Vector y, const double *p) {            \
+    (void)p;                                                                   \
+    return (slope);                                                            \
+  }                                                                            \
+  OVER_LANES(name##_values, value)                                             \
+  OVER_LANES(name##_slopes, name##_slope(m, y, p))                             \
+  KERNEL void name##_chain(const Model *model, const Chain *chain) {           \
+    run_chain(model, chain, name##_slope);                                     \
+  }
+
+// The fields of a Head that MARGIN_LOSS() defines.
+#define MARGIN_HEAD(loss)                                                      \
+  .name = #loss, .value = loss##_values, .slope = loss##_slopes,               \
+  .chain = loss##_chain
 
 INLINE Vector huber(Vector residual, double delta) {
   const Vector slope = clamp(residual, delta);
@@ -41,36 +59,30 @@ INLINE Vector poisson_mean(Vector m) {
   return CHOOSE(m > 700, splat(INFINITY), vector_exp(m));
 }
 
-OVER_LANES(squared_values, 0.5 * (m - y) * (m - y))
-OVER_LANES(squared_slopes, m - y)
+MARGIN_LOSS(squared, 0.5 * (m - y) * (m - y), m - y)
 
 // p = (delta)
-OVER_LANES(huber_values, huber(m - y, p[0]))
-OVER_LANES(huber_slopes, clamp(m - y, p[0]))
+MARGIN_LOSS(huber, huber(m - y, p[0]), clamp(m - y, p[0]))
 
-OVER_LANES(logistic_values, vector_softplus(-y *m))
-OVER_LANES(logistic_slopes, over_one_plus_exp(-y, y *m))
+MARGIN_LOSS(logistic, vector_softplus(-y *m), over_one_plus_exp(-y, y *m))
 
-OVER_LANES(sigmoid_values, vector_logistic(-y *m))
-OVER_LANES(sigmoid_slopes, logistic_density(m) * -y)
+MARGIN_LOSS(sigmoid, vector_logistic(-y *m), logistic_density(m) * -y)
 
-OVER_LANES(hinge_values, at_least(1 - y * m, 0))
-OVER_LANES(hinge_slopes, CHOOSE(1 > y * m, -y, splat(0)))
+MARGIN_LOSS(hinge, at_least(1 - y * m, 0), CHOOSE(1 > y * m, -y, splat(0)))
 
 // Half the deviance.
-OVER_LANES(poisson_values,
-           poisson_mean(m) - y * m - each_lane(poisson_floor, y))
-OVER_LANES(poisson_slopes, poisson_mean(m) - y)
+MARGIN_LOSS(poisson, poisson_mean(m) - y * m - each_lane(poisson_floor, y),
+            poisson_mean(m) - y)
 
 // p = (L, beta). A shared row has y = 0, and the twin rows have y = +1 and -1.
-OVER_LANES(worst_case_values,
-           CHOOSE(y == 0, -p[1] * huber(m, p[0] / p[1]), -p[0] * y * m))
-OVER_LANES(worst_case_slopes, CHOOSE(y == 0, -clamp(m *p[1], p[0]), -p[0] * y))
+MARGIN_LOSS(worst_case,
+            CHOOSE(y == 0, -p[1] * huber(m, p[0] / p[1]), -p[0] * y * m),
+            CHOOSE(y == 0, -clamp(m *p[1], p[0]), -p[0] * y))
 
 // p = (beta, e), for -y m + beta e^2 (1 - cos(m / e)).
-OVER_LANES(cosine_values,
-           (1 - each_lane(cos, m / p[1])) * (p[0] * p[1] * p[1]) - y * m)
-OVER_LANES(cosine_slopes, each_lane(sin, m / p[1]) * (p[0] * p[1]) - y)
+MARGIN_LOSS(cosine,
+            (1 - each_lane(cos, m / p[1])) * (p[0] * p[1] * p[1]) - y * m,
+            each_lane(sin, m / p[1]) * (p[0] * p[1]) - y)
 
 KERNEL void probabilities(const Model *model, Lanes *margin) {
   (void)model;

@@ -157,16 +157,50 @@ INLINE void prefetch_row(const double *x, int d) {
   __builtin_prefetch(x + d - 1, 0, 2);
 }
 
-INLINE void take_steps(const Stride *stride, Variant variant, Frame *frame,
-                       const Visit *visits, int count) {
+// Takes a whole group of plain steps at once, unless something in it needs
+// care.
+INLINE bool take_chain(const Stride *stride, Frame *frame,
+                       const Visit *visits) {
+  const Block *block = stride->block;
+  Chain chain = {
+      .group = &frame->group,
+      .track = &frame->weights,
+      .visits = visits,
+      .traces = block->trace ? block->trace + (visits - block->visits) : NULL};
+  double scale = frame->scale;
+  bool is_plain = true;
+  REPEAT(i, GROUP) {
+    chain.scales[i] = scale;
+    chain.offsets[i] = visits[i].row.offset + stride->baseline;
+    chain.rates[i] = -visits[i].step_size * visits[i].row.weight;
+    if (stride->weight_decay > 0) {
+      scale *= 1 - visits[i].step_size * stride->weight_decay;
+      chain.rates[i] /= scale;
+    }
+    is_plain &= !visits[i].patches && scale >= LEAST_FACTOR;
+  }
+  if (is_plain) {
+    stride->model->head->chain(stride->model, &chain);
+    frame->scale = scale;
+  }
+  return is_plain;
+}
+
+INLINE void take_steps(const Stride *stride, Variant variant, bool can_chain,
+                       Frame *frame, const Visit *visits, int count) {
   enum { AHEAD = 2 * GROUP };
   for (int first = 0; first < count; first += GROUP) {
-    advance_tracks(frame, variant, visits + first, count - first);
-    for (int i = 0; i < GROUP && first + i < count; i++) {
+    const int left = count - first;
+    for (int i = AHEAD; i < AHEAD + GROUP && i < left; i++) {
+      prefetch_row(visits[first + i].row.x, frame->group.d);
+    }
+    advance_tracks(frame, variant, visits + first, left);
+    if (can_chain && left >= GROUP &&
+        take_chain(stride, frame, visits + first)) {
+      continue;
+    }
+    for (int i = 0; i < GROUP && i < left; i++) {
       const Visit *visit = &visits[first + i];
-      if (first + i + AHEAD < count) {
-        prefetch_row(visit[AHEAD].row.x, frame->group.d);
-      }
       if (visit->patches) {
         take_patched_step(stride, variant, frame, i, visit);
       } else {
@@ -207,9 +241,10 @@ KERNEL void margin_step(Block *block, const Visit *visits, int count) {
   }
   if (variant.has_velocity || variant.averages || variant.projects ||
       variant.clips) {
-    take_steps(&stride, variant, &frame, visits, count);
+    take_steps(&stride, variant, false, &frame, visits, count);
   } else { // the same code, compiled without the branches
-    take_steps(&stride, (Variant){0}, &frame, visits, count);
+    take_steps(&stride, (Variant){0}, model->head->chain != NULL, &frame,
+               visits, count);
   }
   advance_tracks(&frame, variant, visits, 0);
   apply_factors(&frame, variant);

@@ -25,17 +25,20 @@ static const Architecture architectures[] = {
     {.name = "box", .gradient = box_gradient, .value = box_value},
     {0}};
 
-static const Head heads[] = {
-    {"squared", 0, false, squared_values, squared_slopes, NULL},
-    {"huber", 1, false, huber_values, huber_slopes, NULL},
-    {"logistic", 0, false, logistic_values, logistic_slopes, probabilities},
-    {"sigmoid", 0, false, sigmoid_values, sigmoid_slopes, probabilities},
-    {"hinge", 0, false, hinge_values, hinge_slopes, NULL},
-    {"poisson", 0, false, poisson_values, poisson_slopes, expected_counts},
-    {"worst_case", 2, false, worst_case_values, worst_case_slopes, NULL},
-    {"cosine", 2, false, cosine_values, cosine_slopes, NULL},
-    {"softmax", 0, true, softmax_values, softmax_slopes, softmax_respond},
-    {0}};
+static const Head heads[] = {{MARGIN_HEAD(squared)},
+                             {MARGIN_HEAD(huber), .parameters = 1},
+                             {MARGIN_HEAD(logistic), .respond = probabilities},
+                             {MARGIN_HEAD(sigmoid), .respond = probabilities},
+                             {MARGIN_HEAD(hinge)},
+                             {MARGIN_HEAD(poisson), .respond = expected_counts},
+                             {MARGIN_HEAD(worst_case), .parameters = 2},
+                             {MARGIN_HEAD(cosine), .parameters = 2},
+                             {.name = "softmax",
+                              .has_many_outputs = true,
+                              .value = softmax_values,
+                              .slope = softmax_slopes,
+                              .respond = softmax_respond},
+                             {0}};
 
 static const Activation activations[] = {
     {"tanh", tanh_apply, tanh_chain}, {"relu", relu_apply, relu_chain}, {0}};
