@@ -36,5 +36,5 @@ static void custom_slopes(const Model *model, const Lanes *margin,
   call_r(model, "gradient", margin, y, slope);
 }
 
-const Head custom_head = {"custom",      0,   false, custom_values,
-                          custom_slopes, NULL};
+const Head custom_head = {
+    .name = "custom", .value = custom_values, .slope = custom_slopes};

@@ -139,12 +139,17 @@ void trainer_seat(Trainer *trainer, Twin *twins, int first) {
   }
 }
 
-static void note_hit(Trainer *trainer, int position, int64_t update) {
-  for (int k = 0; k < trainer->twin_count; k++) {
-    Twin *twin = &trainer->twins[k];
-    if (twin->position == position && twin->first_hit == 0) {
-      twin->first_hit = update;
+static void note_hits(Trainer *trainer, const int *positions, int count) {
+  int64_t update = trainer->done + 1;
+  for (int i = 0; i < count; i++) {
+    const Visit *visit = &trainer->visits[i];
+    for (int k = 0; visit->patches && k < trainer->twin_count; k++) {
+      Twin *twin = &trainer->twins[k];
+      if (twin->position == positions[i] && twin->first_hit == 0) {
+        twin->first_hit = update;
+      }
     }
+    update += visit->batch_rows > 0;
   }
 }
 
@@ -169,29 +174,43 @@ static void draw_members(Trainer *trainer, int count) {
   }
 }
 
+// The loops of the next two are felt beside a short row's step. They work from
+// copies, which the compiler need not read again after each store.
+static void place_visits(Trainer *trainer, const int *positions, int count) {
+  const Dataset dataset = *trainer->dataset;
+  Visit *visits = trainer->visits;
+  for (int i = 0; i < count; i++) {
+    visits[i].row = dataset_row(&dataset, positions[i]);
+    visits[i].patches = patches_at(trainer, positions[i]);
+    visits[i].batch_rows = 0;
+  }
+}
+
+// Marks the visits that complete an update, and returns the last such update.
+static int64_t time_visits(Trainer *trainer, Schedule schedule, int count) {
+  const Sampling sampling = trainer->plan->sampling;
+  const int64_t first = trainer->indices.visited - count;
+  Visit *visits = trainer->visits;
+  int64_t done = trainer->done;
+  for (int64_t start = sampling_visits(&sampling, done);; done++) {
+    const int64_t end = sampling_visits(&sampling, done + 1);
+    if (end > first + count) {
+      return done;
+    }
+    visits[end - 1 - first].step_size = schedule_size(&schedule, done + 1);
+    visits[end - 1 - first].batch_rows = (int)(end - start);
+    start = end;
+  }
+}
+
 static void prepare_visits(Trainer *trainer, const Schedule *schedule,
                            int count) {
-  const Sampling *sampling = &trainer->plan->sampling;
-  const bool notes_hits = trainer->plan->report == REPORT_TWINS;
-  int64_t visited = trainer->indices.visited;
-  int64_t done = trainer->done;
-  int64_t batch_start = sampling_visits(sampling, done);
-  int64_t batch_end = sampling_visits(sampling, done + 1);
   int positions[MOST_VISITS];
   indices_draw(&trainer->indices, positions, count);
-  for (int i = 0; i < count; i++) {
-    Visit *visit = &trainer->visits[i];
-    *visit = (Visit){.row = dataset_row(trainer->dataset, positions[i]),
-                     .patches = patches_at(trainer, positions[i])};
-    if (notes_hits && visit->patches) {
-      note_hit(trainer, positions[i], done + 1);
-    }
-    if (++visited == batch_end) {
-      visit->step_size = schedule_size(schedule, ++done);
-      visit->batch_rows = (int)(batch_end - batch_start);
-      batch_start = batch_end;
-      batch_end = sampling_visits(sampling, done + 1);
-    }
+  place_visits(trainer, positions, count);
+  const int64_t done = time_visits(trainer, *schedule, count);
+  if (trainer->plan->report == REPORT_TWINS) {
+    note_hits(trainer, positions, count);
   }
   trainer->done = done;
 }

@@ -5,24 +5,8 @@
 
 #include "group.h"
 #include "page.h"
+#include "roles.h"
 #include "shrink.h"
-
-// How a row enters its batch.
-typedef struct {
-  uint32_t lanes;     // those that see it
-  double share;       // of its example; 1 unless that is a whole group
-  const Visit *visit; // to trace
-} Role;
-
-KERNEL void trace_row(const Block *block, Role role, const Lanes *work) {
-  Trace *trace = &block->trace[role.visit - block->visits];
-  for (unsigned lane = 0; lane < 2; lane++) {
-    if (role.lanes >> lane & 1U) {
-      trace->margin[lane] = work[0].lane[lane];
-      trace->slope[lane] = work[1].lane[lane];
-    }
-  }
-}
 
 KERNEL void output_slopes(const Model *model, const Row *row, Lanes *work) {
   Lanes y;

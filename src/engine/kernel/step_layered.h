@@ -23,7 +23,7 @@ typedef struct {
   Row rows[MOST_PAGE_ROWS];
   const double *x[MOST_PAGE_ROWS];
   Role roles[MOST_PAGE_ROWS];
-  int count;
+  int count, room;
   Move moves[MOST_PAGE_ROWS]; // of the batches that have ended
   int ends[MOST_PAGE_ROWS];   // the row after each
   int batches;
@@ -174,9 +174,12 @@ KERNEL const double *write_in_full(const Model *model, const Row *row,
   return x;
 }
 
-INLINE void queue_row(Block *block, const Row *row, Role role) {
+KERNEL void queue_row(Block *block, const Row *row, Role role) {
   const Model *model = &block->plan->model;
   Queue *queue = block->memory;
+  if (queue->count == queue->room) {
+    layered_settle(block);
+  }
   const size_t r = queue->count++;
   double *full_rows = (double *)(queue->sum + model->size);
   queue->rows[r] = *row;
@@ -186,38 +189,15 @@ INLINE void queue_row(Block *block, const Row *row, Role role) {
                     : row->x;
 }
 
-// Queues a row or, if it stands for its group, all the rows of that.
-INLINE void queue_example(Block *block, const Visit *visit, const Row *row,
-                          uint32_t lanes, int room) {
-  const Queue *queue = block->memory;
-  const Table *table = &block->plan->source.table;
-  const int size =
-      visits_whole_groups(block->plan) ? example_size(table, row->example) : 1;
-  for (int i = 0; i < size; i++) {
-    if (queue->count == room) {
-      layered_settle(block);
-    }
-    const Row member = i ? table_row(table, row->example, i) : *row;
-    queue_row(block, &member, (Role){lanes, size > 1 ? 1. / size : 1, visit});
-  }
-}
-
 KERNEL void layered_step(Block *block, const Visit *visits, int count) {
   const Plan *plan = block->plan;
   const Update *update = &plan->update;
   const bool is_plain = update->optimizer->states == 0 && !update->average &&
                         isinf(update->radius);
-  const int room = page_rows(&plan->model);
   Queue *queue = block->memory;
+  queue->room = page_rows(&plan->model);
   for (const Visit *visit = visits; visit < visits + count; visit++) {
-    uint32_t lanes = UINT32_MAX;
-    for (const Patch *patch = visit->patches; patch; patch = patch->next) {
-      lanes &= ~patch->lanes;
-      if (patch->row.x) {
-        queue_example(block, visit, &patch->row, patch->lanes, room);
-      }
-    }
-    queue_example(block, visit, &visit->row, lanes, room);
+    take_visit(block, visit, queue_row);
     if (visit->batch_rows > 0) {
       queue->moves[queue->batches] = next_move(block, visit);
       queue->ends[queue->batches++] = queue->count;

@@ -147,16 +147,6 @@ INLINE void take_patched_step(const Stride *stride, Variant variant,
   take_step(stride, variant, frame, i, visit, &own);
 }
 
-// A large table is not in the cache, and its rows come in random order. The
-// hardware follows a long row by itself once it has seen the start.
-INLINE void prefetch_row(const double *x, int d) {
-  const int line = CACHE_LINE / sizeof(double);
-  for (int j = 0; j < d && j < 16 * line; j += line) {
-    __builtin_prefetch(x + j, 0, 2);
-  }
-  __builtin_prefetch(x + d - 1, 0, 2);
-}
-
 // Takes a whole group of plain steps at once, unless something in it needs
 // care.
 INLINE bool take_chain(const Stride *stride, Frame *frame,
@@ -188,11 +178,13 @@ INLINE bool take_chain(const Stride *stride, Frame *frame,
 
 INLINE void take_steps(const Stride *stride, Variant variant, bool can_chain,
                        Frame *frame, const Visit *visits, int count) {
+  // A large table is not in the cache, and its rows come in random order.
   enum { AHEAD = 2 * GROUP };
+  const size_t row_bytes = frame->group.d * sizeof(double) + CACHE_LINE - 8;
   for (int first = 0; first < count; first += GROUP) {
     const int left = count - first;
     for (int i = AHEAD; i < AHEAD + GROUP && i < left; i++) {
-      prefetch_row(visits[first + i].row.x, frame->group.d);
+      prefetch(visits[first + i].row.x, row_bytes);
     }
     advance_tracks(frame, variant, visits + first, left);
     if (can_chain && left >= GROUP &&

@@ -11,6 +11,7 @@
 #include "step_general.h"
 #include "step_layered.h"
 #include "step_margin.h"
+#include "step_sparse.h"
 
 static const Architecture architectures[] = {
     {.name = "linear", .forward = layers_forward, .gradient = layers_gradient},
@@ -46,6 +47,8 @@ static const Activation activations[] = {
 // The first that accepts a plan runs it.
 static const Stepper steppers[] = {
     {"margin", margin_accepts, NULL, margin_step, NULL, NULL},
+    {"sparse", sparse_accepts, sparse_memory, sparse_step, sparse_settle,
+     sparse_cost},
     {"layered", layered_accepts, layered_memory, layered_step, layered_settle,
      NULL},
     {"general", general_accepts, general_memory, general_step, NULL, NULL},
