@@ -1,0 +1,26 @@
+# A plan that reports the weights of 40 twins: more than fit in a block.
+# `extras` are added to its table, and the dots are training arguments.
+weights_plan <- function(problem, ..., steps = 500, extras = list(),
+                         pairing = natural_pairing(problem)) {
+  setting <- resolve_one_setting(problem, steps = steps, record = 7, ...)
+  plan <- new_plan(
+    problem, setting, 5L, "weights",
+    positions = rep_len(1:9, 40), pairing = pairing
+  )
+  plan$source[names(extras)] <- extras
+  plan$kernel <- choose_kernel(plan$kernel)
+  plan
+}
+
+stepper_of <- function(plan) {
+  .Call(ffi_stepper, plan)
+}
+
+# Two replicates, so that what the first leaves behind would show.
+expect_as_general_step <- function(plan, stepper, label, tolerance = 1e-10) {
+  testthat::expect_identical(stepper_of(plan), stepper, label = label)
+  batch <- list(first = 1, count = 2, threads = 1)
+  general <- run_batch(c(plan, stepper = "general"), batch)
+  error <- max(abs(run_batch(plan, batch) - general)) / max(abs(general))
+  testthat::expect_lt(error, tolerance, label = label)
+}
