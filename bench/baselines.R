@@ -35,12 +35,16 @@ scalar_ns <- function(case, steps = 2e6) {
 
 sklearn_ns <- function(case, steps = 4e5) {
   rows <- seq_len(case$n + 1)
+  x <- case$x[rows, ]
+  columns <- if (!is.matrix(x)) Matrix::t(x)
+  values <- if (is.matrix(x)) t(x) else c(columns@p, columns@i, columns@x)
   file <- tempfile()
   on.exit(unlink(file))
-  writeBin(c(t(case$x[rows, ]), case$y[rows]), file)
+  writeBin(c(case$y[rows], values), file)
   seconds <- system2("/usr/bin/python3", stdout = TRUE, c(
-    "bench/sklearn_pair.py", file, as.integer(case$n), ncol(case$x), case$loss,
-    case$step_size, as.integer(steps / case$n)
+    "bench/sklearn_pair.py", file, if (is.matrix(x)) "dense" else "sparse",
+    as.integer(case$n), ncol(x), case$loss, case$step_size,
+    as.integer(steps / case$n)
   ))
   1e9 * as.numeric(seconds) / steps
 }

@@ -26,6 +26,19 @@ make_classes <- function(rows, d, classes) {
   list(x = x, y = factor(y), loss = "softmax")
 }
 
+# `entries` standard normals a row, one in each of that many bands of columns.
+make_sparse <- function(rows, d, entries) {
+  set.seed(1)
+  band <- d %/% entries
+  x <- Matrix::sparseMatrix(
+    i = rep(seq_len(rows), each = entries),
+    j = (seq_len(entries) - 1) * band + sample.int(band, rows * entries, TRUE),
+    x = rnorm(rows * entries), dims = c(rows, d)
+  )
+  y <- as.vector(x %*% rnorm(d, sd = 1 / sqrt(entries))) + rnorm(rows)
+  list(x = x, y = sign(y), loss = "logistic")
+}
+
 make_problem <- function(data, ...) {
   sgdstability::problem_matrix(
     data$x, data$y,
@@ -47,6 +60,27 @@ stability_call <- function(problem, ..., steps = 2e5, record = steps,
       classes = "sgdstability_warning_few_twins"
     )
   }
+}
+
+# The number that `expr` gives in a new R process, which has this file and the
+# package in `library`.
+in_new_process <- function(library, expr) {
+  script <- tempfile(fileext = ".R")
+  writeLines(deparse(bquote({
+    library(sgdstability, lib.loc = .(library))
+    source("bench/common.R")
+    cat(.(expr))
+  })), script)
+  as.numeric(system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE))
+}
+
+# The peak resident memory of a new process that evaluates `expr`.
+peak_megabytes <- function(expr) {
+  in_new_process(dirname(find.package("sgdstability")), bquote({
+    .(expr)
+    line <- grep("VmHWM", readLines("/proc/self/status"), value = TRUE)
+    as.numeric(gsub("[^0-9]", "", line)) * 1024 / 1e6
+  }))
 }
 
 show_table <- function(title, table) {

@@ -6,6 +6,7 @@ sys.source("bench/common.R", common)
 relative_costs <- function(loss, d) {
   problem <- common$make_problem(common$make_data(1250, d, loss))
   with_options <- function(...) common$stability_call(problem, ...)
+  with_control <- function(...) with_options(control = sgd_control(...))
   with_kernel <- function(kernel) {
     function() {
       rlang::with_options(with_options()(), sgdstability.simd = kernel)
@@ -21,9 +22,11 @@ relative_costs <- function(loss, d) {
     "steps of 1 / t" = with_options(step_size = schedule_inverse(0.01)),
     "a function schedule" = with_options(step_size = function(t) 0.01 / t),
     projection = with_options(radius = 1),
-    momentum = with_options(
-      step_size = 0.001, control = sgd_control(momentum = 0.9)
-    ),
+    clipping = with_control(clip = 1),
+    averaging = with_control(average = TRUE),
+    momentum = with_control(momentum = 0.9),
+    Nesterov = with_control(momentum = 0.9, optimizer = "nesterov"),
+    Adam = with_control(optimizer = "adam"),
     "two threads" = with_options(threads = 2),
     sapply(kernels, with_kernel)
   ))

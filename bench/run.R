@@ -4,7 +4,9 @@ library(sgdstability)
 
 parts <- commandArgs(trailingOnly = TRUE)
 if (length(parts) == 0) {
-  parts <- c("speed", "costs", "batches", "networks", "scaling")
+  parts <- c(
+    "speed", "release", "costs", "batches", "networks", "sparse", "scaling"
+  )
 }
 
 cat(

@@ -16,31 +16,17 @@ common$show_table("Time at ten times the size", data.frame(
   change = names(seconds)[-1], ratio = seconds[-1] / seconds[["usual"]]
 ))
 
-# The peak resident memory, in MB, of a new R process that evaluates `expr`.
-peak_megabytes <- function(expr) {
-  script <- tempfile(fileext = ".R")
-  writeLines(c(
-    "library(sgdstability)", deparse(substitute(expr)),
-    "cat(grep('VmHWM', readLines('/proc/self/status'), value = TRUE))"
-  ), script)
-  output <- system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE)
-  as.numeric(gsub("\\D", "", output[[length(output)]])) * 1024 / 1e6
-}
-
-megabytes <- c(
-  "200,000 steps" = peak_megabytes(
-    result <- sgd_stability("gaussian", steps = 2e5, replicates = 100)
-  ),
-  "2,000,000 steps" = peak_megabytes(
-    result <- sgd_stability("gaussian", steps = 2e6, replicates = 100)
-  ),
-  "n = 1,000,000, d = 50: a matrix of 400 MB" = peak_megabytes({
-    source("bench/common.R")
+runs <- alist(
+  "200,000 steps" = sgd_stability("gaussian", steps = 2e5, replicates = 100),
+  "2,000,000 steps" = sgd_stability("gaussian", steps = 2e6, replicates = 100),
+  "n = 1,000,000, d = 50: a matrix of 400 MB" = {
     data <- make_data(1e6, 50, "squared")
-    problem <- problem_matrix(data$x, data$y)
-    result <- sgd_stability(problem, epochs = 2, replicates = 20)
-  })
+    sgd_stability(problem_matrix(data$x, data$y), epochs = 2, replicates = 20)
+  },
+  "bounds at 200 step sizes and 1,000 steps" =
+    stability_bounds("convex", step_size = 1:200 / 1000, record = 1:1000)
 )
+megabytes <- vapply(runs, common$peak_megabytes, 1)
 common$show_table(
   "Peak memory of the whole R process",
   data.frame(run = names(megabytes), megabytes)

@@ -1,0 +1,31 @@
+# Sparse rows against scikit-learn on the same matrix, and their memory.
+common <- new.env()
+baselines <- new.env()
+sys.source("bench/common.R", common)
+sys.source("bench/baselines.R", baselines)
+
+data <- common$make_sparse(1e5, 5e4, 50)
+case <- c(data, n = 8e4, step_size = 0.001)
+steps <- 10 * case$n
+problems <- list(
+  "as given" = common$make_problem(data),
+  standardized = problem_matrix(data$x, data$y)
+)
+seconds <- common$best_seconds(lapply(problems, function(problem) {
+  common$stability_call(problem, steps = steps, replicates = 2)
+}))
+ours <- 1e9 * seconds / (2 * steps * 31)
+sklearn <- baselines$sklearn_ns(case, steps)
+common$show_table(
+  "Nanoseconds a twin step, at d = 50,000 with 50 non-zeros a row",
+  data.frame(columns = names(problems), ours, sklearn, lead = sklearn / ours)
+)
+
+megabytes <- common$peak_megabytes(quote({
+  data <- make_sparse(1e5, 5e4, 50)
+  sgd_stability(problem_matrix(data$x, data$y), epochs = 2, replicates = 20)
+}))
+common$show_table(
+  "Peak memory of the whole R process",
+  data.frame(run = "100,000 by 50,000, with 5 million non-zeros", megabytes)
+)
