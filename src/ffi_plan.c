@@ -1,4 +1,5 @@
 // Unpacks the list that new_plan() makes in R.
+#include "engine/adjoint.h"
 #include "engine/report.h"
 #include "ffi.h"
 
@@ -104,6 +105,10 @@ static void unpack_twins(SEXP list, Plan *plan) {
   if (!plan->positions) {
     plan->importance = unpack_importance(field(list, "importance"),
                                          plan->record[plan->records - 1]);
+    plan->gross = optional_doubles(list, "gross", plan->source.table.count);
+    require(!plan->gross ||
+                (plan->source.shuffled && plan->pairing == PAIRING_REPLACE),
+            "gross");
   }
 }
 
@@ -125,12 +130,22 @@ static uint32_t unpack_wanted(SEXP names, const Plan *plan) {
 }
 
 static void unpack_report(SEXP list, Plan *plan) {
-  static const char *const reports[] = {"measures", "twins", "weights", NULL};
+  static const char *const reports[] = {"measures", "twins",  "weights",
+                                        "linear",   "slopes", NULL};
   plan->report = field_choice(list, "report", reports);
   if (plan->report == REPORT_MEASURES) {
     plan->wanted = unpack_wanted(field(list, "wanted"), plan);
+  }
+  if (plan->report == REPORT_MEASURES || field(list, "probes") != R_NilValue) {
     plan->probes = unpack_table(field(list, "probes"), plan->model.d);
   }
+  const bool has_values = !plan->model.architecture->loss_gap;
+  require(plan->report != REPORT_LINEAR || adjoint_accepts(plan), "report");
+  require(plan->report != REPORT_SLOPES ||
+              (plan->model.head && plan->twins == 1),
+          "report");
+  require(plan->report != REPORT_TWINS || has_values || !plan->probes.count,
+          "probes");
 }
 
 // Tests name a stepper, to compare one with another.

@@ -43,10 +43,10 @@ static void attend(const Crew *crew, SEXP plan, SEXP progress) {
 }
 
 static SEXP slot_names(Report report) {
-  if (report == REPORT_WEIGHTS) {
+  if (report == REPORT_WEIGHTS || report == REPORT_SLOPES) {
     return R_NilValue;
   }
-  const bool per_twin = report == REPORT_TWINS;
+  const bool per_twin = report != REPORT_MEASURES;
   const int count = per_twin ? TWIN_SLOTS : SLOT_PROBE;
   SEXP result = PROTECT(Rf_allocVector(STRSXP, count));
   for (int i = 0; i < count; i++) {

@@ -1,5 +1,7 @@
 #include "indices.h"
 
+#include <string.h>
+
 Indices indices_new(const Sampling *sampling, Allocate allocate) {
   Indices indices = {.sampling = sampling,
                      .rng = random_new(allocate),
@@ -18,6 +20,15 @@ void indices_start(Indices *indices, StreamKey key, Purpose purpose) {
   indices->visited = 0;
   for (int i = 0; indices->order && i < indices->sampling->n; i++) {
     indices->order[i] = i;
+  }
+}
+
+void indices_copy(Indices *to, const Indices *from) {
+  gsl_rng_memcpy(&to->rng, &from->rng);
+  gsl_rng_memcpy(&to->members, &from->members);
+  to->visited = from->visited;
+  if (from->order) {
+    memcpy(to->order, from->order, from->sampling->n * sizeof(int));
   }
 }
 

@@ -31,6 +31,7 @@ typedef struct {
 
 Indices indices_new(const Sampling *sampling, Allocate allocate);
 void indices_start(Indices *indices, StreamKey key, Purpose purpose);
+void indices_copy(Indices *to, const Indices *from);
 void indices_draw(Indices *indices, int *positions, int count);
 
 // For the next visit to a group: which of its rows, as a number in [0, 1).

@@ -18,6 +18,9 @@ typedef struct {
   const Optimizer *optimizers;
   const Stepper *steppers;
   void (*dot)(const Lanes *w, const double *x, int count, Lanes *sum);
+  void (*row_dot)(const Lanes *w, const Row *row, Lanes *sum);
+  void (*add_row)(Lanes *w, const Row *row, const Lanes *factor);
+  void (*combine)(Lanes *y, double keep, double add, const Lanes *x, int count);
 } Kernel;
 
 // The kernels that this CPU can run, fastest first, and then NULL.

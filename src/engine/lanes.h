@@ -11,6 +11,14 @@ typedef struct {
   _Alignas(CACHE_LINE) double lane[LANES];
 } Lanes;
 
+static inline Lanes same_lanes(double value) {
+  Lanes lanes;
+  for (int lane = 0; lane < LANES; lane++) {
+    lanes.lane[lane] = value;
+  }
+  return lanes;
+}
+
 static inline int smaller(int a, int b) { return a < b ? a : b; }
 
 // Returns zeroed memory on cache lines of its own, or does not return. The

@@ -24,6 +24,10 @@ typedef struct {
   void (*respond)(const Model *model, Lanes *out);
   // Plain steps with the slope built in (kernel/chain.h); may be NULL.
   void (*chain)(const Model *model, const Chain *chain);
+  // Multiplies `changes` in the outputs by the Hessian at one point, given by
+  // its outputs and the slopes there; NULL if the slope jumps or is not known.
+  void (*curve)(const Model *model, const double *out, const double *slope,
+                double y, Lanes *changes);
 } Head;
 
 // What a hidden layer does to `count` units, in place.

@@ -15,7 +15,9 @@ typedef enum {
 typedef enum {
   REPORT_MEASURES, // weighted means over the twins
   REPORT_TWINS,    // a few numbers about each twin
-  REPORT_WEIGHTS   // both models of each twin
+  REPORT_WEIGHTS,  // both models of each twin
+  REPORT_LINEAR,   // as REPORT_TWINS, to first order and with no twin trained
+  REPORT_SLOPES    // the base run's squared slope at each example of the table
 } Report;
 
 // How much a visit is expected to matter: a step function of time. The masses
@@ -39,7 +41,8 @@ struct Plan {
   int twins;
   const int *positions; // each twin's, from 1; NULL to draw them by importance
   Importance importance;
-  int pair_position; // where a fixed pair differs, from 0
+  const double *gross; // each example's chance in gross.h; or NULL
+  int pair_position;   // where a fixed pair differs, from 0
 
   Report report;
   uint32_t wanted; // a bit for each MeasureSlot that is taken

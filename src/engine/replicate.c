@@ -1,5 +1,7 @@
 #include "replicate.h"
 
+#include "gross.h"
+
 Replicate *replicate_new(const Plan *plan, int first_replicate, double *results,
                          Allocate allocate) {
   Replicate *self = allocate(1, sizeof(Replicate));
@@ -17,6 +19,9 @@ Replicate *replicate_new(const Plan *plan, int first_replicate, double *results,
     self->other_seed = trainer_new(plan, &self->dataset, allocate);
   }
   self->scorer = scorer_new(&self->trainer, allocate);
+  if (plan->report == REPORT_LINEAR) {
+    self->adjoint = adjoint_new(&self->trainer, allocate);
+  }
   return self;
 }
 
@@ -29,6 +34,14 @@ static void replicate_start(void *worker, int item) {
   dataset_start(&self->dataset, self->key);
   picker_start(&self->picker, self->key);
   indices_start(&self->trainer.indices, self->key, STREAM_INDICES);
+  if (plan->report == REPORT_LINEAR) {
+    self->phase = PHASE_ADJOINT;
+    adjoint_start(&self->adjoint, self->key);
+  }
+}
+
+static bool is_gross_round(const Replicate *self) {
+  return self->picker.twins->is_gross;
 }
 
 // The base run is the same in every block, so only the first one measures it.
@@ -36,7 +49,7 @@ static bool measures_base_run(const Replicate *self) {
   const Plan *plan = self->plan;
   return plan->report == REPORT_MEASURES &&
          (plan->model.head || plan->model.architecture->value) &&
-         self->trainer.first_twin == 0;
+         self->trainer.first_twin == 0 && !is_gross_round(self);
 }
 
 static bool runs_other_seed(const Replicate *self) {
@@ -58,6 +71,10 @@ static void record_step(Replicate *self) {
   const Plan *plan = self->plan;
   double *out = self->out + report_size(plan) * self->recorded++;
   report_block(&self->trainer, out);
+  if (needs_survey(plan)) {
+    self->survey = survey_new(&self->trainer, out);
+    self->phase = PHASE_SURVEY;
+  }
   if (runs_other_seed(self)) {
     out[SLOT_SEED_DIVERGENCE] =
         lane_distance(trainer_models(&self->trainer), 0,
@@ -76,9 +93,12 @@ static WorkState train(Replicate *self) {
   if (self->recorded == plan->records) {
     const int next = self->trainer.first_twin + self->trainer.twin_count;
     if (next == plan->twins) {
-      return WORK_DONE;
+      if (!plan->gross || is_gross_round(self)) {
+        return WORK_DONE;
+      }
+      gross_start_round(&self->picker, &self->dataset);
     }
-    start_block(self, next);
+    start_block(self, next % plan->twins);
   }
   const int64_t until = plan->record[self->recorded];
   Trainer *behind = &self->trainer;
@@ -103,11 +123,21 @@ static WorkState replicate_advance(void *worker) {
     break;
   case PHASE_PICK:
     if (picker_read(&self->picker, &self->trainer.indices)) {
+      if (self->plan->gross) {
+        gross_share_weights(&self->picker, &self->dataset);
+      }
       start_block(self, 0);
     }
     break;
   case PHASE_TRAIN:
     return train(self);
+  case PHASE_ADJOINT:
+    return adjoint_advance(&self->adjoint, &self->schedule, self->out);
+  case PHASE_SURVEY:
+    if (survey_read(&self->survey)) {
+      self->phase = PHASE_TRAIN;
+    }
+    break;
   case PHASE_SCORE:
     if (scorer_score(&self->scorer)) {
       self->phase = PHASE_TRAIN;
@@ -122,9 +152,14 @@ double replicate_progress(const Replicate *replicate) {
   if (replicate->phase < PHASE_TRAIN) {
     return 0;
   }
+  if (replicate->phase == PHASE_ADJOINT) {
+    return adjoint_progress(&replicate->adjoint);
+  }
   const Plan *plan = replicate->plan;
   const Trainer *trainer = &replicate->trainer;
   const double share =
       (double)trainer->done / (double)plan->record[plan->records - 1];
-  return (trainer->first_twin + share * trainer->twin_count) / plan->twins;
+  const double round =
+      (trainer->first_twin + share * trainer->twin_count) / plan->twins;
+  return plan->gross ? (is_gross_round(replicate) + round) / 2 : round;
 }

@@ -3,13 +3,23 @@
 #ifndef SGD_REPLICATE_H
 #define SGD_REPLICATE_H
 
-#include "crew.h"
+#include "adjoint.h"
 #include "scorer.h"
+#include "survey.h"
 
-typedef enum { PHASE_DRAW, PHASE_PICK, PHASE_TRAIN, PHASE_SCORE } Phase;
+typedef enum {
+  PHASE_DRAW,
+  PHASE_PICK,
+  PHASE_TRAIN,
+  PHASE_SCORE,
+  PHASE_SURVEY,
+  PHASE_ADJOINT
+} Phase;
 
 typedef struct {
   Scorer scorer;
+  Survey survey;
+  Adjoint adjoint; // for REPORT_LINEAR, in place of all the other phases
   const Plan *plan;
   Schedule schedule; // a copy, with a window of its own
   Dataset dataset;

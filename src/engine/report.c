@@ -3,14 +3,18 @@
 // Held-out rows are in random order, so the first few are a fair sample.
 enum { MOST_PREDICTIONS = 256 };
 
-const char *const twin_slot_names[TWIN_SLOTS] = {"divergence", "loss_change",
-                                                 "weight", "first_hit"};
+const char *const twin_slot_names[TWIN_SLOTS] = {
+    "divergence", "loss_change", "weight",
+    "first_hit",  "loss",        "test_loss_change"};
 
 size_t report_size(const Plan *plan) {
   switch (plan->report) {
   case REPORT_MEASURES:
     return SLOT_PROBE + (is_wanted(plan, SLOT_PROBE) ? plan->probes.count : 0);
+  case REPORT_SLOPES:
+    return plan->source.table.count;
   case REPORT_TWINS:
+  case REPORT_LINEAR:
     return (size_t)plan->twins * TWIN_SLOTS;
   default:
     return (size_t)plan->twins * 2 * plan->model.size;
@@ -53,10 +57,10 @@ static double loss_gap(const Sitting *sitting, Examples examples,
                                        &row);
 }
 
-// Each twin's gap at an example of its own.
+// Each twin's gap at an example of its own, and all lanes' losses there.
 static void own_gaps(const Sitting *sitting,
                      int (*example_of)(const Trainer *trainer, int k),
-                     double *gaps) {
+                     double *gaps, Lanes *losses) {
   const Trainer *trainer = sitting->trainer;
   int order[LANES];
   for (int k = 0; k < trainer->twin_count; k++) {
@@ -64,7 +68,6 @@ static void own_gaps(const Sitting *sitting,
   }
   const Examples examples = {&trainer->dataset->table, order, 0,
                              trainer->twin_count};
-  Lanes losses[LANES];
   take_losses(sitting, examples, losses);
   for (int k = 0; k < examples.count; k++) {
     gaps[k] = loss_gap(sitting, examples, losses, k, k);
@@ -94,16 +97,37 @@ static void take_divergence_norm(const Sitting *sitting, double *slot) {
   }
 }
 
+static void add_gross_power(const Sitting *sitting, int power, double *slot) {
+  const Twin *twins = sitting->trainer->twins;
+  for (int k = 0; k < sitting->trainer->twin_count && twins[k].is_gross; k++) {
+    *slot += twins[k].weight * pow(sitting->distances[k], power);
+  }
+}
+
+static void take_gross_squares(const Sitting *sitting, double *slot) {
+  add_gross_power(sitting, 2, slot);
+}
+
+static void take_gross_fourths(const Sitting *sitting, double *slot) {
+  add_gross_power(sitting, 4, slot);
+}
+
 // Definition 7 of Zhang et al. (2021). The mirror term, at the replacement, has
 // the same mean, and averaging the two lowers the variance.
 static void take_average_stability(const Sitting *sitting, double *slot) {
   const Trainer *trainer = sitting->trainer;
-  double rises[LANES];
-  double mirrors[LANES];
-  own_gaps(sitting, removed_example, rises);
-  own_gaps(sitting, trainer_replacement, mirrors);
   for (int k = 0; k < trainer->twin_count; k++) {
-    *slot += trainer->twins[k].weight * (rises[k] - mirrors[k]) / 2;
+    *slot += trainer->twins[k].weight *
+             (sitting->rises[k] - sitting->mirrors[k]) / 2;
+  }
+}
+
+// The same terms without their signs: a probe that moves with the twin.
+static void take_twin_probe(const Sitting *sitting, double *slot) {
+  const Trainer *trainer = sitting->trainer;
+  for (int k = 0; k < trainer->twin_count; k++) {
+    *slot += trainer->twins[k].weight *
+             (fabs(sitting->rises[k]) + fabs(sitting->mirrors[k])) / 2;
   }
 }
 
@@ -167,7 +191,8 @@ static void take_prediction_change(const Sitting *sitting, double *slot) {
                              smaller(held_out, MOST_PREDICTIONS)};
   PredictionGaps gaps = {.trainer = trainer};
   for (int k = 0; k < trainer->twin_count; k++) {
-    gaps.replacements[k] = (trainer->first_twin + k) % held_out;
+    gaps.replacements[k] =
+        twin_spare(trainer->plan, &trainer->twins[k], trainer->first_twin + k);
   }
   snapshot_read(&sitting->snapshot, examples, add_prediction_gaps, &gaps);
   for (int k = 0; k < trainer->twin_count; k++) {
@@ -192,12 +217,25 @@ const Measure measures[] = {
     [SLOT_INITIAL_PROBE_LOSS] = {"initial_probe_loss", .is_free = true},
     [SLOT_TRAIN_ERROR] = {"train_error", .needs_outputs = true},
     [SLOT_TEST_ERROR] = {"test_error", .needs_outputs = true},
+    [SLOT_TWIN_PROBE] = {.name = "twin_probe", .take = take_twin_probe},
+    [SLOT_GROSS_SQUARES] = {"gross_squares", take_gross_squares,
+                            .is_free = true},
+    [SLOT_GROSS_FOURTHS] = {"gross_fourths", take_gross_fourths,
+                            .is_free = true},
     [SLOT_PROBE] = {.name = "probe", .take = take_probes},
     {0}};
 
-static void report_measures(const Sitting *sitting, double *out) {
+static void report_measures(Sitting *sitting, double *out) {
+  const Plan *plan = sitting->trainer->plan;
+  if (plan->pairing == PAIRING_REPLACE &&
+      (is_wanted(plan, SLOT_AVERAGE_STABILITY) ||
+       is_wanted(plan, SLOT_TWIN_PROBE))) {
+    Lanes losses[LANES];
+    own_gaps(sitting, removed_example, sitting->rises, losses);
+    own_gaps(sitting, trainer_replacement, sitting->mirrors, losses);
+  }
   for (int slot = 0; slot <= SLOT_PROBE; slot++) {
-    if (measures[slot].take && is_wanted(sitting->trainer->plan, slot)) {
+    if (measures[slot].take && is_wanted(plan, slot)) {
       measures[slot].take(sitting, out + slot);
     }
   }
@@ -207,11 +245,15 @@ static void report_twins(const Sitting *sitting, double *out) {
   const Trainer *trainer = sitting->trainer;
   out += (size_t)trainer->first_twin * TWIN_SLOTS;
   double rises[LANES];
-  own_gaps(sitting, removed_example, rises);
+  Lanes losses[LANES];
+  own_gaps(sitting, removed_example, rises, losses);
   for (int k = 0; k < trainer->twin_count; k++, out += TWIN_SLOTS) {
     const Twin *twin = &trainer->twins[k];
     out[TWIN_DIVERGENCE] = sitting->distances[k];
     out[TWIN_LOSS_CHANGE] = rises[k];
+    out[TWIN_LOSS] = trainer->plan->model.architecture->loss_gap
+                         ? NAN
+                         : losses[k].lane[base_lane(trainer->plan, k)];
     out[TWIN_WEIGHT] = twin->weight;
     out[TWIN_FIRST_HIT] = twin->first_hit ? (double)twin->first_hit : INFINITY;
   }
@@ -254,6 +296,9 @@ static void take_distances(Sitting *sitting) {
 
 void report_block(const Trainer *trainer, double *out) {
   const Plan *plan = trainer->plan;
+  if (plan->report == REPORT_SLOPES) {
+    return;
+  }
   if (plan->report == REPORT_WEIGHTS) {
     report_weights(trainer, out);
     return;

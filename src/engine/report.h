@@ -17,6 +17,9 @@ typedef enum {
   SLOT_INITIAL_PROBE_LOSS,
   SLOT_TRAIN_ERROR,
   SLOT_TEST_ERROR,
+  SLOT_TWIN_PROBE,
+  SLOT_GROSS_SQUARES, // powers of the divergence, in the round of gross.h
+  SLOT_GROSS_FOURTHS,
   SLOT_PROBE
 } MeasureSlot;
 
@@ -26,6 +29,8 @@ typedef enum {
   TWIN_LOSS_CHANGE,
   TWIN_WEIGHT,
   TWIN_FIRST_HIT,
+  TWIN_LOSS,             // the base run's, at the example that it goes without
+  TWIN_TEST_LOSS_CHANGE, // in the mean loss at the probes
   TWIN_SLOTS
 } TwinSlot;
 
@@ -34,6 +39,9 @@ typedef struct {
   const Trainer *trainer;
   Snapshot snapshot;
   double distances[LANES]; // between the two models of each twin
+  // Each twin's loss gap at the example that it goes without, and at its
+  // replacement; zeros for a fixed pair, whose rows are probes already.
+  double rises[LANES], mirrors[LANES];
 } Sitting;
 
 typedef struct {

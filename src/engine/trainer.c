@@ -103,9 +103,9 @@ int trainer_replacement(const Trainer *trainer, int k) {
   if (trainer->plan->pairing == PAIRING_SKIP) {
     return NO_EXAMPLE;
   }
-  const int held_out = source->table.count - source->n;
-  return dataset_example(trainer->dataset,
-                         source->n + (trainer->first_twin + k) % held_out);
+  const int spare =
+      twin_spare(trainer->plan, &trainer->twins[k], trainer->first_twin + k);
+  return dataset_example(trainer->dataset, source->n + spare);
 }
 
 // Every sampling treats positions alike, so a fixed pair may differ at any of
@@ -215,11 +215,11 @@ static void prepare_visits(Trainer *trainer, const Schedule *schedule,
   trainer->done = done;
 }
 
-bool trainer_advance(Trainer *trainer, Schedule *schedule, int64_t until) {
+int trainer_draw(Trainer *trainer, Schedule *schedule, int64_t until) {
   const Plan *plan = trainer->plan;
   until = schedule_reach(schedule, trainer->done, until);
   if (until == trainer->done) {
-    return false;
+    return 0;
   }
   const int64_t left =
       sampling_visits(&plan->sampling, until) - trainer->indices.visited;
@@ -228,6 +228,15 @@ bool trainer_advance(Trainer *trainer, Schedule *schedule, int64_t until) {
   prepare_visits(trainer, schedule, count);
   if (trainer->drawn_patches) {
     draw_members(trainer, count);
+  }
+  return count;
+}
+
+bool trainer_advance(Trainer *trainer, Schedule *schedule, int64_t until) {
+  const Plan *plan = trainer->plan;
+  const int count = trainer_draw(trainer, schedule, until);
+  if (count == 0) {
+    return false;
   }
   plan->stepper->step(&trainer->block, trainer->visits, count);
   if (trainer->done == until && plan->stepper->settle) {

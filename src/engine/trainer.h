@@ -38,6 +38,8 @@ void trainer_seat(Trainer *trainer, Twin *twins, int first);
 // go on until the schedule's window is filled. The models can be read once
 // `done` has reached `until`.
 bool trainer_advance(Trainer *trainer, Schedule *schedule, int64_t until);
+// As trainer_advance(), but only draws `visits`, and returns how many.
+int trainer_draw(Trainer *trainer, Schedule *schedule, int64_t until);
 
 // The example that twin k of the block has in place of its own, or NO_EXAMPLE.
 int trainer_replacement(const Trainer *trainer, int k);

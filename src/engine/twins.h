@@ -14,6 +14,7 @@ typedef struct {
   double weight;     // in the replicate's mean
   int64_t visit;     // the visit that picks its position, or -1
   int64_t first_hit; // the first update that sees it, or 0
+  bool is_gross;     // its replacement is the gross example of gross.h
 } Twin;
 
 typedef struct {
@@ -29,5 +30,10 @@ TwinPicker picker_new(const Plan *plan, Allocate allocate);
 void picker_start(TwinPicker *picker, StreamKey key);
 // Reads a bounded part of the stream, and says whether the twins are ready.
 bool picker_read(TwinPicker *picker, Indices *indices);
+
+// The replacement of a replicate's twin k, among the held-out positions.
+static inline int twin_spare(const Plan *plan, const Twin *twin, int k) {
+  return twin->is_gross ? 0 : k % (plan->source.table.count - plan->source.n);
+}
 
 #endif

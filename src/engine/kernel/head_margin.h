@@ -38,6 +38,19 @@
   .name = #loss, .value = loss##_values, .slope = loss##_slopes,               \
   .chain = loss##_chain
 
+// Defines a Head's curve from its second derivative, an expression in the
+// numbers m, y and the slope g.
+#define CURVATURE(function, expression)                                        \
+  KERNEL void function(const Model *model, const double *margin,               \
+                       const double *slope, double y, Lanes *change) {         \
+    const double *p = model->parameters;                                       \
+    const double m = *margin;                                                  \
+    const double g = *slope;                                                   \
+    (void)p, (void)m, (void)g, (void)y;                                        \
+    const double curvature = (expression);                                     \
+    EACH_VECTOR(v) { AT(*change, v) *= curvature; }                            \
+  }
+
 INLINE Vector huber(Vector residual, double delta) {
   const Vector slope = clamp(residual, delta);
   return slope * (residual - 0.5 * slope);
@@ -60,29 +73,36 @@ INLINE Vector poisson_mean(Vector m) {
 }
 
 MARGIN_LOSS(squared, 0.5 * (m - y) * (m - y), m - y)
+CURVATURE(squared_curve, 1)
 
 // p = (delta)
 MARGIN_LOSS(huber, huber(m - y, p[0]), clamp(m - y, p[0]))
+CURVATURE(huber_curve, fabs(g) < p[0])
 
 MARGIN_LOSS(logistic, vector_softplus(-y *m), over_one_plus_exp(-y, y *m))
+CURVATURE(logistic_curve, fabs(g) * (1 - fabs(g)))
 
 MARGIN_LOSS(sigmoid, vector_logistic(-y *m), logistic_density(m) * -y)
+CURVATURE(sigmoid_curve, -g *tanh(m / 2))
 
 MARGIN_LOSS(hinge, at_least(1 - y * m, 0), CHOOSE(1 > y * m, -y, splat(0)))
 
 // Half the deviance.
 MARGIN_LOSS(poisson, poisson_mean(m) - y * m - each_lane(poisson_floor, y),
             poisson_mean(m) - y)
+CURVATURE(poisson_curve, g + y)
 
 // p = (L, beta). A shared row has y = 0, and the twin rows have y = +1 and -1.
 MARGIN_LOSS(worst_case,
             CHOOSE(y == 0, -p[1] * huber(m, p[0] / p[1]), -p[0] * y * m),
             CHOOSE(y == 0, -clamp(m *p[1], p[0]), -p[0] * y))
+CURVATURE(worst_case_curve, y == 0 && fabs(g) < p[0] ? -p[1] : 0)
 
 // p = (beta, e), for -y m + beta e^2 (1 - cos(m / e)).
 MARGIN_LOSS(cosine,
             (1 - each_lane(cos, m / p[1])) * (p[0] * p[1] * p[1]) - y * m,
             each_lane(sin, m / p[1]) * (p[0] * p[1]) - y)
+CURVATURE(cosine_curve, p[0] * cos(m / p[1]))
 
 KERNEL void probabilities(const Model *model, Lanes *margin) {
   (void)model;

@@ -54,6 +54,20 @@ KERNEL void softmax_slopes(const Model *model, const Lanes *margins,
   }
 }
 
+// The Hessian is diag(p) - p p', and the slopes are p but for the class y.
+KERNEL void softmax_curve(const Model *model, const double *margins,
+                          const double *slopes, double y, Lanes *changes) {
+  (void)margins;
+  Lanes mean = {{0}};
+  for (int k = 0; k < model->outputs; k++) {
+    combine(&mean, 1, slopes[k] + (k == y), &changes[k], 1);
+  }
+  for (int k = 0; k < model->outputs; k++) {
+    const double share = slopes[k] + (k == y);
+    combine(&changes[k], share, -share, &mean, 1);
+  }
+}
+
 KERNEL void softmax_respond(const Model *model, Lanes *margins) {
   softmax(model, margins, margins);
 }

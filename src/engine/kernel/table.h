@@ -26,20 +26,22 @@ static const Architecture architectures[] = {
     {.name = "box", .gradient = box_gradient, .value = box_value},
     {0}};
 
-static const Head heads[] = {{MARGIN_HEAD(squared)},
-                             {MARGIN_HEAD(huber), .parameters = 1},
-                             {MARGIN_HEAD(logistic), .respond = probabilities},
-                             {MARGIN_HEAD(sigmoid), .respond = probabilities},
-                             {MARGIN_HEAD(hinge)},
-                             {MARGIN_HEAD(poisson), .respond = expected_counts},
-                             {MARGIN_HEAD(worst_case), .parameters = 2},
-                             {MARGIN_HEAD(cosine), .parameters = 2},
-                             {.name = "softmax",
-                              .has_many_outputs = true,
-                              .value = softmax_values,
-                              .slope = softmax_slopes,
-                              .respond = softmax_respond},
-                             {0}};
+static const Head heads[] = {
+    {MARGIN_HEAD(squared), .curve = squared_curve},
+    {MARGIN_HEAD(huber), .curve = huber_curve, .parameters = 1},
+    {MARGIN_HEAD(logistic), .curve = logistic_curve, .respond = probabilities},
+    {MARGIN_HEAD(sigmoid), .curve = sigmoid_curve, .respond = probabilities},
+    {MARGIN_HEAD(hinge)},
+    {MARGIN_HEAD(poisson), .curve = poisson_curve, .respond = expected_counts},
+    {MARGIN_HEAD(worst_case), .curve = worst_case_curve, .parameters = 2},
+    {MARGIN_HEAD(cosine), .curve = cosine_curve, .parameters = 2},
+    {.name = "softmax",
+     .has_many_outputs = true,
+     .value = softmax_values,
+     .slope = softmax_slopes,
+     .curve = softmax_curve,
+     .respond = softmax_respond},
+    {0}};
 
 static const Activation activations[] = {
     {"tanh", tanh_apply, tanh_chain}, {"relu", relu_apply, relu_chain}, {0}};
@@ -55,6 +57,9 @@ static const Stepper steppers[] = {
     {0}};
 
 #define KERNEL_TABLE(name)                                                     \
-  { name, architectures, heads, activations, optimizers, steppers, dot }
+  {                                                                            \
+    name, architectures, heads, activations, optimizers, steppers, dot,        \
+        row_dot, add_row, combine                                              \
+  }
 
 #endif

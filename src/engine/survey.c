@@ -1,0 +1,54 @@
+#include "survey.h"
+
+enum { MOST_EXAMPLES = 512 };
+
+Survey survey_new(const Trainer *trainer, double *out) {
+  return (Survey){.snapshot =
+                      snapshot_new(trainer->plan, trainer_models(trainer),
+                                   trainer->block.work),
+                  .trainer = trainer,
+                  .out = out};
+}
+
+static void add_squared_slope(const Snapshot *snapshot, const Reading *reading,
+                              void *sums) {
+  const Model *model = &snapshot->model;
+  const Lanes y = same_lanes(reading->row->y);
+  Lanes *slopes = reading->outputs + model->outputs;
+  model->head->slope(model, reading->outputs, &y, slopes);
+  for (int k = 0; k < model->outputs; k++) {
+    const double slope = reading->row->weight * slopes[k].lane[0];
+    ((double *)sums)[reading->index] += reading->share * slope * slope;
+  }
+}
+
+static void report_test_losses(const Survey *survey) {
+  const Trainer *trainer = survey->trainer;
+  const Plan *plan = trainer->plan;
+  const double *sums = survey->score.loss.lane;
+  double *out = survey->out + (size_t)trainer->first_twin * TWIN_SLOTS;
+  for (int k = 0; k < trainer->twin_count; k++, out += TWIN_SLOTS) {
+    out[TWIN_TEST_LOSS_CHANGE] =
+        (sums[twin_lane(plan, k)] - sums[base_lane(plan, k)]) / survey->read;
+  }
+}
+
+bool survey_read(Survey *survey) {
+  const Plan *plan = survey->trainer->plan;
+  const bool wants_slopes = plan->report == REPORT_SLOPES;
+  const Table *table =
+      wants_slopes ? &survey->trainer->dataset->table : &plan->probes;
+  const Examples examples = {
+      table, NULL, survey->read,
+      smaller(rows_at_once(plan->model.size, MOST_EXAMPLES),
+              table->count - survey->read)};
+  survey->read += examples.count;
+  if (wants_slopes) {
+    snapshot_read(&survey->snapshot, examples, add_squared_slope,
+                  survey->out + examples.first);
+  } else {
+    snapshot_score(&survey->snapshot, examples, false, &survey->score);
+    report_test_losses(survey);
+  }
+  return survey->read == table->count;
+}

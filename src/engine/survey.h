@@ -1,0 +1,26 @@
+// What a report reads from a whole table, a few examples at a time: for
+// REPORT_SLOPES the training table, and for REPORT_TWINS the probes.
+#ifndef SGD_SURVEY_H
+#define SGD_SURVEY_H
+
+#include "report.h"
+
+typedef struct {
+  Score score; // of the probes so far
+  Snapshot snapshot;
+  const Trainer *trainer;
+  double *out;
+  int read; // examples
+} Survey;
+
+static inline bool needs_survey(const Plan *plan) {
+  return plan->report == REPORT_SLOPES ||
+         (plan->report == REPORT_TWINS && plan->probes.count > 0);
+}
+
+// `out` is the report of the step that the trainer has reached.
+Survey survey_new(const Trainer *trainer, double *out);
+// Reads a bounded number of examples, and says whether the report is complete.
+bool survey_read(Survey *survey);
+
+#endif
