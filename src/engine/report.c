@@ -34,27 +34,31 @@ double lane_distance(const Lanes *u, int a, const Lanes *w, int b, int size) {
   return distance;
 }
 
-// Every lane's loss at up to LANES examples, unless the model gives its gaps.
+// The lanes' losses at up to LANES examples. A model that gives gaps has its
+// base runs at 0, and if `only_own` it gives just twin i's at example i.
 static void take_losses(const Sitting *sitting, Examples examples,
-                        Lanes *losses) {
-  if (!sitting->snapshot.model.architecture->loss_gap) {
+                        bool only_own, Lanes *losses) {
+  const Plan *plan = sitting->trainer->plan;
+  const Model *model = &plan->model;
+  if (!model->architecture->loss_gap) {
     snapshot_losses(&sitting->snapshot, examples, losses);
+    return;
+  }
+  for (int i = 0; i < examples.count; i++) {
+    const Row row = table_row(examples.table, example_at(examples, i), 0);
+    const int end = only_own ? i + 1 : sitting->trainer->twin_count;
+    for (int k = only_own ? i : 0; k < end; k++) {
+      losses[i].lane[base_lane(plan, k)] = 0;
+      losses[i].lane[twin_lane(plan, k)] = model->architecture->loss_gap(
+          model, sitting->snapshot.w, twin_lane(plan, k), base_lane(plan, k),
+          &row);
+    }
   }
 }
 
-// Twin k's loss at example i of those, minus its base run's.
-static double loss_gap(const Sitting *sitting, Examples examples,
-                       const Lanes *losses, int i, int k) {
-  const Plan *plan = sitting->trainer->plan;
-  const Model *model = &plan->model;
-  const int twin = twin_lane(plan, k);
-  const int base = base_lane(plan, k);
-  if (!model->architecture->loss_gap) {
-    return losses[i].lane[twin] - losses[i].lane[base];
-  }
-  const Row row = table_row(examples.table, example_at(examples, i), 0);
-  return model->architecture->loss_gap(model, sitting->snapshot.w, twin, base,
-                                       &row);
+// Twin k's value minus its base run's.
+static inline double twin_gap(const Plan *plan, const Lanes *values, int k) {
+  return values->lane[twin_lane(plan, k)] - values->lane[base_lane(plan, k)];
 }
 
 // Each twin's gap at an example of its own, and all lanes' losses there.
@@ -68,9 +72,9 @@ static void own_gaps(const Sitting *sitting,
   }
   const Examples examples = {&trainer->dataset->table, order, 0,
                              trainer->twin_count};
-  take_losses(sitting, examples, losses);
+  take_losses(sitting, examples, true, losses);
   for (int k = 0; k < examples.count; k++) {
-    gaps[k] = loss_gap(sitting, examples, losses, k, k);
+    gaps[k] = twin_gap(trainer->plan, &losses[k], k);
   }
 }
 
@@ -139,11 +143,12 @@ static void take_probes(const Sitting *sitting, double *slot) {
     const Examples examples = {probes, NULL, first,
                                smaller(LANES, probes->count - first)};
     Lanes losses[LANES];
-    take_losses(sitting, examples, losses);
-    for (int i = 0; i < examples.count; i++) {
-      for (int k = 0; k < trainer->twin_count; k++) {
-        slot[first + i] += trainer->twins[k].weight *
-                           fabs(loss_gap(sitting, examples, losses, i, k));
+    take_losses(sitting, examples, false, losses);
+    for (int k = 0; k < trainer->twin_count; k++) {
+      const double weight = trainer->twins[k].weight;
+      for (int i = 0; i < examples.count; i++) {
+        slot[first + i] +=
+            weight * fabs(twin_gap(trainer->plan, &losses[i], k));
       }
     }
   }
@@ -154,8 +159,7 @@ static void take_probes(const Sitting *sitting, double *slot) {
 static double prediction_gap(const Plan *plan, const Lanes *out, int k) {
   double sum = 0;
   for (int j = 0; j < plan->model.outputs; j++) {
-    sum +=
-        fabs(out[j].lane[twin_lane(plan, k)] - out[j].lane[base_lane(plan, k)]);
+    sum += fabs(twin_gap(plan, &out[j], k));
   }
   return plan->model.outputs > 1 ? sum / 2 : sum;
 }

@@ -63,16 +63,38 @@ INLINE Vector inverse_root(Vector x) {
 #endif
 }
 
-// log(1 + exp(x)), through log(1 + u) = 2 atanh(u / (2 + u)) for u in (0, 1].
-INLINE Vector vector_softplus(Vector x) {
-  const Vector u = vector_exp(-magnitude(x));
+// The square root of x >= 0, to within 1e-150. Where it can, this leaves the
+// slow unit that divides free for a division.
+INLINE Vector vector_root(Vector x) {
+#ifdef ROUGH_INVERSE_ROOT
+  return x * inverse_root(x + 1e-300);
+#else
+  return SQUARE_ROOT(x);
+#endif
+}
+
+// log(1 + u) = 2 atanh(u / (2 + u)), for u in [0, 1].
+INLINE Vector log_one_plus(Vector u) {
   const Vector s = u / (2 + u);
   const Vector s2 = s * s;
   Vector series = {0};
   _Pragma("GCC unroll 16") for (int odd = 31; odd > 0; odd -= 2) {
     series = series * s2 + 2. / odd;
   }
-  return at_least(x, 0) + s * series;
+  return s * series;
+}
+
+// log(1 + exp(x))
+INLINE Vector vector_softplus(Vector x) {
+  return at_least(x, 0) + log_one_plus(vector_exp(-magnitude(x)));
+}
+
+// log(x) for x >= 1, from x = 2^k (1 + u). NaN stays NaN.
+INLINE Vector vector_log(Vector x) {
+  const Bits exponent = (Bits)x >> 52U;
+  const Vector k = (Vector)(exponent | (Bits)splat(0x1p52)) - (0x1p52 + 1023);
+  const Vector inverse_power = (Vector)((2046 - exponent) << 52U);
+  return k * 0x1.62e42fefa39efp-1 + log_one_plus(x * inverse_power - 1);
 }
 
 #endif

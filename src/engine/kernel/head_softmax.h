@@ -40,7 +40,7 @@ KERNEL void softmax_values(const Model *model, const Lanes *margins,
       total += vector_exp(margin);
       own = CHOOSE(AT(*y, v) == splat(k), margin, own);
     }
-    AT(*value, v) = each_lane(log, total) - own;
+    AT(*value, v) = vector_log(total) - own;
   }
 }
 

@@ -2,7 +2,7 @@
 #ifndef SGD_KERNEL_OPTIMIZERS_H
 #define SGD_KERNEL_OPTIMIZERS_H
 
-#include "vector.h"
+#include "elementary.h"
 
 // Starts the block's next update.
 INLINE Move next_move(Block *block, const Visit *visit) {
@@ -83,19 +83,22 @@ KERNEL void adam_apply(const Move *shared, Block *block, int first, int count,
   const double beta1 = move.parameters[0];
   const double beta2 = move.parameters[1];
   const double epsilon = move.parameters[2];
+  const double to_mean = (1 - beta1) * move.share;
+  const double to_square = (1 - beta2) * move.share * move.share;
   Lanes *w = block->weights + first;
   Lanes *means = block->state + first;
   Lanes *squares = means + block->plan->model.size;
   for (int j = 0; j < count; j++) {
     EACH_VECTOR(v) {
-      const Vector g = move.share * AT(sum[j], v);
-      const Vector mean = beta1 * AT(means[j], v) + (1 - beta1) * g;
-      const Vector square = beta2 * AT(squares[j], v) + (1 - beta2) * g * g;
+      const Vector g = AT(sum[j], v);
+      const Vector mean = beta1 * AT(means[j], v) + to_mean * g;
+      const Vector square = beta2 * AT(squares[j], v) + to_square * g * g;
       AT(means[j], v) = mean;
       AT(squares[j], v) = square;
       AT(w[j], v) =
           move.keep * AT(w[j], v) -
-          move.rate * mean / (SQUARE_ROOT(square) * move.correction + epsilon);
+          move.rate *
+              (mean / (vector_root(square) * move.correction + epsilon));
     }
   }
 }

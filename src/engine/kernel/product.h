@@ -49,57 +49,72 @@ typedef struct {
   int columns;
 } Form;
 
-// Vector s of a tile that begins at vector v of row i.
-INLINE Vector *tile_vector(Matrix matrix, Form form, int i, int j, int v,
-                           int s) {
-  return form.is_tall ? &AT(*entry_at(matrix, i + s, j), v)
-                      : &AT(*entry_at(matrix, i, j), v + s);
+// The distance between the vectors that a tile takes from one column.
+INLINE ptrdiff_t tile_step(Matrix matrix, Form form) {
+  return form.is_tall ? matrix.down * VECTORS : 1;
 }
 
-INLINE Vector right_factor(const Product *p, Form form, int k, int j, int v) {
-  switch (form.factor) {
-  case BY_COLUMNS:
-    return splat(p->shared[j][k]);
-  case BY_ROWS:
-    return splat((p->shared[k] + p->skipped)[j]);
-  default:
-    return AT(*entry_at(p->b, k, j), v);
-  }
-}
+typedef struct {
+  Vector sums[TILE_ACROSS][TILE_DOWN];
+} Tile;
 
-// A large first layer comes from main memory. At this pace, a page of 32 rows
-// fetches a weight for each one that it uses.
+// The first layer's products stream through weights that no cache can hold. At
+// this pace, a page of 32 rows fetches one weight for each that it uses.
 INLINE void fetch_ahead(const char **ahead, Form form) {
-  REPEAT(i, (int)form.factor) {
-    __builtin_prefetch(ahead[i], 0, 2);
-    ahead[i] += TILE_DOWN * TILE_ACROSS * VECTOR_BYTES / 32;
+  enum { PACE = TILE_DOWN * TILE_ACROSS * VECTOR_BYTES / 32 };
+  if (form.factor == BY_COLUMNS) {
+    __builtin_prefetch(ahead[0] += PACE, 0, 2);
+  } else if (form.factor == BY_ROWS) {
+    REPEAT(i, 2) { __builtin_prefetch(ahead[i] += PACE, 0, 3); }
   }
 }
 
-INLINE void multiply_tile(const Product *p, Form form, int i, int j, int v,
-                          const char **ahead) {
-  Vector sums[TILE_ACROSS][TILE_DOWN] = {{{0}}};
-  if (p->keep != 0) {
-    REPEAT(t, form.columns) {
-      REPEAT(s, TILE_DOWN) {
-        sums[t][s] = p->keep * *tile_vector(p->c, form, i, j + t, v, s);
-      }
-    }
+// For a tile whose first vector is v of entry (i, j).
+INLINE void add_terms(Tile *tile, const Product p, Form form, int i, int j,
+                      int v, const char **ahead) {
+  const double *columns[TILE_ACROSS];
+  REPEAT(t, form.columns) {
+    columns[t] = form.factor == BY_COLUMNS ? p.shared[j + t] : NULL;
   }
-  for (int k = 0; k < p->depth; k++) {
+  const Vector *a = &AT(*entry_at(p.a, i, 0), v);
+  const ptrdiff_t column = p.skipped + j;
+  for (ptrdiff_t k = 0; k < p.depth; k++, a += p.a.across * VECTORS) {
     if (form.columns > 1) {
       fetch_ahead(ahead, form);
     }
     REPEAT(t, form.columns) {
       REPEAT(s, TILE_DOWN) {
-        sums[t][s] += *tile_vector(p->a, form, i, k, v, s) *
-                      right_factor(p, form, k, j + t, form.is_tall ? v : v + s);
+        const Vector left = a[s * tile_step(p.a, form)];
+        if (form.factor == BY_COLUMNS) {
+          tile->sums[t][s] += left * columns[t][k];
+        } else if (form.factor == BY_ROWS) {
+          tile->sums[t][s] += left * (p.shared[k] + column)[t];
+        } else {
+          const Vector *b = &AT(*entry_at(p.b, 0, j + t), v);
+          tile->sums[t][s] +=
+              left * b[k * p.b.down * VECTORS + (form.is_tall ? 0 : s)];
+        }
       }
     }
   }
-  const Matrix c = p->c; // a copy cannot alias the sums
+}
+
+INLINE void multiply_tile(const Product *p, Form form, int i, int j, int v,
+                          const char **ahead) {
+  Vector *c = &AT(*entry_at(p->c, i, j), v);
+  const ptrdiff_t down = tile_step(p->c, form);
+  const ptrdiff_t across = p->c.across * VECTORS;
+  Tile tile = {0};
+  if (p->keep != 0) {
+    REPEAT(t, form.columns) {
+      REPEAT(s, TILE_DOWN) {
+        tile.sums[t][s] = p->keep * c[s * down + t * across];
+      }
+    }
+  }
+  add_terms(&tile, *p, form, i, j, v, ahead);
   REPEAT(t, form.columns) {
-    REPEAT(s, TILE_DOWN) { *tile_vector(c, form, i, j + t, v, s) = sums[t][s]; }
+    REPEAT(s, TILE_DOWN) { c[s * down + t * across] = tile.sums[t][s]; }
   }
 }
 

@@ -14,8 +14,7 @@
 #include "step_general.h"
 
 enum {
-  PIECE_WIDTH = 16, // weights of a unit that the optimizer takes at a time
-  LEAD = 32,        // how many weights ahead it fetches
+  PIECE_WIDTH = 8,  // weights of a unit that the optimizer takes at a time
   SHARING_ROWS = 16 // the most that share a page; they cost their square
 };
 
@@ -66,8 +65,8 @@ KERNEL void descend(Block *block, Page page, int index, const Move *move) {
       piece.skipped = j;
       piece.c = queue->has_sum ? (Matrix){queue->sum + at, layer->inputs, 1}
                                : (Matrix){queue->sum, piece.width, 1};
-      piece.ahead[0] = block->weights + at + LEAD;
-      piece.ahead[1] = state + at + LEAD;
+      piece.ahead[0] = block->weights + at + PIECE_WIDTH;
+      piece.ahead[1] = state + at + PIECE_WIDTH;
       multiply(&piece);
       for (int k = 0; k < piece.height; k++) {
         optimizer->apply(move, block, at + k * layer->inputs, piece.width,
@@ -83,7 +82,7 @@ KERNEL void run_batch(Block *block, int first, int end, const Move *move) {
   const Page page = queued_page(block, first, end);
   layer_forward(page, block->weights, 0);
   take_slopes(block, page, queue->roles + first);
-  for (int layer = 0; layer < page.model->depth; layer++) {
+  for (int layer = page.model->depth - 1; layer >= 0; layer--) {
     descend(block, page, layer, move);
   }
   if (move) {
