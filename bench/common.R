@@ -71,7 +71,8 @@ in_new_process <- function(library, expr) {
     source("bench/common.R")
     cat(.(expr))
   })), script)
-  as.numeric(system2(file.path(R.home("bin"), "Rscript"), script, stdout = TRUE))
+  rscript <- file.path(R.home("bin"), "Rscript")
+  as.numeric(system2(rscript, script, stdout = TRUE))
 }
 
 # The peak resident memory of a new process that evaluates `expr`.

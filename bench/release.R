@@ -19,7 +19,10 @@ visit_ns <- function(library, loss, n, d) {
   steps <- max(2e5, 10 * n)
   common$in_new_process(library, bquote({
     problem <- make_problem(make_data(.(1.25 * n), .(d), .(loss)))
-    run <- stability_call(problem, steps = .(steps), replicates = .(4e6 / steps))
+    run <- stability_call(
+      problem,
+      steps = .(steps), replicates = .(4e6 / steps)
+    )
     1e9 * min(replicate(3, system.time(run())[["elapsed"]])) / 4e6
   }))
 }

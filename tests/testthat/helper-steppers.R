@@ -24,3 +24,13 @@ expect_as_general_step <- function(plan, stepper, label, tolerance = 1e-10) {
   error <- max(abs(run_batch(plan, batch) - general)) / max(abs(general))
   testthat::expect_lt(error, tolerance, label = label)
 }
+
+# test_that(), once for each instruction set.
+test_on_kernels <- function(description, code) {
+  test <- substitute(testthat::test_that(description, code))
+  env <- parent.frame()
+  for (kernel in usable_kernels()) {
+    test[[2]] <- paste0(description, ": ", kernel)
+    rlang::with_options(eval(test, env), sgdstability.simd = kernel)
+  }
+}

@@ -29,7 +29,9 @@ sparse_extras <- function(problem) {
 }
 
 test_that("each setting gets the stepper that is meant for it", {
-  stepper <- function(problem = cars, ...) stepper_of(weights_plan(problem, ...))
+  stepper <- function(problem = cars, ...) {
+    stepper_of(weights_plan(problem, ...))
+  }
   for (variant in margin_variants()) {
     expect_identical(do.call(stepper, variant), "margin")
   }
@@ -51,69 +53,64 @@ test_that("each setting gets the stepper that is meant for it", {
   expect_identical(sparse(control = sgd_control(momentum = 0.5)), "layered")
 })
 
-for (kernel in usable_kernels()) {
-  test_that(paste("steps on one margin equal the general step:", kernel), {
-    rlang::local_options(sgdstability.simd = kernel)
-    pair <- problem_data(drat ~ wt, mtcars, row = 5, replacement = mtcars[9, ])
-    variants <- margin_variants()
-    for (name in names(variants)) {
-      check <- function(problem, ...) {
-        plan <- do.call(weights_plan, c(list(problem, ...), variants[[name]]))
-        expect_as_general_step(plan, "margin", name)
-      }
-      check(cars)
-      check(cars, weight_decay = 0.3, extras = row_extras)
-      check(cars, pairing = "skip", step_size = schedule_inverse_sqrt(0.1))
-      check(pair, sampling = "reshuffle", step_size = 0.01)
-      # Decay that erases the weights at each step, and that turns them over.
-      check(cars, step_size = 0.05, weight_decay = 20)
-      check(cars, step_size = 0.02, weight_decay = 60)
-    }
-  })
-
-  test_that(paste("carried factors neither vanish nor drift:", kernel), {
-    rlang::local_options(sgdstability.simd = kernel)
-    variants <- margin_variants()
-    for (name in c("plain", "all with momentum", "all with projection")) {
-      plan <- do.call(weights_plan, c(
-        list(cars, steps = 1e5, weight_decay = 0.5), variants[[name]]
-      ))
-      plan[c("twins", "positions")] <- list(2, 1:2)
+test_on_kernels("steps on one margin equal the general step", {
+  pair <- problem_data(drat ~ wt, mtcars, row = 5, replacement = mtcars[9, ])
+  variants <- margin_variants()
+  for (name in names(variants)) {
+    check <- function(problem, ...) {
+      plan <- do.call(weights_plan, c(list(problem, ...), variants[[name]]))
       expect_as_general_step(plan, "margin", name)
     }
-    skip_if_not_installed("Matrix")
-    for (decay in c(0, 0.5)) {
-      plan <- weights_plan(
-        cars,
-        steps = 1e5, weight_decay = decay, step_size = 0.02,
-        extras = sparse_extras(cars)
-      )
-      plan[c("twins", "positions")] <- list(2, 1:2)
-      expect_as_general_step(plan, "sparse", "a long sparse run")
-    }
-  })
+    check(cars)
+    check(cars, weight_decay = 0.3, extras = row_extras)
+    check(cars, pairing = "skip", step_size = schedule_inverse_sqrt(0.1))
+    check(pair, sampling = "reshuffle", step_size = 0.01)
+    # Decay that erases the weights at each step, and that turns them over.
+    check(cars, step_size = 0.05, weight_decay = 20)
+    check(cars, step_size = 0.02, weight_decay = 60)
+  }
+})
 
-  test_that(paste("sparse steps equal the general step:", kernel), {
-    skip_if_not_installed("Matrix")
-    rlang::local_options(sgdstability.simd = kernel)
-    flowers <- problem_data(Species ~ ., iris[seq(1, 150, length.out = 32), ])
-    groups <- list(group_ends = as.integer(c(1:8, 10, 13, 20, 32)), n = 9)
-    for (problem in list(cars, flowers)) {
-      for (batch_size in c(1, 4, Inf)) {
-        check <- function(..., extras = NULL) {
-          plan <- weights_plan(
-            problem, ...,
-            n = 9, steps = 200, control = sgd_control(batch_size),
-            extras = c(sparse_extras(problem), extras)
-          )
-          expect_as_general_step(plan, "sparse", paste("batch", batch_size))
-        }
-        check()
-        check(weight_decay = 0.3, sampling = "reshuffle", pairing = "skip")
-        check(extras = c(groups, row_extras["weights"]))
-        check(step_size = 0.05, weight_decay = 20)
-        check(step_size = 0.02, weight_decay = 60)
+test_on_kernels("carried factors neither vanish nor drift", {
+  variants <- margin_variants()
+  for (name in c("plain", "all with momentum", "all with projection")) {
+    plan <- do.call(weights_plan, c(
+      list(cars, steps = 1e5, weight_decay = 0.5), variants[[name]]
+    ))
+    plan[c("twins", "positions")] <- list(2, 1:2)
+    expect_as_general_step(plan, "margin", name)
+  }
+  skip_if_not_installed("Matrix")
+  for (decay in c(0, 0.5)) {
+    plan <- weights_plan(
+      cars,
+      steps = 1e5, weight_decay = decay, step_size = 0.02,
+      extras = sparse_extras(cars)
+    )
+    plan[c("twins", "positions")] <- list(2, 1:2)
+    expect_as_general_step(plan, "sparse", "a long sparse run")
+  }
+})
+
+test_on_kernels("sparse steps equal the general step", {
+  skip_if_not_installed("Matrix")
+  flowers <- problem_data(Species ~ ., iris[seq(1, 150, length.out = 32), ])
+  groups <- list(group_ends = as.integer(c(1:8, 10, 13, 20, 32)), n = 9)
+  for (problem in list(cars, flowers)) {
+    for (batch_size in c(1, 4, Inf)) {
+      check <- function(..., extras = NULL) {
+        plan <- weights_plan(
+          problem, ...,
+          n = 9, steps = 200, control = sgd_control(batch_size),
+          extras = c(sparse_extras(problem), extras)
+        )
+        expect_as_general_step(plan, "sparse", paste("batch", batch_size))
       }
+      check()
+      check(weight_decay = 0.3, sampling = "reshuffle", pairing = "skip")
+      check(extras = c(groups, row_extras["weights"]))
+      check(step_size = 0.05, weight_decay = 20)
+      check(step_size = 0.02, weight_decay = 60)
     }
-  })
-}
+  }
+})

@@ -31,23 +31,20 @@ expect_reference_optimizers <- function(case, ..., weight_decay = 0,
   pair
 }
 
-for (kernel in usable_kernels()) {
-  test_that(paste("every optimizer equals plain R:", kernel), {
-    rlang::local_options(sgdstability.simd = kernel)
-    for (case in loss_cases()[c("squared", "softmax", "relu", "trimmed")]) {
-      start <- cos(seq_along(weight_names(case$problem))^2) / 2
-      expect_reference_optimizers(case)
-      pair <- expect_reference_optimizers(case, Inf, weight_decay = 0.2)
-      expect_identical(pair$indices, rep(1:9, 15))
-      pair <- expect_reference_optimizers(
-        case, 4,
-        start = start, clip = 1, average = TRUE, weight_decay = 0.2,
-        radius = 0.6
-      )
-      expect_equal(unname(pair$w[1, ]), start)
-    }
-  })
-}
+test_on_kernels("every optimizer equals plain R", {
+  for (case in loss_cases()[c("squared", "softmax", "relu", "trimmed")]) {
+    start <- cos(seq_along(weight_names(case$problem))^2) / 2
+    expect_reference_optimizers(case)
+    pair <- expect_reference_optimizers(case, Inf, weight_decay = 0.2)
+    expect_identical(pair$indices, rep(1:9, 15))
+    pair <- expect_reference_optimizers(
+      case, 4,
+      start = start, clip = 1, average = TRUE, weight_decay = 0.2,
+      radius = 0.6
+    )
+    expect_equal(unname(pair$w[1, ]), start)
+  }
+})
 
 test_that("heavy ball, Nesterov, Adam and AdamW end where PyTorch does", {
   # Made by tools/torch-paths.py.
