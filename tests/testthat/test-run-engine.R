@@ -6,21 +6,42 @@ hostile_values <- list(
   NA_character_, list(), list(1), sum, matrix(1, 2, 2)
 )
 
-# Every copy of a nested list that has one entry replaced by a hostile value.
-corruptions <- function(x) {
-  inner <- lapply(if (is.list(x)) seq_along(x), function(i) {
-    lapply(corruptions(x[[i]]), function(entry) replace(x, i, list(entry)))
+# The place of every entry of a nested list, as indices for `[[`, by name.
+entry_paths <- function(x) {
+  paths <- lapply(seq_along(x), function(i) {
+    own <- rlang::set_names(list(NULL), rlang::names2(x)[[i]])
+    inner <- if (is.list(x[[i]])) entry_paths(x[[i]])
+    lapply(c(own, inner), function(path) c(i, path))
   })
-  c(hostile_values, unlist(inner, recursive = FALSE))
+  do.call(c, paths)
 }
 
-count_refusals <- function(routine, ...) {
+replace_entry <- function(x, path, value) {
+  if (length(path) > 1) {
+    value <- replace_entry(x[[path[[1]]]], path[-1], value)
+  }
+  replace(x, path[[1]], list(value))
+}
+
+# Tries every hostile value in every entry. No entry may be raw bytes, so the
+# routine must refuse those, or else not read the entry at all. It must refuse
+# them in each entry named in `read`.
+expect_guarded <- function(routine, ..., read) {
   arguments <- list(...)
-  calls <- corruptions(arguments)[-seq_along(hostile_values)]
-  outcomes <- lapply(calls, function(arguments) {
-    try(do.call(.Call, c(list(routine), arguments)), silent = TRUE)
-  })
-  sum(vapply(outcomes, inherits, NA, "try-error"))
+  outcome <- function(path, value) {
+    corrupt <- replace_entry(arguments, path, value)
+    try(do.call(.Call, c(list(routine), corrupt)), silent = TRUE)
+  }
+  clean <- .Call(routine, ...)
+  is_refused <- vapply(entry_paths(arguments), function(path) {
+    lapply(hostile_values, outcome, path = path)
+    result <- outcome(path, as.raw(1))
+    if (identical(result, clean)) FALSE else inherits(result, "try-error") || NA
+  }, NA)
+  testthat::expect_false(anyNA(is_refused))
+  testthat::expect_identical(
+    setdiff(read, names(which(is_refused))), character()
+  )
 }
 
 small_plan <- function(problem, report, ...) {
@@ -48,13 +69,28 @@ test_that("ill-typed arguments are refused by every routine", {
     small_plan(problem_gaussian(2, loss = custom), "twins", twins = 3),
     small_plan(problem_convex(), "weights", positions = 1, indices = rep(1L, 5))
   )
-  for (plan in plans) {
-    expect_true(is.array(.Call(ffi_simulate, plan, batch)))
-    expect_gt(count_refusals(ffi_simulate, plan, batch), 400)
-    expect_gt(count_refusals(ffi_indices, plan), 400)
-    expect_gt(count_refusals(ffi_dataset, plan$source, batch), 80)
+  table <- c("d", "n")
+  training <- c(
+    table, "kernel", "seed", "record", "sampling", "batch_size", "kind",
+    "scale", "weight_decay", "radius", "clip", "average", "update_rule",
+    "model", "pairing", "twins", "report"
+  )
+  own <- list(
+    c("x", "y", "shuffled", "hidden", "activation", "wanted", "probes"),
+    c("generator", "held_out", "head", "ends", "masses"),
+    c("eigenvalues", "trim", "pair_position", "positions", "indices")
+  )
+  for (i in seq_along(plans)) {
+    plan <- plans[[i]]
+    read <- c(training, own[[i]])
+    expect_guarded(
+      ffi_simulate, plan, batch,
+      read = c(read, "fn", "first", "count", "threads", "progress")
+    )
+    expect_guarded(ffi_indices, plan, read = read)
+    expect_guarded(ffi_dataset, plan$source, batch, read = c(table, "first"))
     plan <- plan[c("kernel", "source", "seed")]
-    expect_gt(count_refusals(ffi_rayleigh, plan, batch), 80)
+    expect_guarded(ffi_rayleigh, plan, batch, read = c(table, "count", "seed"))
   }
 })
 

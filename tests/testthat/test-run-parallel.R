@@ -89,19 +89,27 @@ test_that("a run of 1e10 steps can be stopped, and the next call works", {
   expect_identical(run_mixed(threads = 2), run_mixed(threads = 1))
 })
 
-test_that("progress rises to the end, and is shown only interactively", {
-  problem <- problem_gaussian(3)
-  plan <- new_plan(
-    problem, resolve_one_setting(problem, step_size = function(t) 0.01 / t), 1L,
-    "twins",
-    twins = 2
-  )
+test_that("progress is the share of the steps that are done", {
+  # The engine reports whenever it asks R for more step sizes.
+  asked <- NULL
   seen <- NULL
-  run_batch(plan, list(first = 1, count = 3, progress = function(done) {
-    seen <<- c(seen, done)
-  }))
-  expect_true(length(seen) > 0 && !is.unsorted(c(0, seen, 3)))
+  step_size <- function(t) {
+    asked <<- c(asked, t[[1]] - 1)
+    0.01 / t
+  }
+  problem <- problem_gaussian(1)
+  setting <- resolve_one_setting(problem, steps = 1.2e6, step_size = step_size)
+  plan <- new_plan(problem, setting, 1L, "twins", twins = 2)
+  asked <- NULL
+  note <- function(done) seen[length(asked)] <<- done
+  run_batch(plan, list(first = 1, count = 3, threads = 1, progress = note))
+  windows <- length(asked) / 3
+  expect_gt(windows, 4)
+  reached <- rep(0:2, each = windows) + asked / 1.2e6
+  expect_true(all(seen >= reached - 1e-9 & seen <= c(reached[-1], 3) + 1e-9))
+})
 
+test_that("a progress bar is shown only interactively", {
   count_bars <- function() {
     map_settings(list(1), list(), function(...) cli::cli_progress_num())
   }
