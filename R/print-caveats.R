@@ -1,10 +1,11 @@
 # The notes under a printed result.
 
 # `shown` are the rows in view; `rows` also has their history.
-result_caveats <- function(rows, shown) {
+result_caveats <- function(rows, shown, record) {
   c(
     describe_blow_up(rows),
-    describe_stalled_fit(rows),
+    describe_review(rows, record),
+    describe_falling_loss(rows),
     describe_loose_bounds(shown[!shown$blew_up, ]),
     if (any(shown$measure == "stability" & is.na(shown$exact))) {
       "stability is a maximum over probes: a lower estimate of the supremum."
@@ -13,21 +14,67 @@ result_caveats <- function(rows, shown) {
   )
 }
 
-describe_stalled_fit <- function(rows) {
-  first <- rows[rows$measure == "train_loss" & rows$step == 1, ]
+# `record` is the attribute of the result, if `rows` are all from its one call.
+describe_review <- function(rows, record) {
+  review <- record$review
   last <- last_steps(rows)
-  last <- last[last$measure == "train_loss", ]
-  start <- first$estimate[match(last$setting, first$setting)]
-  stalled <- last$epoch >= 1 & !last$blew_up & start > 0 &
-    last$estimate > 0.9 * start
-  if (any(stalled, na.rm = TRUE)) {
+  last <- last[last$measure == "test_loss", ]
+  made <- vapply(record$cases, function(case) {
+    paste(setting_keys(case$columns), max(case$record))
+  }, "")
+  at <- match(paste(setting_keys(last), last$step), made)
+  if (anyNA(at) || !any(is.finite(review$intercept_loss[at]))) {
+    return(NULL)
+  }
+  span <- function(values) {
+    paste(unique(format_figures(range(values), 3, "NaN")), collapse = " to ")
+  }
+  losers <- sum(review$loses[at])
+  c(
     paste0(
-      "train_loss fell by under 10%",
-      if (nrow(last) > 1) " in some settings",
-      ", and a model that learns little can look stable. Try another step_size
-      or more epochs."
+      "test_loss is ", span(last$estimate), ", against ",
+      span(review$intercept_loss[at]), " for an intercept-only model",
+      if (losers > 0) ", so the model is worse than none",
+      if (losers > 0 && length(at) > 1) {
+        sprintf(" in %d of %d settings", losers, length(at))
+      },
+      "."
+    ),
+    stats::na.omit(review$advice[at])
+  )
+}
+
+describe_falling_loss <- function(rows) {
+  losses <- intersect(c("train_loss", "test_loss"), rows$measure)
+  measure <- utils::head(losses, 1)
+  rows <- rows[rows$measure %in% measure, ]
+  falling <- vapply(split(rows, rows$setting), is_still_falling, NA)
+  if (any(falling)) {
+    paste0(
+      measure, " is still falling at the last step",
+      if (length(falling) > 1) {
+        sprintf(" in %d of %d settings", sum(falling), length(falling))
+      },
+      ", and a model that has learnt little can look stable. More epochs would
+      lower it."
     )
   }
+}
+
+# Whether the later half of one curve falls steadily, by a fair part either of
+# the loss or of its whole fall.
+is_still_falling <- function(rows) {
+  losses <- rows$estimate
+  count <- length(losses)
+  half <- min(max(1, which(rows$step <= rows$step[[count]] / 2)), count - 2)
+  if (half < 1 || any(rows$blew_up)) {
+    return(FALSE)
+  }
+  fall <- losses[[half]] - losses[[count]]
+  noise <- 2 * rows$std_error[[count]]
+  is_steep <- fall > max(0.05 * abs(losses[[count]]), noise)
+  is_early <- all(diff(losses) < 0) && 4 * fall > losses[[1]] - losses[[count]]
+  isTRUE(all(diff(losses[half:count]) < 0) && (is_steep || is_early))
 }
 
 describe_loose_bounds <- function(rows) {

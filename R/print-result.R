@@ -40,6 +40,7 @@ print.sgd_stability <- function(x, ..., max_rows = 12, digits = NULL) {
     return(print_plainly(x, ..., digits = digits, max_rows = limit))
   }
   rows <- result_rows(x, current_env())
+  record <- own_record(x, rows)
   keys <- distinguishing_names(rows)
   shown <- if (nrow(rows) <= max_rows) rows else last_steps(rows)
   # Without exact values to set beside them, more measures fit side by side.
@@ -48,32 +49,36 @@ print.sgd_stability <- function(x, ..., max_rows = 12, digits = NULL) {
   layout <- if (is_wide) layout_by_setting else layout_by_row
   table <- layout(shown, keys, max_rows, figures)
   writeLines(c(
-    format_result_header("sgd_stability", x, rows, keys),
+    format_result_header("sgd_stability", record, rows, keys),
     "", table$lines,
     format_notes(c(
       describe_coverage(table$rows, rows, is_wide),
-      result_caveats(rows, shown)
+      result_caveats(rows, shown, record)
     ))
   ))
   invisible(x)
 }
 
-format_result_header <- function(class, x, rows, keys) {
-  record <- attr(x, "sgdstability")
+# The record of `x`, or NULL unless all its rows are from the call that made it.
+own_record <- function(x, rows) {
+  record <- attr(upgrade_frame(x), "sgdstability")
+  if (max(rows$run) == 1 && all(is_in_record(rows, record))) record
+}
+
+format_result_header <- function(class, record, rows, keys) {
   problems <- unique(rows$problem)
   is_one <- length(problems) == 1
-  is_one_call <- max(rows$run) == 1 && all(is_in_record(rows, record))
   effort <- c(
     paste("replicates =", format_span(rows$replicates)),
     paste("twins =", format_span(rows$twins)),
-    if (is_one_call) sprintf("seed = %.0f", record$seed)
+    sprintf("seed = %.0f", record$seed)
   )
   c(
     wrap_line(paste0(
       "<", class, "> ", if (is_one) problems else "several problems"
     )),
     wrap_phrases(c(describe_shared(rows, keys), effort), getOption("width")),
-    if (is_one_call) wrap_line(record$notes)
+    wrap_line(record$notes)
   )
 }
 

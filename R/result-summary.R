@@ -50,6 +50,7 @@ print.sgd_stability_summary <- function(x, ..., digits = NULL) {
   }
   rows <- result_rows(x, current_env(), also = summary_names)
   rows <- rows[order(match(rows$measure, rows$measure)), ]
+  record <- own_record(x, rows)
   keys <- distinguishing_names(rows)
   decimals <- function(values, digits) {
     ifelse(is.na(values), "", sprintf("%.*f", digits, values))
@@ -71,12 +72,13 @@ print.sgd_stability_summary <- function(x, ..., digits = NULL) {
     growth = "growth is the late exponent in steps: 1 is linear, 0 a plateau."
   )
   writeLines(c(
-    format_result_header("sgd_stability_summary", x, rows, keys),
+    format_result_header("sgd_stability_summary", record, rows, keys),
     "", format_keyed_table(rows, c("measure", keys), cells),
     format_notes(c(
       describe_coverage(rows, rows, is_wide = FALSE),
       meanings[names(meanings) %in% names(cells)],
-      describe_blow_up(rows), describe_missing_errors(rows)
+      describe_blow_up(rows), describe_review(rows, record),
+      describe_missing_errors(rows)
     ))
   ))
   invisible(x)

@@ -58,13 +58,15 @@ test_that("caveats appear when they apply, and only then", {
     )),
     "Inf.*7 of 200 replicates"
   )
-  trained <- function(fall) {
+  trained <- function(curve) {
     printed(made_result(
-      measures = "train_loss", estimate = 1 - fall * (step > 1)
+      measures = "train_loss", estimate = curve, std_error = 0
     ))
   }
-  expect_match(trained(0.05), "learns little")
-  expect_no_match(trained(0.2), "learns little")
+  expect_match(trained(1 / 1:8), "still falling")
+  expect_match(trained(1 - 1e-7 * 4^(0:7)), "still falling")
+  expect_no_match(trained(1 + 4^-(0:7)), "still falling")
+  expect_no_match(trained(1:8), "still falling")
   expect_match(printed(made_result(blew_up = step > 10)), "by step 16")
 })
 
