@@ -55,6 +55,12 @@ void unpack_plan(SEXP list, Plan *plan);
 const Kernel *unpack_kernel(SEXP plan);
 uint32_t unpack_seed(SEXP list);
 
+// ffi_bounds.c
+Bounds unpack_bounds(SEXP list, const Plan *plan);
+// For the bounds of `count` replicates from `first`: NaN, number x recorded
+// step x those of the replicates that take any.
+SEXP allocate_bounds(const Plan *plan, int first, int count);
+
 // ffi_source.c
 Source unpack_source(SEXP list);
 Table unpack_table(SEXP list, int d);

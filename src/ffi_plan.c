@@ -168,6 +168,7 @@ void unpack_plan(SEXP list, Plan *plan) {
   unpack_training(list, plan);
   unpack_twins(list, plan);
   unpack_report(list, plan);
+  plan->bounds = unpack_bounds(field(list, "bounds"), plan);
   const bool is_sparse = plan->source.table.starts || plan->probes.starts;
   require(plan->model.depth > 0 || !is_sparse, "x");
   plan->stepper = unpack_stepper(list, plan);

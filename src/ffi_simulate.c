@@ -58,7 +58,8 @@ static SEXP slot_names(Report report) {
 }
 
 // Runs `batch`: list(first, count, threads, progress). Returns an array of
-// report x recorded step x replicate, with the report's names as "slots".
+// report x recorded step x replicate, with the report's names as "slots" and
+// any measured bounds as "bounds".
 SEXP ffi_simulate(SEXP plan, SEXP batch) {
   Plan unpacked;
   unpack_plan(plan, &unpacked);
@@ -74,6 +75,10 @@ SEXP ffi_simulate(SEXP plan, SEXP batch) {
   memset(REAL(result), 0, Rf_xlength(result) * sizeof(double));
   SEXP names = PROTECT(slot_names(unpacked.report));
   Rf_setAttrib(result, Rf_install("slots"), names);
+  SEXP bounds = PROTECT(allocate_bounds(&unpacked, first, count));
+  if (unpacked.bounds.replicates > 0) {
+    Rf_setAttrib(result, Rf_install("bounds"), bounds);
+  }
 
   const bool calls_r = unpacked.model.head == &custom_head;
   Crew crew = {.job = replicate_job,
@@ -82,13 +87,15 @@ SEXP ffi_simulate(SEXP plan, SEXP batch) {
                .calls_out = calls_r};
   crew.members = allocate_in_r(crew.size, sizeof(Member));
   for (int i = 0; i < crew.size; i++) {
-    crew.members[i].worker =
+    Replicate *replicate =
         replicate_new(&unpacked, first, REAL(result), allocate_in_r);
+    replicate->bounds = REAL(bounds);
+    crew.members[i].worker = replicate;
   }
   while (!crew_work(&crew, SLICE_SECONDS)) {
     attend(&crew, plan, progress);
   }
-  UNPROTECT(2);
+  UNPROTECT(3);
   return result;
 }
 

@@ -3,6 +3,7 @@
 #ifndef SGD_KERNEL_H
 #define SGD_KERNEL_H
 
+#include "sweep.h"
 #include "update.h"
 
 // Windows does not align the stack for AVX registers.
@@ -17,6 +18,7 @@ typedef struct {
   const Activation *activations;
   const Optimizer *optimizers;
   const Stepper *steppers;
+  const Sweeper *sweeper;
   void (*dot)(const Lanes *w, const double *x, int count, Lanes *sum);
   void (*row_dot)(const Lanes *w, const Row *row, Lanes *sum);
   void (*add_row)(Lanes *w, const Row *row, const Lanes *factor);

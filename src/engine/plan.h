@@ -28,6 +28,16 @@ typedef struct {
   const double *masses;
 } Importance;
 
+// Which measured bounds to take (certifier.h).
+typedef struct {
+  int replicates;       // the first so many take gradient norms ...
+  int swept_replicates; // ... and the first so many of those, curvature
+  const Secants *secants;
+  double row_norm;      // the largest, which sets the scale of the radii
+  const int *positions; // from 1, for which twins that skip want a bound
+  int count;
+} Bounds;
+
 struct Plan {
   const Kernel *kernel;
   const Stepper *stepper;
@@ -47,6 +57,7 @@ struct Plan {
   Report report;
   uint32_t wanted; // a bit for each MeasureSlot that is taken
   Table probes;
+  Bounds bounds;
   int records;
   const int64_t *record; // increasing updates after which to report
 

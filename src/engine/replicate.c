@@ -22,6 +22,9 @@ Replicate *replicate_new(const Plan *plan, int first_replicate, double *results,
   if (plan->report == REPORT_LINEAR) {
     self->adjoint = adjoint_new(&self->trainer, allocate);
   }
+  if (first_replicate <= plan->bounds.replicates) {
+    self->certifier = certifier_new(&self->trainer, allocate);
+  }
   return self;
 }
 
@@ -31,6 +34,9 @@ static void replicate_start(void *worker, int item) {
   self->key = (StreamKey){plan->seed, self->first_replicate + item};
   self->out = self->results + report_size(plan) * plan->records * item;
   self->phase = PHASE_DRAW;
+  if (self->certifier) {
+    certifier_start(self->certifier, self->key, self->bounds, item);
+  }
   dataset_start(&self->dataset, self->key);
   picker_start(&self->picker, self->key);
   indices_start(&self->trainer.indices, self->key, STREAM_INDICES);
@@ -61,6 +67,7 @@ static void start_block(Replicate *self, int first_twin) {
   self->recorded = 0;
   trainer_start(&self->trainer, self->key, STREAM_INDICES);
   trainer_seat(&self->trainer, self->picker.twins, first_twin);
+  self->is_followed = self->certifier && certifier_seat(self->certifier);
   scorer_start(&self->scorer);
   if (runs_other_seed(self)) {
     trainer_start(&self->other_seed, self->key, STREAM_OTHER_INDICES);
@@ -106,10 +113,15 @@ static WorkState train(Replicate *self) {
     behind = &self->other_seed;
   }
   if (behind->done < until) {
-    return trainer_advance(behind, &self->schedule, until) ? WORK_GOES_ON
-                                                           : WORK_WAITS;
+    if (!trainer_advance(behind, &self->schedule, until)) {
+      return WORK_WAITS;
+    }
+    if (self->is_followed) {
+      certifier_follow(self->certifier, &self->schedule);
+    }
+  } else if (!self->is_followed || certifier_report(self->certifier)) {
+    record_step(self);
   }
-  record_step(self);
   return WORK_GOES_ON;
 }
 

@@ -4,6 +4,7 @@
 #define SGD_REPLICATE_H
 
 #include "adjoint.h"
+#include "certifier.h"
 #include "scorer.h"
 #include "survey.h"
 
@@ -25,11 +26,14 @@ typedef struct {
   Dataset dataset;
   TwinPicker picker;
   Trainer trainer;
-  Trainer other_seed; // the base run on another index stream, if wanted
+  Trainer other_seed;   // the base run on another index stream, if wanted
+  Certifier *certifier; // if the plan takes measured bounds
+  bool is_followed;     // by it, in this block
 
   int first_replicate;
   double *results; // report_size() x records x items, shared by the crew
   double *out;     // this replicate's part of it
+  double *bounds;  // certifier_size() x records x the items that take them
   StreamKey key;
   Phase phase;
   int recorded;

@@ -113,5 +113,12 @@ bool picker_read(TwinPicker *picker, Indices *indices) {
     twin->weight =
         1 / (picker->chances[twin->position] * plan->source.n * plan->twins);
   }
+  // The measured bounds of a fixed pair follow its first twin alone.
+  if (plan->pairing == PAIRING_SWAP && plan->report == REPORT_MEASURES) {
+    Twin *other = &picker->twins[random_below(&picker->rng, plan->twins)];
+    const Twin first = picker->twins[0];
+    picker->twins[0] = *other;
+    *other = first;
+  }
   return true;
 }

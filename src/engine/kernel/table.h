@@ -12,6 +12,7 @@
 #include "step_layered.h"
 #include "step_margin.h"
 #include "step_sparse.h"
+#include "sweep.h"
 
 static const Architecture architectures[] = {
     {.name = "linear", .forward = layers_forward, .gradient = layers_gradient},
@@ -58,8 +59,8 @@ static const Stepper steppers[] = {
 
 #define KERNEL_TABLE(name)                                                     \
   {                                                                            \
-    name, architectures, heads, activations, optimizers, steppers, dot,        \
-        row_dot, add_row, combine                                              \
+    name, architectures, heads, activations, optimizers, steppers, &sweeper,   \
+        dot, row_dot, add_row, combine                                         \
   }
 
 #endif

@@ -1,0 +1,140 @@
+#include "certifier.h"
+
+size_t certifier_size(const Plan *plan) {
+  return plan->pairing == PAIRING_SKIP ? plan->bounds.count : 2 * METHODS;
+}
+
+Certifier *certifier_new(Trainer *trainer, Allocate allocate) {
+  const Plan *plan = trainer->plan;
+  Certifier *self = allocate(1, sizeof(Certifier));
+  self->trainer = trainer;
+  self->trace = allocate(MOST_VISITS, sizeof(Trace));
+  // A stepper that wrote no trace must not give a bound of 0.
+  for (int i = 0; i < MOST_VISITS; i++) {
+    self->trace[i] = (Trace){{NAN, NAN}, {NAN, NAN}};
+  }
+  self->run_count = plan->pairing == PAIRING_SWAP ? 2 : 1;
+  for (int r = 0; r < self->run_count; r++) {
+    FollowedRun *run = &self->runs[r];
+    run->ledger = ledger_new(trainer, allocate);
+    if (plan->bounds.swept_replicates > 0) {
+      curvature_init(&run->curvature, &run->ledger, allocate);
+    }
+  }
+  leave_out_init(&self->leave_out, &self->runs[0].ledger, allocate);
+  return self;
+}
+
+void certifier_start(Certifier *self, StreamKey key, double *results,
+                     int item) {
+  const Plan *plan = self->trainer->plan;
+  const int replicate = (int)key.replicate;
+  self->methods = (replicate <= plan->bounds.replicates) +
+                  (replicate <= plan->bounds.swept_replicates);
+  if (self->methods > 0) {
+    self->out = results + certifier_size(plan) * plan->records * item;
+  }
+}
+
+bool certifier_seat(Certifier *self) {
+  Trainer *trainer = self->trainer;
+  const Plan *plan = trainer->plan;
+  const bool follows = self->methods > 0 && trainer->first_twin == 0 &&
+                       !trainer->twins->is_gross;
+  trainer->block.trace = follows ? self->trace : NULL;
+  self->visited = 0;
+  self->runs[0].example = NO_EXAMPLE;
+  if (plan->pairing == PAIRING_SWAP) {
+    self->runs[0].example =
+        dataset_example(trainer->dataset, plan->pair_position);
+    self->runs[1].example = trainer_replacement(trainer, 0);
+  }
+  for (int r = 0; follows && r < self->run_count; r++) {
+    ledger_start(&self->runs[r].ledger);
+    if (self->methods > BY_CURVATURE) {
+      curvature_start(&self->runs[r].curvature, self->runs[r].example);
+    }
+  }
+  return follows;
+}
+
+void certifier_follow(Certifier *self, const Schedule *schedule) {
+  const int count = (int)(self->trainer->indices.visited - self->visited);
+  self->visited += count;
+  self->method = -1;
+  for (int r = 0; r < self->run_count; r++) {
+    ledger_follow(&self->runs[r].ledger, schedule, r, count);
+    if (self->methods > BY_CURVATURE) {
+      curvature_follow(&self->runs[r].curvature, r, count);
+    }
+  }
+}
+
+static double by_gradients(const void *run, int example) {
+  return ledger_bound(&((const FollowedRun *)run)->ledger, example);
+}
+
+static double by_curvature(const void *run, int example) {
+  return curvature_bound(&((const FollowedRun *)run)->curvature, example);
+}
+
+static const SkipBound skip_bounds[METHODS] = {by_gradients, by_curvature};
+
+// Both twins are within u of the run that skips the row in which they differ.
+// The first twin, which is a random one (twins.c), stands for all.
+static void report_pair(Certifier *self) {
+  const Trainer *trainer = self->trainer;
+  const double weight = trainer->twins[0].weight;
+  for (size_t method = 0; method < (size_t)self->methods; method++) {
+    double sum = 0;
+    for (int r = 0; r < self->run_count; r++) {
+      sum += skip_bounds[method](&self->runs[r], self->runs[r].example);
+    }
+    self->out[2 * method] = sum * weight * trainer->plan->twins;
+  }
+}
+
+// A bound can be attained, and is compared with a twin that rounding has moved.
+static void report_positions(Certifier *self) {
+  const Plan *plan = self->trainer->plan;
+  const double *w = self->leave_out.w;
+  const double rounding = 1e-12 * sqrt(inner_product(w, w, plan->model.d));
+  for (int i = 0; i < plan->bounds.count; i++) {
+    const int example =
+        dataset_example(self->trainer->dataset, plan->bounds.positions[i] - 1);
+    const double u = skip_bounds[self->methods - 1](self->runs, example);
+    self->out[i] = u * (1 + 1e-10) + rounding;
+  }
+}
+
+static bool report_means(Certifier *self) {
+  LeaveOut *leave_out = &self->leave_out;
+  if (leave_out_work(leave_out, skip_bounds[self->method], self->runs)) {
+    double *out = self->out + (size_t)2 * self->method++;
+    out[0] = leave_out->divergence;
+    out[1] = leave_out->gap;
+  }
+  return self->method == self->methods;
+}
+
+bool certifier_report(Certifier *self) {
+  const Plan *plan = self->trainer->plan;
+  for (int r = 0; r < self->run_count && self->methods > BY_CURVATURE; r++) {
+    if (!curvature_work(&self->runs[r].curvature)) {
+      return false;
+    }
+  }
+  if (self->method < 0) {
+    self->method = 0;
+    leave_out_start(&self->leave_out);
+  }
+  if (plan->pairing == PAIRING_SWAP) {
+    report_pair(self);
+  } else if (plan->pairing == PAIRING_SKIP) {
+    report_positions(self);
+  } else if (!report_means(self)) {
+    return false;
+  }
+  self->out += certifier_size(plan);
+  return true;
+}

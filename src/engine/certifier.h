@@ -1,0 +1,52 @@
+// Follows the base run of a replicate, and at each recorded step reports the
+// bounds that are measured along it. It only reads the run, and so changes no
+// other number. What it reports depends on the pairing:
+//
+//   replace  divergence and gap by gradient norms, then both by curvature
+//   swap     the same, with no gap
+//   skip     for each of the positions asked for, the better bound on skipping
+//   it
+//
+// A number that was not taken is NaN.
+#ifndef SGD_CERTIFIER_H
+#define SGD_CERTIFIER_H
+
+#include "curvature.h"
+#include "leave_out.h"
+
+typedef enum { BY_GRADIENTS, BY_CURVATURE, METHODS } Method;
+
+// A fixed pair has a run on each of its datasets; otherwise there is one.
+typedef struct {
+  Curvature curvature;
+  Ledger ledger;
+  int example; // of a pair, the one that this run has and the other lacks
+} FollowedRun;
+
+typedef struct {
+  FollowedRun runs[2];
+  LeaveOut leave_out;
+  Trainer *trainer;
+  Trace *trace;
+  int run_count;
+
+  double *out;     // for the next recorded step
+  int methods;     // how many this replicate takes
+  int method;      // the one being reported
+  int64_t visited; // visits followed so far
+} Certifier;
+
+// The numbers in one recorded step of one replicate.
+size_t certifier_size(const Plan *plan);
+
+Certifier *certifier_new(Trainer *trainer, Allocate allocate);
+// `results` is certifier_size() x records x the items that take bounds.
+void certifier_start(Certifier *self, StreamKey key, double *results, int item);
+// Call once a block's twins are seated. Says whether it follows this block.
+bool certifier_seat(Certifier *self);
+// Call whenever the trainer has advanced.
+void certifier_follow(Certifier *self, const Schedule *schedule);
+// Does a bounded part of a recorded step's report, and says whether it is done.
+bool certifier_report(Certifier *self);
+
+#endif
