@@ -1,5 +1,7 @@
 #include "report.h"
 
+#include <string.h>
+
 // Held-out rows are in random order, so the first few are a fair sample.
 enum { MOST_PREDICTIONS = 256 };
 
@@ -44,11 +46,11 @@ static void take_losses(const Sitting *sitting, Examples examples,
     snapshot_losses(&sitting->snapshot, examples, losses);
     return;
   }
+  memset(losses, 0, LANES * sizeof(Lanes));
   for (int i = 0; i < examples.count; i++) {
     const Row row = table_row(examples.table, example_at(examples, i), 0);
     const int end = only_own ? i + 1 : sitting->trainer->twin_count;
     for (int k = only_own ? i : 0; k < end; k++) {
-      losses[i].lane[base_lane(plan, k)] = 0;
       losses[i].lane[twin_lane(plan, k)] = model->architecture->loss_gap(
           model, sitting->snapshot.w, twin_lane(plan, k), base_lane(plan, k),
           &row);

@@ -120,7 +120,7 @@ KERNEL void layers_gradient(const Model *model, const Lanes *w, const Row *row,
   layers_forward(model, w, row, 1, work);
   model->head->slope(model, work, &y, work + model->outputs);
   double weight = row->weight; // enters once, at the last layer
-  for (int layer = model->depth - 1; layer > 0; layer--, weight = 1) {
+  for (int layer = model->depth - 1; layer > 0; layer--) {
     const Lanes *inputs = layer_units(model, work, layer - 1);
     Lanes *input_slopes = layer_slopes(model, work, layer - 1);
     layer_backward(&model->layers[layer], w, inputs,
@@ -128,6 +128,7 @@ KERNEL void layers_gradient(const Model *model, const Lanes *w, const Row *row,
                    gradient);
     model->activation->chain(inputs, model->layers[layer - 1].units,
                              input_slopes);
+    weight = 1;
   }
   first_layer_backward(model, row, layer_slopes(model, work, 0), weight,
                        gradient);
