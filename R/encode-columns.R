@@ -1,6 +1,12 @@
 # One column at a time: what it may hold, and what counts as missing.
 
-# Trims labels and makes blank ones missing, before the formula sees them.
+# `columns` is a data frame or a named list.
+tidy_columns <- function(columns, call) {
+  Map(tidy_column, as.list(columns), names(columns), list(call))
+}
+
+# Trims labels and makes blank ones missing. Every value that enters the
+# package as data passes through here.
 tidy_column <- function(column, name, call) {
   if (inherits(column, "POSIXlt")) {
     column <- as.POSIXct(column)
@@ -21,7 +27,7 @@ tidy_column <- function(column, name, call) {
     distinct <- unique(as.vector(column))
     column[] <- tidy_labels(distinct)[match(column, distinct)]
   }
-  column
+  decode_integer64(column, as.double, name, call)
 }
 
 tidy_labels <- function(labels) {
@@ -29,35 +35,78 @@ tidy_labels <- function(labels) {
   replace(labels, labels == "", NA)
 }
 
-# `column` with the replacement's `value` at its end.
-append_value <- function(column, value, name, call) {
-  value <- tidy_column(value, name, call)
-  if (anyNA(value)) {
-    stop_sgd(
-      "data", "{.arg replacement} has a missing value in {.var {name}}.",
-      call = call
-    )
+# The doubles that store 64-bit integers are not their values. Only bit64's
+# methods read them, and data from readRDS() does not load those.
+decode_integer64 <- function(column, convert, name, call) {
+  if (!inherits(column, "integer64")) {
+    return(column)
   }
-  is_level <- is.factor(column) && all(value %in% levels(column))
-  if (!is_level && column_kind(value) != column_kind(column)) {
+  if (!requireNamespace("bit64", quietly = TRUE)) {
     stop_sgd(
       "data",
-      "{.var {name}} of {.arg replacement} must hold {column_kind(column)}, as
-       in the data, not {column_kind(value)}.",
+      "Column {.var {name}} has class {.cls integer64}, which needs the
+       {.pkg bit64} package to be read.",
       call = call
     )
   }
-  if (is.factor(column)) {
-    levels(column) <- union(levels(column), as.character(value))
+  # The warning is of rounding past 2^53, as for any double.
+  values <- suppressWarnings(convert(column))
+  attributes(values) <- attributes(unclass(column))
+  values
+}
+
+# A class may give numbers a meaning, such as codes for categories or a unit.
+inform_number_classes <- function(columns) {
+  known <- c("AsIs", "ts", "table", "array", "numeric", "integer")
+  meant <- c("factor", "Date", "POSIXct", "difftime", "matrix")
+  for (name in names(Filter(is.object, columns))) {
+    classes <- setdiff(class(columns[[name]]), known)
+    is_number <- typeof(columns[[name]]) %in% c("double", "integer")
+    if (is_number && length(classes) && !any(classes %in% meant)) {
+      inform_sgd("data", c(
+        "Column {.var {name}} has class {.cls {classes[[1]]}}, and is used as
+         plain numbers.",
+        i = "If they are codes for categories, make it a factor."
+      ))
+    }
   }
-  if (column_kind(column) == "labels") {
-    value <- as.character(value)
+}
+
+# `column` followed by `values`, which come from the argument `arg`.
+append_values <- function(column, values, name, arg, call) {
+  values <- tidy_column(values, name, call)
+  check_same_kind(column, values, name, arg, call)
+  if (!identical(class(values), class(column))) {
+    inform_number_classes(rlang::set_names(list(values), name))
   }
   if (NCOL(column) > 1) {
-    return(rbind(column, value, deparse.level = 0))
+    return(rbind(column, values, deparse.level = 0))
   }
-  column[length(column) + 1] <- value
+  if (column_kind(column) == "labels") {
+    values <- as.character(values)
+  }
+  if (is.factor(column)) {
+    levels(column) <- union(levels(column), values[!is.na(values)])
+  }
+  if (stats::is.ts(column)) {
+    column <- as.vector(column) # a series cannot grow
+  }
+  column[length(column) + seq_along(values)] <- values
   column
+}
+
+check_same_kind <- function(column, values, name, arg, call) {
+  # NA alone is logical, and 6 may stand for the level "6".
+  fits <- column_kind(values) == column_kind(column) ||
+    (NCOL(column) == 1 && all(is.na(values) | values %in% levels(column)))
+  if (!fits) {
+    stop_sgd(
+      "data",
+      "{.var {name}} of {.arg {arg}} must hold {column_kind(column)}, as in the
+       data, not {column_kind(values)}.",
+      call = call
+    )
+  }
 }
 
 column_kind <- function(column) {
@@ -71,75 +120,6 @@ column_kind <- function(column) {
     "TRUE or FALSE"
   } else {
     "numbers"
-  }
-}
-
-# The numbers of the complete rows among the first `size` of `columns`, a named
-# list of vectors and matrices. Any further row is the replacement.
-usable_rows <- function(columns, size, row, call) {
-  gapped <- Filter(anyNA, as.list(columns))
-  complete <- rep(TRUE, size)
-  culprits <- character()
-  for (name in names(gapped)) {
-    gaps <- find_gaps(gapped[[name]], name, size, row, call)
-    complete <- complete & !gaps$rows
-    culprits <- c(culprits, gaps$columns)
-  }
-  rows <- which(complete)
-  dropped <- size - length(rows)
-  needed <- if (is.null(row)) 3 else 2
-  if (length(rows) < needed) {
-    stop_sgd(
-      "data",
-      c(
-        "The data must have at least {needed} complete rows, not
-         {length(rows)}.",
-        i = if (dropped > 0) "Values are missing in {.var {culprits}}."
-      ),
-      call = call
-    )
-  }
-  if (dropped > 0) {
-    inform_sgd(
-      "data",
-      "Dropped {dropped} of {size} rows, for missing values in
-       {.var {culprits}}."
-    )
-  }
-  rows
-}
-
-# The rows and the names of the columns in which `values` has missing entries.
-find_gaps <- function(values, name, size, row, call) {
-  names <- if (NCOL(values) > 1) column_names(values) else name
-  if (NCOL(values) > 1 && name != "x") {
-    names <- rep(name, ncol(values))
-  }
-  rows <- logical(size)
-  gapped <- logical(length(names))
-  for (j in seq_along(names)) {
-    missing <- is.na(if (is.matrix(values)) values[, j] else values)
-    check_gaps(missing, names[[j]], size, row, call)
-    gapped[[j]] <- any(missing)
-    rows <- rows | missing[seq_len(size)]
-  }
-  list(rows = rows, columns = unique(names[gapped]))
-}
-
-check_gaps <- function(missing, name, size, row, call) {
-  problem <- if (all(missing[seq_len(size)])) {
-    c(
-      "Column {.var {name}} has no values: all {size} are missing.",
-      i = "Leave it out of the model."
-    )
-  } else if (any(missing[row])) {
-    "{.arg row} must be a complete row, but row {row} has a missing value in
-     {.var {name}}."
-  } else if (any(missing[-seq_len(size)])) {
-    "{.arg replacement} has a missing value in {.var {name}}."
-  }
-  if (!is.null(problem)) {
-    stop_sgd("data", problem, call = call)
   }
 }
 

@@ -1,20 +1,18 @@
-# From a formula and a data frame to a numeric matrix.
+# What a formula may say.
 
 # The formula's terms, with only the variables that the model uses, so that a
-# column removed by `- id` neither drops rows nor draws warnings.
-formula_terms <- function(formula, data, call) {
+# column removed by `- id` neither drops rows nor draws warnings. The dot does
+# not stand for the `reserved` columns.
+formula_terms <- function(formula, data, reserved, call) {
   check_formula_and_data(formula, data, call)
-  terms <- with_formula_errors(stats::terms(formula, data = data), call)
-  if (!is.null(attr(terms, "offset"))) {
-    stop_sgd(
-      "argument",
-      c(
-        "{.arg formula} cannot have an {.fn offset}.",
-        i = "For a squared or Huber loss, subtract it from the response."
-      ),
-      call = call
-    )
+  if (length(reserved) && "." %in% all.vars(formula)) {
+    minus <- function(dot, name) call("-", dot, as.name(name))
+    dot <- list(. = call("(", Reduce(minus, reserved, quote(.))))
+    formula[[3]] <- do.call(substitute, list(formula[[3]], dot))
   }
+  terms <- with_formula_errors(stats::terms(formula, data = data), call)
+  variables <- term_variables(terms)
+  check_foreign_terms(variables[-1], data, environment(formula), call)
   factors <- attr(terms, "factors")
   if (length(factors) && any(factors[1, ] > 0)) {
     stop_sgd(
@@ -27,10 +25,45 @@ formula_terms <- function(formula, data, call) {
   if (length(factors) && all(rowSums(factors)[-1] > 0)) {
     return(terms)
   }
+  offsets <- vapply(variables[attr(terms, "offset")], deparse1, "")
   stats::terms(stats::reformulate(
-    c("1", attr(terms, "term.labels")), formula[[2]],
+    c("1", attr(terms, "term.labels"), offsets), formula[[2]],
     intercept = attr(terms, "intercept") == 1, env = environment(formula)
   ))
+}
+
+term_variables <- function(terms) {
+  as.list(attr(terms, "variables"))[-1]
+}
+
+# Other packages give these terms a meaning, but model.frame() would make
+# ordinary columns of them.
+check_foreign_terms <- function(variables, data, env, call) {
+  is_logical <- function(side) {
+    is.logical(with_formula_errors(eval(side, data, env), call))
+  }
+  for (term in Filter(is.call, variables)) {
+    is_bar <- rlang::is_call(term, c("|", "||"))
+    is_grouping <- rlang::is_call(term, c("cluster", "frailty", "Error")) ||
+      (is_bar && !(is_logical(term[[2]]) && is_logical(term[[3]])))
+    hint <- if (is_grouping) {
+      "There are no random effects. For rows that belong together, use the
+       {.arg group} argument."
+    } else if (rlang::is_call(term, "offset", ns = "stats")) {
+      "Write {.fn offset} without its package."
+    }
+    if (!is.null(hint)) {
+      stop_sgd(
+        "argument",
+        c(
+          "{.arg formula} cannot have the term {.code {deparse1(term)}}.",
+          i = hint,
+          i = if (is_bar) "As \"or\", {.code |} needs two logical sides."
+        ),
+        call = call
+      )
+    }
+  }
 }
 
 check_formula_and_data <- function(formula, data, call) {
@@ -113,146 +146,15 @@ check_formula_names <- function(formula, columns, call) {
 
 # The names that stand outside any function call: these can only be variables.
 bare_variables <- function(formula) {
-  formula <- stats::terms(formula, allowDotAsName = TRUE)
-  variables <- as.list(attr(formula, "variables"))[-1]
+  variables <- term_variables(stats::terms(formula, allowDotAsName = TRUE))
   vapply(Filter(is.name, variables), as.character, "")
 }
 
-with_formula_errors <- function(expr, call) {
+with_formula_errors <- function(expr, call, arg = "data") {
   withCallingHandlers(expr, error = function(cause) {
     stop_sgd(
-      "data", "{.arg formula} could not be evaluated on {.arg data}.",
+      "data", "{.arg formula} could not be evaluated on {.arg {arg}}.",
       parent = cause, call = call
     )
   })
-}
-
-# The model frame: a row for each row of `data`, missing or not, and a last one
-# for the replacement.
-formula_frame <- function(terms, data, replacement, call) {
-  used <- intersect(all.vars(terms), names(data))
-  columns <- lapply(rlang::set_names(used), function(name) {
-    tidy_column(data[[name]], name, call)
-  })
-  # Bases such as poly() are fitted to the original rows that have no gaps.
-  size <- nrow(data)
-  frame <- evaluate_terms(fit_bases(terms, columns, size), columns, size, call)
-  if (is.null(replacement)) {
-    return(frame)
-  }
-  columns <- append_replacement(columns, replacement, call)
-  longer <- evaluate_terms(attr(frame, "terms"), columns, size + 1, call)
-  warn_if_rows_moved(frame, longer[seq_len(size), , drop = FALSE])
-  longer
-}
-
-# A term such as I(x - mean(x)) lets the replacement change every row.
-warn_if_rows_moved <- function(before, after) {
-  is_same <- function(a, b) isTRUE(all.equal(as.vector(a), as.vector(b)))
-  moved <- names(before)[!mapply(is_same, before, after)]
-  if (length(moved)) {
-    warn_sgd("data", c(
-      "{.arg replacement} changes {.var {moved}} in the other rows too, for both
-       twins.",
-      i = "To avoid that, compute it first, as a column of {.arg data} and of
-           {.arg replacement}."
-    ))
-  }
-}
-
-# poly() refuses missing values while it fits its basis, but not afterwards.
-fit_bases <- function(terms, columns, size) {
-  if (!"poly" %in% all.names(terms) || !anyNA(columns, recursive = TRUE)) {
-    return(terms)
-  }
-  data <- as_plain_frame(columns, size)
-  complete <- data[stats::complete.cases(data), , drop = FALSE]
-  tryCatch(
-    attr(stats::model.frame(terms, complete), "terms"),
-    error = function(cause) terms # evaluate_terms() reports it
-  )
-}
-
-evaluate_terms <- function(terms, columns, size, call) {
-  data <- as_plain_frame(columns, size)
-  frame <- with_formula_errors(
-    stats::model.frame(terms, data, na.action = stats::na.pass), call
-  )
-  if (NROW(frame[[1]]) != size) {
-    stop_sgd(
-      "data",
-      "The variables of {.arg formula} must have a value for each of the
-       {size} row{?s} of the data, not {NROW(frame[[1]])}.",
-      call = call
-    )
-  }
-  frame
-}
-
-as_plain_frame <- function(columns, size) {
-  structure(columns, class = "data.frame", row.names = .set_row_names(size))
-}
-
-append_replacement <- function(columns, replacement, call) {
-  if (!is.data.frame(replacement) || nrow(replacement) != 1) {
-    stop_argument(
-      "replacement", "a data frame with one row", replacement, call,
-      hint = if (is.data.frame(replacement)) {
-        sprintf("It has %d rows.", nrow(replacement))
-      }
-    )
-  }
-  absent <- setdiff(names(columns), names(replacement))
-  if (length(absent)) {
-    stop_sgd(
-      "data", "{.arg replacement} lacks the column{?s} {.var {absent}}.",
-      call = call
-    )
-  }
-  used <- names(columns)
-  Map(append_value, columns, as.list(replacement)[used], used, list(call))
-}
-
-# Counts the columns that design_matrix() would make, without making them.
-check_encoded_size <- function(frame, call) {
-  factors <- attr(attr(frame, "terms"), "factors")
-  if (length(factors) == 0) {
-    return(invisible())
-  }
-  categorical <- vapply(frame, is.factor, NA)
-  widths <- pmax(vapply(frame, nlevels, 0), vapply(frame, NCOL, 0))
-  # In `factors`, 1 codes a factor by contrasts, and 2 by all of its levels.
-  term_widths <- apply(factors, 2, function(code) {
-    prod((widths - (categorical & code == 1))[code > 0])
-  })
-  widest <- which.max(term_widths)
-  hint <- if (term_widths[[widest]] > 100) {
-    sprintf(
-      "`%s` alone makes %s columns. Is it an identifier, or numbers read as
-       text?",
-      gsub("`", "", names(widest)), format_count(term_widths[[widest]])
-    )
-  }
-  check_table_size(nrow(frame), sum(term_widths) + 1, call, hint)
-}
-
-# The columns of the model, without the intercept.
-design_matrix <- function(frame) {
-  terms <- attr(frame, "terms")
-  # model.matrix() refuses a factor with one level. As a column of ones it
-  # leaves a term as it is; where it has contrasts, it has none to give.
-  single <- vapply(frame, nlevels, 0) == 1
-  frame[single] <- 1
-  categorical <- names(Filter(is.factor, frame[-1]))
-  contrasts <- rlang::rep_named(categorical, list("contr.treatment"))
-  x <- stats::model.matrix(terms, frame, if (length(contrasts)) contrasts)
-  term <- attr(x, "assign")
-  if (any(single[-1])) {
-    factors <- attr(terms, "factors")
-    void <- colSums(factors[single, , drop = FALSE] == 1) > 0 &
-      attr(terms, "order") > 1
-    x[, term %in% which(void)] <- 0
-  }
-  dimnames(x) <- list(NULL, gsub("`", "", colnames(x), fixed = TRUE))
-  x[, term > 0, drop = FALSE]
 }

@@ -1,6 +1,7 @@
 # Binds `loss` to a response made by code_column(), and codes the response as
 # that loss needs. With `replaced`, the last value is the replacement's. Returns
-# `loss`, `y`, `classes` (NULL for numbers) and `notes`.
+# `loss`, `y`, `classes` (NULL for numbers), `notes`, and the `coding` by which
+# code_response() codes more.
 encode_response <- function(y, name, loss, replaced, call) {
   if (NCOL(y) != 1) {
     stop_sgd(
@@ -9,56 +10,150 @@ encode_response <- function(y, name, loss, replaced, call) {
       call = call
     )
   }
-  values <- if (is.factor(y)) levels(y) else unique(y)
-  kind <- if (length(values) == 2) {
+  tally <- tally_values(y, length(y) - replaced)
+  count <- length(tally$values)
+  kind <- if (count == 2) {
     "binary"
   } else if (is.factor(y)) {
     "classes"
   } else {
     "numeric"
   }
-  loss <- bind_loss(loss, kind, as.double(length(values)), call)
-  check_response_fits(y, values, name, loss, call)
+  is_chosen <- is.null(loss)
+  loss <- bind_loss(loss, kind, as.double(count), call)
+  check_response_fits(y, levels(y) %||% unique(y), name, loss, call)
   if (replaced) {
-    inform_new_class(y, length(values), name, loss)
+    inform_new_class(y, count, name, loss)
   }
-  coded <- if (loss$response == "numeric" && !is.factor(y)) {
-    list(y = y, notes = character())
-  } else {
-    code_classes(y, if (is.factor(y)) values else sort(values), name, loss)
-  }
-  check_custom_loss(loss, coded$y, call)
-  c(list(loss = loss), coded)
-}
-
-code_classes <- function(y, values, name, loss) {
-  index <- match(y, values) - 1
-  classes <- as.character(values)
-  shown <- if (is.factor(y)) encodeString(classes, quote = "\"") else classes
-  if (loss$name == "custom" && !is.factor(y) && any(values != c(-1, 1))) {
-    inform_sgd(
-      "data",
-      "{.var {name}} has two values, so {shown[[1]]} and {shown[[2]]} reach the
-       custom loss as -1 and +1."
-    )
-  }
-  notes <- switch(loss$response,
-    binary = sprintf(
-      "The positive class of %s is %s, against %s.",
-      name, shown[[2]], shown[[1]]
-    ),
-    numeric = sprintf(
-      "The positive class of %s is %s, coded 1 against 0 for %s.",
-      name, shown[[2]], shown[[1]]
-    ),
-    classes = sprintf(
-      "%s has %d classes: %s.", name, length(shown), toString(shown, width = 60)
-    )
+  has_classes <- loss$response != "numeric" || is.factor(y)
+  coding <- list(
+    name = name, values = if (has_classes) tally$values,
+    signed = loss$response == "binary", counts = head_of(loss)$counts
+  )
+  coded <- code_response(y, coding, "data", call)
+  inform_custom_coding(coding, loss)
+  check_custom_loss(loss, coded, call)
+  notes <- c(
+    if (is_chosen) explain_loss(loss, kind, tally, name),
+    if (has_classes) describe_classes(tally, name, loss)
   )
   list(
-    y = if (loss$response == "binary") 2 * index - 1 else index,
-    classes = classes, notes = notes
+    loss = loss, y = coded, coding = coding, notes = as.character(notes),
+    classes = if (has_classes) as.character(tally$values)
   )
+}
+
+# The distinct values of a coded column, in order, and how often each occurs in
+# its first `size` rows.
+tally_values <- function(column, size) {
+  values <- levels(column) %||% sort(unique(column))
+  counts <- tabulate(match(column[seq_len(size)], values), length(values))
+  list(values = values, counts = counts)
+}
+
+# As in `"no" (28)`, for the values that are `chosen`.
+format_tally <- function(tally, chosen = TRUE, most = 5) {
+  chosen <- seq_along(tally$values)[chosen]
+  shown <- utils::head(chosen, most)
+  parts <- sprintf(
+    "%s (%s)",
+    vapply(tally$values[shown], describe_value, ""),
+    format_count(tally$counts[shown])
+  )
+  rest <- length(chosen) - length(shown)
+  paste(c(toString(parts), if (rest) c("and", format_count(rest), "more")),
+    collapse = " "
+  )
+}
+
+code_response <- function(y, coding, arg, call) {
+  if (coding$counts) {
+    check_counts(y, coding$name, call)
+  }
+  if (is.null(coding$values)) {
+    return(y)
+  }
+  index <- match_levels(y, coding$values, coding$name, arg, call) - 1
+  if (coding$signed) 2 * index - 1 else index
+}
+
+match_levels <- function(column, levels, name, arg, call) {
+  index <- match(column, levels)
+  if (anyNA(index)) {
+    stop_sgd(
+      "data",
+      c(
+        "{.var {name}} of {.arg {arg}} has the new level{?s}
+         {.val {unique(as.character(column[is.na(index)]))}}.",
+        i = "The model knows {.val {levels}}."
+      ),
+      call = call
+    )
+  }
+  index
+}
+
+# As in glm(), fractions are fitted, with a warning.
+check_counts <- function(y, name, call) {
+  if (is.factor(y) || any(y < 0)) {
+    stop_sgd(
+      "data",
+      "The response {.var {name}} must hold counts, of at least 0, not
+       {if (is.factor(y)) 'labels' else min(y)}.",
+      call = call
+    )
+  }
+  fractions <- y[abs(y - round(y)) > 1e-7 * pmax(y, 1)]
+  if (length(fractions)) {
+    warn_sgd("data", c(
+      "The response {.var {name}} should hold counts, but {length(fractions)}
+       value{?s} {?is/are} not whole, such as {signif(fractions[[1]], 7)}.",
+      i = "For a rate, give the count, and the exposure as
+           {.code offset(log(exposure))}."
+    ))
+  }
+}
+
+explain_loss <- function(loss, kind, tally, name) {
+  count <- length(tally$values)
+  reason <- switch(kind,
+    binary = "has two values",
+    classes = "has more than two labels",
+    numeric = if (count <= 5) {
+      paste("holds the numbers", format_tally(tally))
+    } else {
+      sprintf("holds %s different numbers", format_count(count))
+    }
+  )
+  sprintf("The loss is %s because %s %s.", loss$label, name, reason)
+}
+
+describe_classes <- function(tally, name, loss) {
+  if (loss$response == "classes") {
+    return(sprintf(
+      "%s has %d classes: %s.", name, length(tally$values), format_tally(tally)
+    ))
+  }
+  against <- if (loss$response == "binary") {
+    "against"
+  } else {
+    "coded 1 against 0 for"
+  }
+  sprintf(
+    "The positive class of %s is %s, %s %s.",
+    name, format_tally(tally, 2), against, format_tally(tally, 1)
+  )
+}
+
+inform_custom_coding <- function(coding, loss) {
+  values <- coding$values
+  if (calls_r(loss) && is.numeric(values) && any(values != c(-1, 1))) {
+    inform_sgd(
+      "data",
+      "{.var {coding$name}} has two values, so {values[[1]]} and {values[[2]]}
+       reach the custom loss as -1 and +1."
+    )
+  }
 }
 
 check_response_fits <- function(y, values, name, loss, call) {
@@ -68,7 +163,7 @@ check_response_fits <- function(y, values, name, loss, call) {
     NULL
   } else if (count < 2) {
     "at least two classes"
-  } else if (loss$head != "softmax") {
+  } else if (!head_of(loss)$per_class) {
     if (count > 2) {
       if (loss$response == "binary") "two classes" else "numbers or two classes"
     }

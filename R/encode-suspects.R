@@ -1,121 +1,129 @@
 # Columns that can be encoded, but probably not as their owner meant.
 
-# Only columns used as they are: `factor(x)` in a formula is deliberate.
-# `wildcard` is whether the formula has a dot, which takes in columns unseen.
-warn_suspect_columns <- function(frame, data, wildcard) {
-  for (name in intersect(names(frame), names(data))) {
-    column <- frame[[name]]
-    warn_suspect_labels(column, name, is.character(data[[name]]))
-    is_predictor <- name != names(frame)[[1]]
-    if (wildcard && is_predictor && is_row_number(data[[name]], name)) {
-      warn_sgd("data", c(
-        "Column {.var {name}} looks like an identifier or a row number, and is
-         used as a predictor.",
-        i = "Leave it out, as in {.code y ~ . - {name}}."
-      ))
+# `column` is coded, and its first `size` rows are the data's. `origin` is
+# "text", "factor", or "formula" for a factor that was made there on purpose.
+warn_suspect_column <- function(column, name, size, origin, picks_loss) {
+  if (!is.factor(column) && !(picks_loss && NCOL(column) == 1)) {
+    return(invisible())
+  }
+  tally <- tally_values(column, size)
+  rules <- c(
+    if (is.factor(column)) {
+      c(
+        if (origin != "formula") c(suspect_digits, suspect_identifier),
+        suspect_markers, suspect_spellings
+      )
+    },
+    if (picks_loss) suspect_third_value
+  )
+  for (rule in rules) {
+    suspicion <- if (length(tally$values) > 1) rule(tally, origin)
+    if (!is.null(suspicion)) {
+      return(warn_sgd("data", c(
+        "Column {.var {name}} {suspicion$finding}:
+         {format_tally(tally, suspicion$values, most = 3)}.",
+        "!" = if (is.factor(column)) "It is used as {nlevels(column)} labels.",
+        i = "{suspicion$advice}"
+      )))
     }
   }
 }
 
-# write.csv() saves row numbers, which come back as `X` or `...1`.
-is_row_number <- function(column, name) {
-  pattern <- paste0(
-    "^(X|[.]{3}1)$|[a-z](Id|ID)$|",
-    "(?i)(^|[._ ])id$|^(index|row|row[._ ]?(id|names?|number))$"
-  )
-  is.numeric(column) && grepl(pattern, name, perl = TRUE) &&
-    !anyDuplicated(column, incomparables = NA) &&
-    all(column == round(column), na.rm = TRUE)
+label_origin <- function(column) {
+  if (is.character(column)) "text" else "factor"
 }
 
-# `column` is coded; `was_text` is FALSE if the user made it a factor.
-warn_suspect_labels <- function(column, name, was_text) {
-  labels <- levels(column)
-  if (length(labels) < 2) {
-    return(invisible())
-  }
-  doubt <- doubt_numbers(labels, was_text) %||%
-    doubt_dates(labels, was_text) %||%
-    doubt_identifier(labels, length(column)) %||%
-    doubt_markers(labels) %||%
-    doubt_case(labels)
-  if (!is.null(doubt)) {
-    warn_sgd("data", c(
-      "Column {.var {name}} {doubt$finding}.",
-      "!" = "It is used as {length(labels)} categories.",
-      i = "{doubt$advice}"
+# Each suspect_*() returns NULL or this: text, and which values to show.
+new_suspicion <- function(finding, values, advice) {
+  list(finding = finding, values = values, advice = advice)
+}
+
+# Numbers, dates and times alike: digits, with no letters but a short unit.
+suspect_digits <- function(tally, origin) {
+  labels <- tally$values
+  band <- grepl("^[0-9.]+\\h?\\p{Pd}\\h?[0-9.]+\\D*$|[]+]$", labels, perl = TRUE)
+  pattern <- "^\\PL*[0-9]\\PL*([eET]\\PL+Z?|\\h\\pL{1,3})?$"
+  digits <- grepl(pattern, labels, perl = TRUE) & !band
+  plain <- !is.na(suppressWarnings(as.numeric(labels)))
+  share <- function(chosen) sum(tally$counts[chosen]) / sum(tally$counts)
+  if (any(!plain & !band) && share(plain) > 3 / 4) {
+    return(new_suspicion(
+      "holds numbers, but for", !plain,
+      "Correct that or, if it means a missing value, name it in `na.strings`."
     ))
   }
-}
-
-# Each doubt_*() returns NULL, or a finding and advice as plain text.
-new_doubt <- function(finding, examples, advice) {
-  examples <- describe_value(utils::head(examples, 3))
-  list(finding = sprintf("%s (%s)", finding, examples), advice = advice)
-}
-
-doubt_numbers <- function(labels, was_text) {
-  # Digits with separators, and at most a sign, a currency or a short unit.
-  pattern <- paste0(
-    "^[-+(\\p{Pd}\\p{Sm}\\p{Sc}'\\h]*[.,]?[0-9][0-9.,'\\h]*([eE][-+]?[0-9]+)?",
-    "([-%)\\p{Sc}]|\\h\\p{L}{1,3})?$"
-  )
-  numeric <- grepl(pattern, labels, perl = TRUE)
-  plain <- !is.na(suppressWarnings(as.numeric(labels)))
   # A few codes, such as 4, 6 and 8 cylinders, make a reasonable factor.
-  is_code <- if (was_text) grepl("^[-+]?[0-9]+$", labels) else plain
-  few_codes <- length(labels) <= 12 && all(is_code[numeric])
-  if (mean(numeric) <= 1 / 2 || few_codes) {
-    return(NULL)
-  }
-  advice <- if (any(grepl("[0-9],[0-9]", labels))) {
-    "If the comma is a decimal mark, read the file with `dec = \",\"`; if it
-     groups thousands, remove it."
-  } else if (all(plain)) {
-    "Convert it with `as.numeric(as.character())`, or write `factor()` in the
-     formula if you mean categories."
-  } else {
-    "Remove units and symbols, and name missing values in `na.strings`."
-  }
-  new_doubt("looks like numbers read as text", labels[order(plain)], advice)
-}
-
-doubt_dates <- function(labels, was_text) {
-  dated <- grepl("^[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}", labels)
-  if (mean(dated) > 1 / 2 && (was_text || length(labels) > 12)) {
-    new_doubt(
-      "looks like dates read as text", labels, "Convert it with `as.Date()`."
+  code <- grepl(if (origin == "text") "^[-+]?[0-9]+$" else "^[^,]*$", labels)
+  if (mean(digits) > 1 / 2 && (length(labels) > 12 || !all(code[digits]))) {
+    new_suspicion(
+      "is text written in digits", order(plain),
+      "If it holds numbers, dates or times, convert it: see `dec` and
+       `na.strings` of `read.csv()`, and `as.Date()`. If it holds categories,
+       write `factor()` in the formula."
     )
   }
 }
 
-doubt_identifier <- function(labels, size) {
-  if (length(labels) > max(size / 2, 4)) {
-    new_doubt(
-      "looks like an identifier", labels,
-      "Most of its labels occur once. Leave it out of the model."
+suspect_identifier <- function(tally, origin) {
+  if (length(tally$values) > max(sum(tally$counts) / 2, 4)) {
+    new_suspicion(
+      "has too many different labels to learn from", TRUE,
+      "If it is an identifier, leave it out. If it holds numbers or dates,
+       convert it."
     )
   }
 }
 
-doubt_markers <- function(labels) {
-  markers <- c("na", "n/a", "n.a.", "#n/a", "nan", "null", "?", ".", "--")
-  found <- labels[fold_case(labels) %in% markers]
-  if (length(found)) {
-    new_doubt(
+suspect_markers <- function(tally, origin) {
+  markers <- c("na", "n/a", "n.a.", "#n/a", "nan", "null", "?", ".", "--", "-")
+  found <- fold_case(tally$values) %in% markers
+  if (any(found) && !"+" %in% tally$values) {
+    new_suspicion(
       "has a label that may mean a missing value", found,
       "If so, name it in `na.strings` when you read the file."
     )
   }
 }
 
-doubt_case <- function(labels) {
-  folded <- fold_case(labels)
-  if (anyDuplicated(folded)) {
-    new_doubt(
-      "has labels that differ only in case",
-      labels[folded == folded[[anyDuplicated(folded)]]],
-      "If they mean the same, apply `tolower()` to it."
+# Punctuation counts before a digit and in a grade, as in "-1" and "A-".
+suspect_spellings <- function(tally, origin) {
+  # In one call, `map_compat` leaves accented capitals as they are.
+  folded <- tally$values |>
+    utf8::utf8_normalize(map_compat = TRUE, remove_ignorable = TRUE) |>
+    utf8::utf8_normalize(map_case = TRUE)
+  folded <- gsub("\\h|(?![-#]$)\\pP(?![0-9])", "", folded, perl = TRUE)
+  again <- anyDuplicated(folded, incomparables = "")
+  if (again > 0) {
+    new_suspicion(
+      "has labels that differ only in case, punctuation or encoding",
+      folded == folded[[again]], "If they mean the same, write them alike."
+    )
+  }
+}
+
+# A response of two values, but for a few strays or a code such as -99.
+suspect_third_value <- function(tally, origin) {
+  counts <- tally$counts
+  if (!sum(counts > 0) %in% 3:5) {
+    return(NULL)
+  }
+  strays <- order(-counts)[-(1:2)]
+  is_stray <- sum(counts[strays]) <=
+    min(max(2, 0.03 * sum(counts)), min(counts[-strays]) / 4)
+  if (is.numeric(tally$values)) {
+    sizes <- abs(tally$values)
+    far <- which(sizes > 4 * sort(sizes)[[2]])
+    # Counts of a rare event fall off from 0, and are numbers.
+    is_count <- all(sizes == seq_along(sizes) - 1) && counts[1] > 2 * counts[2]
+    is_code <- length(far) == length(sizes) - 2
+    strays <- if (is_code) far else strays
+    is_stray <- is_code || (is_stray && !is_count)
+  }
+  if (is_stray) {
+    new_suspicion(
+      "would be two classes, but for", strays,
+      "That keeps the loss from being logistic. Correct it or, if it is meant,
+       name the `loss`."
     )
   }
 }

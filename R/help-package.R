@@ -1,4 +1,4 @@
 #' @keywords internal
-#' @importFrom rlang %||% .data caller_arg caller_env current_env
+#' @importFrom rlang %||% .data caller_arg caller_env current_env enquo
 #' @useDynLib sgdstability, .registration = TRUE
 "_PACKAGE"

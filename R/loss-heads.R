@@ -8,13 +8,16 @@
 #   intercept  the best constant outputs: see intercept_fit()
 #   range      within margins of size `reach`, for responses of size `bound`:
 #              the largest slope and least curvature
+#   curvature  if it has no bound, a guess at the second derivative between the
+#              first output `m` and a fit, given the intercept-only fit `move`
+#   counts     whether the response is a count
 #   residual   whether the loss is (m - y)^2 / 2
 #   per_class  whether there is an output for each class
 #   calls_r    whether the engine calls back into R for it
 new_head <- function(loss = NULL, value = NULL, slope = NULL, mean = identity,
                      intercept = function(rows, loss) root_of_slope(rows, loss),
-                     range = NULL, residual = FALSE, per_class = FALSE,
-                     calls_r = FALSE) {
+                     range = NULL, curvature = NULL, counts = FALSE,
+                     residual = FALSE, per_class = FALSE, calls_r = FALSE) {
   as.list(environment())
 }
 
@@ -96,13 +99,22 @@ head_table <- list(
     mean = function(m) stats::plogis(m)
   ),
   poisson = new_head(
+    loss = function() {
+      new_loss("poisson", "numeric", margin = margin_constants(convex = TRUE))
+    },
     # Half the deviance, so that a perfect fit has a loss of 0.
     value = function(m, y, loss) exp(m) - y * (m + 1 - log(y + (y == 0))),
     slope = function(m, y, loss) exp(m) - y,
     mean = exp,
     intercept = function(rows, loss) {
       log(sum(rows$share * rows$y) / sum(rows$share * exp(rows$offset)))
-    }
+    },
+    # It is `y` where the row is fitted. On the way down, a step may cover the
+    # whole `move` without overshooting.
+    curvature = function(m, move, y) {
+      pmax(y, exp(m + move), exp(m) / max(1, -move))
+    },
+    counts = TRUE
   ),
   custom = new_head(
     value = function(m, y, loss) evaluate_loss(loss, "value", m, y, NULL),

@@ -12,9 +12,7 @@
 #   calls_r       whether the engine calls back into R for it
 new_model <- function(size = function(loss, d) loss$outputs * d,
                       weight_names = function(loss, features, outputs) features,
-                      smoothness = function(problem) {
-                        problem$geometry$row_norm^2
-                      },
+                      smoothness = function(problem) steepest_row(problem),
                       form = function(problem) NULL, has_outputs = FALSE,
                       is_linear = FALSE, has_bias = FALSE, any_head = FALSE,
                       calls_r = FALSE) {
@@ -42,15 +40,33 @@ model_table <- list(
     # loss in the layers below.
     smoothness = function(problem) {
       y <- if (head_of(problem$loss)$residual) problem$source$y
-      problem$geometry$row_norm^2 * max(1, sqrt(mean(y^2)), na.rm = TRUE) +
+      y <- y - (problem$source$offset %||% 0)
+      steepest_row(problem) * max(1, sqrt(mean(y^2)), na.rm = TRUE) +
         sum(problem$loss$hidden + 1)
     },
     has_outputs = TRUE, has_bias = TRUE, any_head = TRUE
   ),
+  box = new_model(),
   quadratic = new_model(
     form = function(problem) problem$given$A %||% diag(problem$loss$eigenvalues)
   )
 )
+
+# The largest squared norm of a row, times its weight and, if the head guesses
+# one, its curvature.
+steepest_row <- function(problem) {
+  table <- problem$source
+  curvature <- head_of(problem$loss)$curvature
+  if (is.null(table$weights) && is.null(curvature)) {
+    return(problem$geometry$row_norm^2)
+  }
+  factors <- table$weights %||% 1
+  if (!is.null(curvature)) {
+    move <- intercept_fit(problem) %||% 0
+    factors <- factors * curvature(table$offset %||% 0, move, table$y)
+  }
+  max(factors * row_squares(table))
+}
 
 model_of <- function(loss) {
   model_table[[loss$model]]

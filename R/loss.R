@@ -13,6 +13,11 @@
 #' | `"hinge"` | `max(0, 1 - y m)` | `R` | none |
 #' | `"sigmoid"` | `1 / (1 + exp(y m))` | `R / 4` | `R^2 / (6 sqrt(3))` |
 #' | `"softmax"` | cross-entropy, a margin a class | `sqrt(2) R` | `R^2 / 2` |
+#' | `"poisson"` | `exp(m) - y m + y log(y) - y` | none | none |
+#'
+#' The Poisson loss is half the deviance, and needs your own data with counts as
+#' the response. With `weights`, each power of `R` is that of a row's norm times
+#' its weight, at the row where this is largest.
 #'
 #' All but the sigmoid loss are convex. `loss = NULL` picks `"logistic"` for a
 #' response with two distinct values, `"softmax"` for a factor or text with
@@ -29,6 +34,10 @@
 #' and a network `s R^2 + sum(hidden + 1)`, where `s` is 1 or, if larger, the
 #' root mean square of your data's numeric response, less any baseline. With
 #' momentum, the step is multiplied by `1 - momentum`. Adam's is 0.001.
+#'
+#' The Poisson loss multiplies each row's squared norm by the largest mean that
+#' the row is likely to have on the way to a fit. A large offset makes that step
+#' small, unless `sgd_control(start = "baseline")` takes the offset's level out.
 #'
 #' @param delta The size of residual at which the Huber loss turns linear, in
 #'   the units of the response.

@@ -23,6 +23,8 @@
 #'   data is used whole.
 #' @param seed For a Gaussian problem, which dataset to draw: the same one as
 #'   [twin_datasets()].
+#' @param weights,group As in [problem_data()], if `x` is a formula. The mean
+#'   over rows is then weighted, and counts groups equally.
 #' @return One number.
 #' @seealso [rayleigh_gaussian()] for a distribution's constant, and
 #'   `vignette("rayleigh-quotient")`.
@@ -31,15 +33,18 @@
 #' rayleigh_quotient(scale(mtcars))
 #' rayleigh_quotient(mpg ~ wt + hp, mtcars)
 #' rayleigh_quotient(problem_gaussian(d = 20), n = 40, seed = 1)
-rayleigh_quotient <- function(x, data = NULL, ..., n = NULL, seed = NULL) {
+rayleigh_quotient <- function(x, data = NULL, ..., n = NULL, seed = NULL,
+                              weights = NULL, group = NULL) {
   check_dots_empty()
   check_supplied(x)
   call <- current_env()
   is_problem <- inherits(x, c("sgd_problem", "formula")) || rlang::is_string(x)
+  roles <- list(weights = enquo(weights), group = enquo(group))
   source <- if (is_problem) {
-    training_rows(as_problem(x, data), n, seed, call)
+    problem <- as_problem(x, data, NULL, roles$weights, roles$group)
+    training_rows(problem, n, seed, call)
   } else {
-    check_only_matrix(list(data = data, n = n, seed = seed), call)
+    check_only_matrix(list(data = data, n = n, seed = seed), roles, call)
     given_rows(x, call)
   }
   check_gram_size(source$n, source$d, call)
@@ -67,6 +72,13 @@ training_rows <- function(problem, n, seed, call) {
   source <- engine_source(problem, problem$defaults$n)
   # The engine's table for a quadratic holds y x, in another basis.
   source$x <- problem$given$x %||% source$x
+  if (!is.null(source$group_ends)) {
+    # Groups only change what each row counts for.
+    table <- table_examples(source, seq_len(source$n))
+    table$weights <- row_shares(table) * length(table$y)
+    table$group_ends <- NULL
+    source <- engine_table(table, length(table$y), shuffled = FALSE)
+  }
   source
 }
 
@@ -84,12 +96,11 @@ given_rows <- function(x, call) {
       call = call
     )
   }
-  # Before a sparse matrix is expanded.
   check_gram_size(NROW(x), NCOL(x), call)
   x <- as_feature_matrix(x, intercept = FALSE, call)
   if (!all(is.finite(range(x)))) {
-    at <- arrayInd(which.min(is.finite(x)), dim(x))
-    entry <- x[at[[1]], at[[2]], drop = FALSE]
+    at <- missing_cells(x * 0)[1, ] # 0 * Inf is NaN
+    entry <- as.matrix(x[at[[1]], at[[2]], drop = FALSE])
     colnames(entry) <- colnames(entry) %||% at[[2]]
     stop_sgd(
       "data",
@@ -98,14 +109,12 @@ given_rows <- function(x, call) {
       call = call
     )
   }
-  list(
-    n = nrow(x), d = ncol(x), x = t(x) + 0, y = numeric(nrow(x)),
-    shuffled = FALSE
-  )
+  examples <- if (is_sparse(x)) Matrix::t(x) else t(x) + 0
+  engine_table(list(x = examples, y = numeric(nrow(x))), nrow(x), FALSE)
 }
 
-check_only_matrix <- function(options, call) {
-  stray <- names(Filter(Negate(is.null), options))
+check_only_matrix <- function(options, roles, call) {
+  stray <- c(names(Filter(Negate(is.null), options)), given_roles(roles))
   if (length(stray)) {
     stop_sgd(
       "argument",
@@ -123,7 +132,7 @@ check_gram_size <- function(n, d, call) {
 
 # A column below the tolerance looks to the eigenvalues like a collinear one.
 warn_if_negligible <- function(source) {
-  squares <- rowSums(source$x^2)
+  squares <- column_squares(source)
   tolerance <- max(source$n, source$d, 1000) * .Machine$double.eps
   tiny <- which(squares > 0 & squares <= tolerance * max(squares))
   if (length(tiny) && source$d <= source$n) {

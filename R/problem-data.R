@@ -25,16 +25,42 @@
 #' are dropped, with a message. Without an intercept, the first constant column
 #' that is not zero is kept to serve as one.
 #'
-#' Infinite values, a column with no values and `offset()` are refused. You get
-#' a warning about a column that looks like an identifier or like numbers read
-#' as text, and about labels that differ only in case or that seem to mean
-#' "missing".
+#' Infinite values, a column with no values and terms such as `(1 | id)` are
+#' refused. You get a warning about a predictor that is a row number or a copy
+#' of the response; about numbers or dates read as text; about labels that
+#' differ only in form, or seem to mean "missing"; and about a few stray values
+#' in a response that is otherwise two classes. Numbers with an unknown class
+#' are used as they are, with a message.
 #'
 #' @section Response:
 #' A response with two distinct values is a classification: its second level, or
 #' larger value, is the positive class. A loss for numbers takes a numeric
 #' response as it is, and two labels as 0 and 1. The response is never
 #' standardized.
+#'
+#' @section Weights, groups and offsets:
+#' `weights` are scaled to mean 1, and multiply a row's loss and gradient. A row
+#' of weight 0 is dropped, as is one whose weight or group is missing.
+#'
+#' With `group`, the example is a group of rows, such as one patient's visits,
+#' and its loss is the mean over those rows. Splits, twins, influence and `n`
+#' count groups. A step draws a group and then one of its rows; a full batch
+#' weighs groups equally. An epoch is `n` draws, so the default number of epochs
+#' is multiplied by the mean size of a group.
+#'
+#' A `replacement` takes the place of `row` in that row's group, so the twins
+#' differ in one group. It has that row's weight, unless it has the columns from
+#' which `weights` is computed.
+#'
+#' `offset()` in a formula is added to the margin, as in [glm()]. It is refused
+#' for more than two classes. Standardizing ignores weights and groups.
+#'
+#' @section Sparse matrices:
+#' A sparse `x` from the Matrix package stays sparse, even when it is
+#' standardized, and gives the result of its dense copy. Memory for the data is
+#' in proportion to its non-zeros. So is the time of a step for linear and
+#' softmax models under plain SGD, with or without weight decay and minibatches.
+#' Any other step takes time in proportion to the number of columns.
 #'
 #' @param formula A two-sided formula, as for [lm()]. The model has an intercept
 #'   unless the formula drops it.
@@ -51,6 +77,10 @@
 #'   frame with one row. For `problem_matrix()`, `list(x = , y = )`; a one-row
 #'   data frame with the columns of `x`, and `y`; or `ncol(x)` numbers, to
 #'   replace `x` alone.
+#' @param weights,group A weight for each row, and a label for its group. With
+#'   a formula they are looked for in `data` first, as [glm()] looks for
+#'   `weights`, and a column that is used so is left out of `.`. For
+#'   `problem_matrix()` they are vectors.
 #' @inherit constructions return
 #' @family problems
 #' @export
@@ -62,71 +92,81 @@
 #' pair <- problem_data(mpg ~ wt + hp, mtcars, row = 5, replacement = heavy)
 #' sgd_stability(pair, seed = 1)
 #'
+#' # Each chick was weighed up to 12 times
+#' problem_data(weight ~ Time + Diet, ChickWeight, group = Chick)
+#'
 #' problem_matrix(as.matrix(mtcars[c("wt", "hp")]), mtcars$am, loss = "hinge")
 problem_data <- function(formula, data, ..., loss = NULL, standardize = TRUE,
-                         row = NULL, replacement = NULL) {
+                         row = NULL, replacement = NULL, weights = NULL,
+                         group = NULL) {
   check_dots_empty()
   check_supplied(formula)
   check_supplied(data)
   new_data_problem(
-    formula, data, loss,
+    formula, data, loss, list(weights = enquo(weights), group = enquo(group)),
     standardize = standardize, row = row, replacement = replacement,
     call = current_env()
   )
 }
 
-new_data_problem <- function(formula, data, loss, ..., standardize = TRUE,
-                             row = NULL, replacement = NULL, call) {
+# `roles` holds the quosures `weights` and `group`.
+new_data_problem <- function(formula, data, loss, roles, ...,
+                             standardize = TRUE, row = NULL,
+                             replacement = NULL, call) {
   standardize <- check_flag(standardize, call = call)
-  terms <- formula_terms(formula, data, call)
-  row <- check_pair(row, replacement, nrow(data), call)
-  frame <- formula_frame(terms, data, replacement, call)
-  rows <- usable_rows(frame, nrow(data), row, call)
-  kept <- c(rows, if (!is.null(row)) nrow(frame))
-  frame <- code_columns(frame[kept, , drop = FALSE], call)
-  check_encoded_size(frame, call)
-  warn_suspect_columns(frame, data, wildcard = "." %in% all.vars(formula))
-  response <- encode_response(
-    frame[[1]], names(frame)[[1]], loss, !is.null(row), call
+  terms <- formula_terms(formula, data, role_columns(roles, data), call)
+  size <- nrow(data)
+  row <- check_pair(row, replacement, size, call)
+  check_replacement_frame(replacement, call)
+  found <- find_roles(roles, data, row, replacement, call)
+  columns <- used_columns(terms, data, call)
+  frame <- formula_frame(
+    terms, columns, size, counted_rows(found, size), replacement, call
   )
-  x <- design_matrix(frame)
-  features <- encode_features(
-    x, seq_along(rows), if (!is.null(row)) x[nrow(x), ],
+  chosen <- choose_rows(frame, found, size, row, call)
+  kept <- c(chosen$rows, if (!is.null(row)) size + 1)
+  coded <- code_columns(frame[kept, , drop = FALSE], call)
+  check_encoded_size(coded, call)
+  rows <- seq_along(chosen$rows)
+  warn_suspect_frame(frame, coded, length(rows), is.null(loss))
+  response <- encode_response(
+    coded[[1]], names(coded)[[1]], loss, !is.null(row), call
+  )
+  predictors <- coded[-c(1, attr(terms, "offset"))]
+  warn_response_copies(predictors, rows, response$y)
+  unseen <- if ("." %in% all.vars(formula)) names(predictors)
+  warn_row_numbers(columns, intersect(unseen, names(data)), names(data)[[1]])
+
+  x <- design_matrix(coded)
+  extra <- if (!is.null(row)) x[nrow(x), ]
+  features <- fit_features(
+    x, rows, extra,
     intercept = attr(terms, "intercept") == 1, standardize = standardize,
     call = call
   )
+  table <- encode_features(x, rows, extra, features)
+  table$offset <- frame_offset(coded, call)
   new_table_problem(
-    "data", abbreviate_formula(formula), features, response,
-    rows = rows, row_count = nrow(data), row_names = row.names(data), row = row,
-    options = list(standardize = standardize), call = call
+    "data", abbreviate_code(formula), table, response, chosen,
+    encoding = c(
+      features, frame_encoding(frame, coded, columns, kept[[1]], size, roles)
+    ),
+    row_names = row.names(data), options = list(standardize = standardize),
+    role_labels = lapply(roles, role_label), call = call
   )
 }
 
-# `rows` are the usable rows of the user's data, and `row` the replaced one or
-# NULL. The label shows `subject`, and those `options` that are switched off.
-new_table_problem <- function(name, subject, features, response, ..., rows,
-                              row_count, row_names, row, options, call) {
-  source <- list(
-    kind = if (is.null(row)) "split" else "pair",
-    x = features$x, y = response$y, rows = rows, row_count = row_count,
-    row_names = if (is.null(row_names)) as.character(rows) else row_names[rows],
-    center = features$center, scale = features$scale, classes = response$classes
-  )
-  source$position <- if (!is.null(row)) as.double(match(row, rows))
-  replaced <- if (!is.null(row)) list(row = as.integer(row))
-  shown <- c(Filter(isFALSE, options), replaced)
-  label <- c(subject, if (length(shown)) format_parameters(shown))
-  n <- if (is.null(row)) floor(0.8 * length(rows)) else length(rows)
-  new_problem(
-    name, c(options, replaced), response$loss, source,
-    geometry = c(
-      features$geometry,
-      list(response_bound = max(abs(response$y)))
-    ),
-    defaults = list(n = as.double(n), epochs = 20),
-    notes = response$notes,
-    label = paste0(name, "(", toString(label), ")"), call = call
-  )
+warn_suspect_frame <- function(frame, coded, size, picks_loss) {
+  variables <- term_variables(attr(frame, "terms"))
+  for (j in seq_along(frame)) {
+    is_column <- is.name(variables[[j]]) ||
+      rlang::is_call(variables[[j]], c("$", "[[", "["))
+    warn_suspect_column(
+      coded[[j]], names(frame)[[j]], size,
+      origin = if (is_column) label_origin(frame[[j]]) else "formula",
+      picks_loss = picks_loss && j == 1
+    )
+  }
 }
 
 # Returns `row`, which is NULL unless a fixed pair is asked for.
@@ -143,12 +183,27 @@ check_pair <- function(row, replacement, size, call) {
   if (all(given)) check_count(row, max = size, call = call)
 }
 
+check_replacement_frame <- function(replacement, call) {
+  is_frame <- is.data.frame(replacement)
+  if (!is.null(replacement) && !(is_frame && nrow(replacement) == 1)) {
+    stop_argument(
+      "replacement", "a data frame with one row", replacement, call,
+      hint = if (is_frame) sprintf("It has %d rows.", nrow(replacement))
+    )
+  }
+}
+
+role_label <- function(role) {
+  code <- rlang::quo_get_expr(role)
+  if (is.language(code)) abbreviate_code(code, width = 24) else "given"
+}
+
 # A hash keeps two long formulas with the same beginning apart.
-abbreviate_formula <- function(formula, width = 48) {
-  text <- paste(trimws(deparse(formula, width.cutoff = 500)), collapse = " ")
+abbreviate_code <- function(code, width = 48) {
+  text <- paste(trimws(deparse(code, width.cutoff = 500)), collapse = " ")
   if (nchar(text) <= width) {
     return(text)
   }
   start <- sub(" [^ ]*$", "", substr(text, 1, width - 10))
-  paste0(start, " ... #", substr(rlang::hash(text), 1, 5))
+  paste0(start, " ... #", short_hash(text))
 }

@@ -32,6 +32,9 @@ problem_gaussian <- function(d = 20, ..., loss = "squared", scales = NULL,
   noise <- check_number(noise, min = 0)
   scales <- check_scales(scales, d, call)
   loss <- bind_loss(loss, "numeric", 2, call)
+  if (head_of(loss)$counts) {
+    stop_argument("loss", "a loss for numbers or classes", loss$name, call)
+  }
 
   row_norm <- sqrt(sum(scales^2)) + 5 * max(scales)
   label_cap <- 5 * sqrt(mean(scales^2) + noise^2)

@@ -1,11 +1,12 @@
 #' @rdname problem_data
-#' @param x A numeric or logical matrix with a row for each example. A sparse
-#'   matrix is expanded, within the [sgdstability-limits].
+#' @param x A numeric or logical matrix, dense or sparse, with a row for each
+#'   example.
 #' @param y The response: a vector or factor, with a value for each row of `x`.
 #' @param intercept Whether to add a column of ones.
 #' @export
 problem_matrix <- function(x, y, ..., loss = NULL, standardize = TRUE,
-                           intercept = TRUE, row = NULL, replacement = NULL) {
+                           intercept = TRUE, row = NULL, replacement = NULL,
+                           weights = NULL, group = NULL) {
   check_dots_empty()
   check_supplied(x)
   check_supplied(y)
@@ -13,59 +14,80 @@ problem_matrix <- function(x, y, ..., loss = NULL, standardize = TRUE,
   standardize <- check_flag(standardize)
   intercept <- check_flag(intercept)
   x <- as_feature_matrix(x, intercept, call)
-  y <- as_response_vector(y, nrow(x), call)
-  row <- check_pair(row, replacement, nrow(x), call)
+  size <- nrow(x)
+  y <- as_response_vector(y, size, call)
+  row <- check_pair(row, replacement, size, call)
+  roles <- check_roles(weights, group, size, row, call)
   twin <- if (!is.null(row)) as_matrix_row(replacement, x, y[row], call)
-  rows <- usable_rows(list(y = y, x = x), nrow(x), row, call)
-
-  y <- y[rows]
   if (!is.null(row)) {
-    y <- append_value(y, twin$y, "y", call)
+    y <- append_values(y, twin$y, "y", "replacement", call)
   }
-  coded <- code_column(y, "y", call)
-  warn_suspect_labels(coded, "y", is.character(y))
+  chosen <- choose_rows(list(y = y, x = x), roles, size, row, call)
+  rows <- chosen$rows
+
+  coded <- code_column(y[c(rows, if (!is.null(row)) size + 1)], "y", call)
+  warn_suspect_column(coded, "y", length(rows), label_origin(y), is.null(loss))
   response <- encode_response(coded, "y", loss, !is.null(row), call)
-  features <- encode_features(
+  features <- fit_features(
     x, rows, twin$x,
     intercept = intercept, standardize = standardize, call = call
   )
+  warn_response_copies(list(x = x), rows, response$y)
+  is_named <- !is.null(colnames(x)) && !anyDuplicated(features$names)
   new_table_problem(
-    "matrix", format_parameters(list(d = ncol(x))), features, response,
-    rows = rows, row_count = nrow(x), row_names = rownames(x), row = row,
+    "matrix", format_parameters(list(d = ncol(x))),
+    encode_features(x, rows, twin$x, features), response, chosen,
+    encoding = c(features, list(named = is_named)), row_names = rownames(x),
     options = list(standardize = standardize, intercept = intercept),
-    call = call
+    role_labels = list(weights = "given", group = "given"), call = call
   )
 }
 
-# A base matrix is returned as it is, without a copy.
-as_feature_matrix <- function(x, intercept, call) {
+# A dgCMatrix or a base matrix, which is not copied if it is one already.
+as_feature_matrix <- function(x, intercept, call, arg = "x") {
   refuse <- function() {
     stop_argument(
-      "x", "a numeric matrix with at least one row and column", x, call,
+      arg, "a numeric matrix with at least one row and column", x, call,
       hint = "For factors or text, use `problem_data()`."
     )
   }
   is_vector <- is.numeric(x) && length(dim(x)) < 2
-  if (!is_vector && length(dim(x)) != 2) {
+  if (!(is_vector || length(dim(x)) == 2) || NROW(x) == 0 || NCOL(x) == 0) {
     refuse()
   }
-  check_table_size(NROW(x), NCOL(x) + intercept, call)
-  dense <- as.matrix(x)
-  if (!mode(dense) %in% c("numeric", "logical") || length(dense) == 0) {
+  check_table_size(NROW(x), NCOL(x) + intercept, call, sparse = is_sparse(x))
+  if (is_sparse(x)) {
+    x <- as_compressed(x)
+    check_limit(
+      length(x@x) + nrow(x) * intercept, "cells",
+      "The number of stored entries", call
+    )
+    return(x)
+  }
+  dense <- as.matrix(plain_numbers(x, arg, call))
+  if (!mode(dense) %in% c("numeric", "logical")) {
     refuse()
   }
   dense
+}
+
+# A vector, a matrix or a data frame, whose numbers as.matrix() can take.
+plain_numbers <- function(x, name, call) {
+  if (is.data.frame(x)) {
+    x[] <- Map(plain_numbers, x, names(x), list(call))
+    return(x)
+  }
+  x <- decode_integer64(x, as.double, name, call)
+  inform_number_classes(rlang::set_names(list(x), name))
+  x
 }
 
 as_response_vector <- function(y, size, call) {
   if (is.data.frame(y) && ncol(y) == 1) {
     y <- y[[1]]
   }
-  if (!is.atomic(y) || length(y) != size || NCOL(y) != 1) {
-    rule <- sprintf("a vector of %d values, one for each row of `x`", size)
-    stop_argument("y", rule, y, call)
-  }
-  tidy_column(drop(y), "y", call)
+  check_one_a_row(y, size, "y", call)
+  tidy_column(plain_numbers(drop(y), "y", call), "y", call)
 }
 
 # `y` is the response of the row that is replaced.
@@ -87,6 +109,7 @@ as_matrix_row <- function(replacement, x, y, call) {
 
 # One row for `x`. If both have names, they are followed.
 as_row_values <- function(values, x, arg, call) {
+  values <- plain_numbers(values, arg, call)
   if (length(dim(values)) == 2) {
     values <- drop(as.matrix(values))
   }

@@ -97,7 +97,8 @@ fix_dataset <- function(problem, n, run) {
   problem$source <- fix(problem, n, run$seed)
   problem$source$rows <- problem$source$rows %||% seq_len(n)
   problem$defaults <- list(
-    n = n, epochs = 10, step_size = problem$defaults$step_size
+    n = n, epochs = 10 * rows_per_example(problem$source),
+    step_size = problem$defaults$step_size
   )
   problem
 }

@@ -97,6 +97,16 @@ row_squares <- function(table) {
   }), use.names = FALSE)
 }
 
+# The sum of squares of each column of the data.
+column_squares <- function(table) {
+  if (!is_sparse(table$x)) {
+    return(rowSums(table$x^2))
+  }
+  shift <- table$shift %||% 0
+  Matrix::rowSums(table$x^2) +
+    shift * (ncol(table$x) * shift - 2 * Matrix::rowSums(table$x))
+}
+
 # 1 to `count`, cut into runs of rows that are cheap to copy.
 row_blocks <- function(count, width) {
   size <- ceiling(2^16 / max(width, 1))

@@ -53,11 +53,14 @@ linear_constants <- function(loss, geometry) {
   )
 }
 
-# The `problem`, `data` and `loss` arguments of an exported function.
-as_problem <- function(problem, data = NULL, loss = NULL, call = caller_env()) {
+# The arguments of an exported function that say what it trains on. `weights`
+# and `group` are quosures.
+as_problem <- function(problem, data = NULL, loss = NULL, weights = NULL,
+                       group = NULL, call = caller_env()) {
   check_supplied(problem, call = call)
+  roles <- lapply(list(weights = weights, group = group), rlang::as_quosure)
   if (inherits(problem, "formula")) {
-    return(new_data_problem(problem, data, loss, call = call))
+    return(new_data_problem(problem, data, loss, roles, call = call))
   }
   is_quoted_formula <- rlang::is_string(problem) && grepl("~", problem)
   if (is.data.frame(problem) || is_quoted_formula) {
@@ -66,7 +69,10 @@ as_problem <- function(problem, data = NULL, loss = NULL, call = caller_env()) {
       hint = "The formula comes first, without quotes: `y ~ ., data = frame`."
     )
   }
-  stray <- c("data", "loss")[c(!is.null(data), !is.null(loss))]
+  stray <- c(
+    names(Filter(Negate(is.null), list(data = data, loss = loss))),
+    given_roles(roles)
+  )
   if (length(stray)) {
     stop_sgd(
       "argument",

@@ -14,18 +14,11 @@ rank_probes <- function(table) {
   if (count <= most_probes) {
     return(seq_len(count))
   }
+  lengths <- row_squares(table) * (table$weights %||% 1)
   c(
-    order(squared_norms(table$x), decreasing = TRUE)[1:48],
+    order(lengths, decreasing = TRUE)[1:48],
     order(abs(table$y - mean(table$y)), decreasing = TRUE)[1:16],
     round(seq(1, count, length.out = 64)),
     seq_len(most_probes)
   )
-}
-
-# In blocks of columns, so that no second copy of the data is made.
-squared_norms <- function(x) {
-  width <- ceiling(1e5 / nrow(x))
-  unlist(lapply(seq(1, ncol(x), by = width), function(first) {
-    colSums(x[, first:min(first + width - 1, ncol(x)), drop = FALSE]^2)
-  }))
 }

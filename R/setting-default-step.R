@@ -12,9 +12,9 @@ default_schedule <- function(problem, setting, call) {
 safe_step <- function(problem, setting) {
   beta <- problem$constants$smoothness
   if (!is.finite(beta) || beta == 0) {
-    # The guess reads the size of a numeric response, less any baseline.
-    if (head_of(problem$loss)$residual && !is.null(setting$baseline)) {
-      problem$source$y <- problem$source$y - setting$baseline
+    # The guess reads how far a single output starts from the response.
+    if (length(setting$baseline) == 1) {
+      problem$source$offset <- setting$baseline + (problem$source$offset %||% 0)
     }
     beta <- model_of(problem$loss)$smoothness(problem)
   }

@@ -23,6 +23,8 @@ resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
                              radius = Inf, control = sgd_control(),
                              record = NULL, call = caller_env()) {
   sizes <- resolve_sizes(problem, n, call)
+  warn_if_misnamed(steps, "steps", "n")
+  warn_if_misnamed(weight_decay, "weight_decay", "n")
   sampling <- check_choice(
     sampling %||% "uniform", samplings,
     several = TRUE, arg = "sampling", call = call
@@ -123,7 +125,9 @@ resolve_sizes <- function(problem, n, call) {
       hint = "Held-out rows give the replacements and the test loss."
     )
   }
-  check_limit(max(n) * problem$geometry$d, "cells", "n times d", call)
+  if (available == 0) {
+    check_limit(max(n) * problem$geometry$d, "cells", "n times d", call)
+  }
   unique(n)
 }
 

@@ -3,9 +3,12 @@
 #' Schedules for the `step_size` argument of [sgd_stability()].
 #' `schedule_inverse()` takes the step `scale / t` at update `t`, and
 #' `schedule_inverse_sqrt()` takes `scale / sqrt(t)`. For a constant step give
-#' a number, and for anything else a vectorised `function(t)`.
+#' a number, and for anything else a vectorised `function(t)`. That is called on
+#' a few steps at a time, so its value at `t` must depend on `t` alone, and not
+#' on `max(t)` or `length(t)`.
 #'
 #' @param scale A positive number: the step size at `t = 1`.
+#' @param ... Must be empty.
 #' @return An object of class `sgd_schedule`.
 #' @export
 #' @examples
@@ -13,14 +16,16 @@
 #'   step_size = list(0.5, schedule_inverse(0.5), schedule_inverse_sqrt(0.5)),
 #'   seed = 1
 #' )
-schedule_inverse <- function(scale) {
+schedule_inverse <- function(scale, ...) {
+  check_dots_empty()
   scale <- check_number(scale, above = 0)
   new_schedule("inverse", scale)
 }
 
 #' @rdname schedule_inverse
 #' @export
-schedule_inverse_sqrt <- function(scale) {
+schedule_inverse_sqrt <- function(scale, ...) {
+  check_dots_empty()
   scale <- check_number(scale, above = 0)
   new_schedule("inverse_sqrt", scale)
 }
@@ -76,6 +81,7 @@ as_schedule_list <- function(entry, label, call) {
     return(list(entry))
   }
   if (is.function(entry)) {
+    warn_if_misnamed(entry, "step_size", "t")
     fn <- checked_schedule(entry, call)
     return(list(new_schedule("function", fn(c(1, 2))[[1]], label, fn)))
   }
@@ -90,34 +96,80 @@ as_schedule_list <- function(entry, label, call) {
   lapply(sizes, new_schedule, kind = "constant")
 }
 
+# Some arguments take a function of the step and others of the number of rows,
+# and only its argument's name shows which of them a function was written for.
+warn_if_misnamed <- function(fn, arg, variable) {
+  meanings <- c(t = "the step", n = "the number of rows", epoch = "the epoch")
+  name <- if (is.function(fn)) names(formals(fn))[1]
+  if (any(tolower(name) %in% setdiff(names(meanings), variable))) {
+    warn_sgd("argument", c(
+      "The {.arg {arg}} function is called with {meanings[[variable]]}, but its
+       argument is {.arg {name}}, as if for {meanings[[tolower(name)]]}.",
+      i = "If {meanings[[variable]]} is what you mean, write
+           {.code function({variable})}."
+    ))
+  }
+}
+
 # A run may have 1e12 steps, so a function is checked as it is used.
 checked_schedule <- function(fn, call) {
   force(fn)
   # A frame would travel to workers with all its data; its call is enough.
   call <- rlang::error_call(call)
   function(t) {
-    sizes <- call_user_function(fn(t), "step_size", call)
-    if (!is.numeric(sizes) || length(sizes) != length(t)) {
-      stop_sgd(
-        "argument",
-        c(
-          "The {.arg step_size} function must return one number for each
-           {.code t}.",
-          x = "For {length(t)} value{?s} it returned {describe_value(sizes)}.",
-          i = "Vectorise it, with {.fn ifelse} or {.fn Vectorize}."
-        ),
-        call = call
-      )
+    sizes <- call_schedule(fn, t, call)
+    if (length(t) > 1) {
+      for (i in unique(c(1, length(t) %/% 2, length(t)))) {
+        check_step_alone(fn, t[[i]], sizes[[i]], call)
+      }
     }
-    bad <- which(!is.finite(sizes) | sizes < 0)
-    if (length(bad)) {
-      stop_sgd(
-        "argument",
-        "The {.arg step_size} function must return finite numbers of at least
-         0, not {sizes[[bad[[1]]]]} at t = {format_count(t[[bad[[1]]]])}.",
-        call = call
-      )
-    }
-    as.double(sizes)
+    sizes
+  }
+}
+
+call_schedule <- function(fn, t, call) {
+  sizes <- call_user_function(fn(t), "step_size", call)
+  if (!is.numeric(sizes) || length(sizes) != length(t)) {
+    stop_sgd(
+      "argument",
+      c(
+        "The {.arg step_size} function must return one number for each
+         {.code t}.",
+        x = "For {length(t)} value{?s} it returned {describe_value(sizes)}.",
+        i = "Vectorise it, with {.fn ifelse} or {.fn Vectorize}."
+      ),
+      call = call
+    )
+  }
+  bad <- which(!is.finite(sizes) | sizes < 0)
+  if (length(bad)) {
+    stop_sgd(
+      "argument",
+      "The {.arg step_size} function must return finite numbers of at least
+       0, not {sizes[[bad[[1]]]]} at t = {format_count(t[[bad[[1]]]])}.",
+      call = call
+    )
+  }
+  as.double(sizes)
+}
+
+# `size` is what `fn` gave for `t` among other steps.
+check_step_alone <- function(fn, t, size, call) {
+  alone <- call_user_function(fn(t), "step_size", call)
+  is_same <- is.numeric(alone) && isTRUE(abs(alone - size) <= 1e-12 * size)
+  if (!is_same) {
+    stop_sgd(
+      "argument",
+      c(
+        "The {.arg step_size} function must depend on each {.code t} alone,
+         since it is called on a few steps at a time.",
+        x = "At t = {format_count(t)} it gave {signif(size, 7)} among other
+             steps, and {describe_value(alone)} by itself.",
+        i = "Write the number of steps in place of {.code max(t)} or
+             {.code length(t)}, as in
+             {.code function(t) 0.1 * (1 - t / 1000)}."
+      ),
+      call = call
+    )
   }
 }

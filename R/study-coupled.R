@@ -17,6 +17,9 @@
 #' * `datasets`: as from [twin_datasets()].
 #' * `center`, `scale`: what was subtracted from each column of your data, and
 #'   what it was then divided by.
+#' * `members`: with `group`, `indices` numbers the groups, and this has a
+#'   number `u` for each visit, which takes row `floor(u * size) + 1` of its
+#'   group. A full batch takes them all.
 #' @export
 #' @examples
 #' pair <- coupled_sgd("convex", n = 4, indices = c(2, 3, 1, 4, 1))
@@ -24,17 +27,19 @@
 coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
                         steps = NULL, epochs = NULL, step_size = NULL,
                         sampling = "uniform", weight_decay = 0, radius = Inf,
-                        control = sgd_control(), indices = NULL, seed = NULL) {
+                        control = sgd_control(), indices = NULL, seed = NULL,
+                        weights = NULL, group = NULL) {
   check_dots_empty()
   call <- current_env()
-  problem <- as_problem(problem, data, loss)
+  problem <- as_problem(problem, data, loss, enquo(weights), enquo(group))
   setting <- requested_settings(problem, one = TRUE)
   if (!is.null(indices)) {
     is_timed <- !is.null(steps) || !is.null(epochs)
     setting <- follow_indices(setting, indices, is_timed, call)
   }
   d <- problem$geometry$d
-  width <- max(count_weights(problem$loss, d), setting$batch_size)
+  batch <- min(setting$batch_size, setting$n)
+  width <- max(count_weights(problem$loss, d), batch)
   check_limit(
     (setting$steps + 1) * width, "path", "The size of the path", call,
     hint = "sgd_stability() keeps only the recorded steps."
@@ -51,14 +56,17 @@ coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
   per_feature <- function(values) {
     stats::setNames(rep_len(values, d), feature_names(problem))
   }
-  list(
+  visits <- draw_indices(plan, call)
+  pair <- list(
     w = extract_path(paths, problem, c(TRUE, FALSE)),
     w_twin = extract_path(paths, problem, c(FALSE, TRUE)),
-    indices = draw_indices(plan, call),
+    indices = as.vector(visits),
     datasets = build_twin_datasets(problem, setting$n, seed),
     center = per_feature(problem$source$center %||% 0),
     scale = per_feature(problem$source$scale %||% 1)
   )
+  pair$members <- attr(visits, "members")
+  pair
 }
 
 follow_indices <- function(setting, indices, is_timed, call) {

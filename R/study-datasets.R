@@ -14,14 +14,22 @@
 #' * `position`: its number in `x`.
 #' * `rows`: for your own data, the number there of each row of `x`.
 #' * `A`: for a quadratic loss, its matrix.
+#' * `weights`, `offset`, `group`, and the same with `_twin`: for each row, if
+#'   the problem has them. Groups are numbered from 1 to `n`; `position` is then
+#'   the group that is replaced, and `row` one of its rows.
+#' * `shift`: see Details.
+#' @details
+#' Centring fills a sparse matrix in, so its datasets are dense if they have up
+#' to 10 million cells. Larger ones stay sparse, and `shift`, if it is there, is
+#' still to be subtracted from each row.
 #' @export
 #' @examples
 #' twin_datasets("convex", n = 4)
 #' str(twin_datasets(mpg ~ wt + hp, mtcars, seed = 1))
 twin_datasets <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
-                          seed = NULL) {
+                          seed = NULL, weights = NULL, group = NULL) {
   check_dots_empty()
-  problem <- as_problem(problem, data, loss)
+  problem <- as_problem(problem, data, loss, enquo(weights), enquo(group))
   n <- resolve_one_setting(problem, n = n)$n
   build_twin_datasets(problem, n, resolve_seed(seed))
 }
@@ -33,18 +41,37 @@ build_twin_datasets <- function(problem, n, seed) {
   table <- problem$given %||% if (is.null(drawn$y)) table else drawn
 
   position <- as.integer(pair_position(problem))
-  rows <- order[seq_len(n)]
-  twin_rows <- replace(rows, position, order[[n + 1]])
-  examples <- function(chosen) {
-    x <- t(table$x[, chosen, drop = FALSE])
-    dimnames(x) <- list(problem$source$row_names[rows], feature_names(problem))
-    x
+  examples <- order[seq_len(n)]
+  source <- problem$source
+  rows <- example_rows(table, examples)
+  labels <- list(
+    if (is.null(table$group_ends)) source$row_names[rows],
+    feature_names(problem)
+  )
+  expands <- as.double(length(rows)) * nrow(table$x) <= 1e7
+  own <- as_dataset(table, examples, labels, expands)
+  examples_twin <- replace(examples, position, order[[n + 1]])
+  twin <- as_dataset(table, examples_twin, labels, expands)
+  names(twin) <- paste0(names(twin), "_twin")
+  Filter(Negate(is.null), c(own[1:2], twin[1:2], list(
+    row = source$rows[examples[[position]]] %||% position, position = position,
+    rows = (source$member_rows %||% source$rows)[rows],
+    A = model_of(problem$loss)$form(problem),
+    shift = if (!expands) table$shift
+  ), own[-(1:2)], twin[-(1:2)]))
+}
+
+# Some examples of a table, with a row of `x` for each of their rows.
+as_dataset <- function(table, examples, labels, expands) {
+  part <- table_examples(table, examples)
+  x <- if (expands || !is_sparse(part$x)) {
+    t(dense_rows(part, seq_along(part$y)))
+  } else {
+    Matrix::t(part$x)
   }
-  users_rows <- problem$source$rows[rows]
-  Filter(Negate(is.null), list(
-    x = examples(rows), y = table$y[rows],
-    x_twin = examples(twin_rows), y_twin = table$y[twin_rows],
-    row = users_rows[position] %||% position, position = position,
-    rows = users_rows, A = model_of(problem$loss)$form(problem)
-  ))
+  dimnames(x) <- labels
+  list(
+    x = x, y = part$y, weights = part$weights, offset = part$offset,
+    group = if (!is.null(part$group_ends)) row_examples(part)
+  )
 }

@@ -47,10 +47,10 @@ hitting_times <- function(problem, data = NULL, ..., by = NULL, loss = NULL,
                           weight_decay = 0, radius = Inf,
                           control = sgd_control(), record = NULL,
                           replicates = 200, twins = NULL, seed = NULL,
-                          threads = NULL) {
+                          threads = NULL, weights = NULL, group = NULL) {
   check_dots_empty()
   call <- current_env()
-  problem <- as_problem(problem, data, loss)
+  problem <- as_problem(problem, data, loss, enquo(weights), enquo(group))
   settings <- requested_settings(problem, record = record %||% 1)
   twins <- resolve_twins(problem, twins, call)
   settings <- lapply(settings, add_deadlines, by, is.null(record), call)

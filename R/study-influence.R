@@ -21,7 +21,8 @@
 #' @inheritParams sgd_stability
 #' @param rows The rows to try: numbers or row names of your data, or a logical
 #'   vector over it, in which `NA` and rows dropped as missing count as `FALSE`.
-#'   `NULL` means all that were not dropped.
+#'   `NULL` means all that were not dropped. With `group`, whole groups are
+#'   skipped: name one by its label, or by any of its rows.
 #' @param n The number of rows of a construction or Gaussian problem. Your own
 #'   data is used whole.
 #' @param step_size One number, schedule or `function(t)`; see below for the
@@ -30,7 +31,8 @@
 #' @return A data frame of class `sgd_row_influence`, with a row for each row
 #'   tried.
 #'
-#' * `row`, `row_name`: its number and name in your data.
+#' * `row`, `row_name`: its number and name in your data; for a group, the
+#'   number of its first row, and its label.
 #' * `divergence`, `std_error`: the mean distance between the final weights with
 #'   and without it.
 #' * `loss_change`, `loss_change_std_error`: how much the loss at that row
@@ -45,10 +47,10 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
                           step_size = NULL, sampling = "reshuffle",
                           weight_decay = 0, radius = Inf,
                           control = sgd_control(), replicates = 20, seed = NULL,
-                          threads = NULL) {
+                          threads = NULL, weights = NULL, group = NULL) {
   check_dots_empty()
   call <- current_env()
-  problem <- as_problem(problem, data, loss)
+  problem <- as_problem(problem, data, loss, enquo(weights), enquo(group))
   run <- new_run(replicates, threads, seed)
   problem <- fix_dataset(problem, n, run)
   setting <- requested_settings(
@@ -95,7 +97,7 @@ resolve_rows <- function(source, rows, call) {
     positions <- match(rows, source$row_names)
   } else {
     rows <- check_count(rows, several = TRUE, call = call)
-    positions <- match(rows, source$rows)
+    positions <- example_positions(source, rows)
   }
   if (anyNA(positions)) {
     stop_argument(
@@ -111,7 +113,7 @@ flagged_positions <- function(source, flags, call) {
     rule <- sprintf("of length %d if it is logical", size)
     stop_argument("rows", rule, flags, call)
   }
-  positions <- which(flags[source$rows])
+  positions <- sort(unique(example_positions(source, which(flags))))
   if (length(positions) == 0) {
     stop_sgd("argument", "{.arg rows} selects no complete row.", call = call)
   }

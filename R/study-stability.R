@@ -74,6 +74,9 @@
 #'   replicates, or more often if hundreds of steps are recorded.
 #' @param seed A whole number, or `NULL` to draw one from R's generator.
 #' @param threads The number of threads: see [sgdstability-parallel].
+#' @param weights,group If `problem` is a formula, a weight for each row, and a
+#'   label that joins rows into groups, which `n` then counts. They are looked
+#'   for in `data` first: see [problem_data()].
 #' @return A data frame of class `sgd_stability`, with a row for each setting,
 #'   measure and recorded step.
 #'
@@ -112,10 +115,11 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
                           weight_decay = 0, radius = Inf,
                           control = sgd_control(), measures = NULL,
                           record = NULL, replicates = 200, twins = NULL,
-                          precision = NULL, seed = NULL, threads = NULL) {
+                          precision = NULL, seed = NULL, threads = NULL,
+                          weights = NULL, group = NULL) {
   check_dots_empty()
   call <- current_env()
-  problem <- as_problem(problem, data, loss)
+  problem <- as_problem(problem, data, loss, enquo(weights), enquo(group))
   settings <- requested_settings(problem)
   design <- list(
     measures = resolve_measures(problem, measures, call),

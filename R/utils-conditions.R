@@ -15,6 +15,7 @@
 #' | `sgdstability_error_loss` | a [loss_custom()] function failed |
 #' | `sgdstability_error_result` | a result lacks what the call needs |
 #' | `sgdstability_error_worker` | a parallel worker was lost |
+#' | `sgdstability_warning_argument` | an argument is probably a mistake |
 #' | `sgdstability_warning_data` | a column is probably not what was meant |
 #' | `sgdstability_warning_diverged` | runs overflowed or exploded |
 #' | `sgdstability_warning_few_twins` | too few twins carry an estimate |

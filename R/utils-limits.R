@@ -13,7 +13,10 @@ size_limits <- list(
     "rows, `n`", "`replicates` times the grid's cells, in [stability_table()]"
   )),
   weights = list(1e5, "weights in the model: `d` for a linear one"),
-  cells = list(2.5e8, "cells in a dataset, `n * d`"),
+  cells = list(2.5e8, c(
+    "cells in a dense dataset, `n * d`",
+    "stored entries of a sparse matrix, with one a row for the intercept"
+  )),
   steps = list(1e12, "`steps`, times the batch size"),
   terms = list(5e3, "terms of a formula, with `.` expanded"),
   records = list(

@@ -18,7 +18,9 @@ coupled_sgd(
   radius = Inf,
   control = sgd_control(),
   indices = NULL,
-  seed = NULL
+  seed = NULL,
+  weights = NULL,
+  group = NULL
 )
 }
 \arguments{
@@ -59,6 +61,10 @@ They take the place of random ones, and set the number of steps. With
 minibatches they are cut into batches as \code{sampling} would cut them.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
+
+\item{weights, group}{If \code{problem} is a formula, a weight for each row, and a
+label that joins rows into groups, which \code{n} then counts. They are looked
+for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
 }
 \value{
 A list.
@@ -70,6 +76,9 @@ the averaged iterates.
 \item \code{datasets}: as from \code{\link[=twin_datasets]{twin_datasets()}}.
 \item \code{center}, \code{scale}: what was subtracted from each column of your data, and
 what it was then divided by.
+\item \code{members}: with \code{group}, \code{indices} numbers the groups, and this has a
+number \code{u} for each visit, which takes row \code{floor(u * size) + 1} of its
+group. A full batch takes them all.
 }
 }
 \description{

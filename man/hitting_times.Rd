@@ -22,7 +22,9 @@ hitting_times(
   replicates = 200,
   twins = NULL,
   seed = NULL,
-  threads = NULL
+  threads = NULL,
+  weights = NULL,
+  group = NULL
 )
 }
 \arguments{
@@ -71,6 +73,10 @@ datasets and otherwise 31. Fewer are no faster.}
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 
 \item{threads}{The number of threads: see \link{sgdstability-parallel}.}
+
+\item{weights, group}{If \code{problem} is a formula, a weight for each row, and a
+label that joins rows into groups, which \code{n} then counts. They are looked
+for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
 }
 \value{
 A data frame with a row for each setting, \code{by}, condition and

@@ -39,8 +39,13 @@ largest norm of a row. A two-class response is coded -1 and +1.
    \code{"hinge"} \tab \verb{max(0, 1 - y m)} \tab \code{R} \tab none \cr
    \code{"sigmoid"} \tab \verb{1 / (1 + exp(y m))} \tab \code{R / 4} \tab \verb{R^2 / (6 sqrt(3))} \cr
    \code{"softmax"} \tab cross-entropy, a margin a class \tab \verb{sqrt(2) R} \tab \code{R^2 / 2} \cr
+   \code{"poisson"} \tab \verb{exp(m) - y m + y log(y) - y} \tab none \tab none \cr
 }
 
+
+The Poisson loss is half the deviance, and needs your own data with counts as
+the response. With \code{weights}, each power of \code{R} is that of a row's norm times
+its weight, at the row where this is largest.
 
 All but the sigmoid loss are convex. \code{loss = NULL} picks \code{"logistic"} for a
 response with two distinct values, \code{"softmax"} for a factor or text with
@@ -58,6 +63,10 @@ of inputs to the layer. It has no global constants, so no bound applies.
 and a network \verb{s R^2 + sum(hidden + 1)}, where \code{s} is 1 or, if larger, the
 root mean square of your data's numeric response, less any baseline. With
 momentum, the step is multiplied by \code{1 - momentum}. Adam's is 0.001.
+
+The Poisson loss multiplies each row's squared norm by the largest mean that
+the row is likely to have on the way to a fit. A large offset makes that step
+small, unless \code{sgd_control(start = "baseline")} takes the offset's level out.
 }
 
 \examples{

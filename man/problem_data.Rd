@@ -12,7 +12,9 @@ problem_data(
   loss = NULL,
   standardize = TRUE,
   row = NULL,
-  replacement = NULL
+  replacement = NULL,
+  weights = NULL,
+  group = NULL
 )
 
 problem_matrix(
@@ -23,7 +25,9 @@ problem_matrix(
   standardize = TRUE,
   intercept = TRUE,
   row = NULL,
-  replacement = NULL
+  replacement = NULL,
+  weights = NULL,
+  group = NULL
 )
 }
 \arguments{
@@ -49,8 +53,13 @@ frame with one row. For \code{problem_matrix()}, \code{list(x = , y = )}; a one-
 data frame with the columns of \code{x}, and \code{y}; or \code{ncol(x)} numbers, to
 replace \code{x} alone.}
 
-\item{x}{A numeric or logical matrix with a row for each example. A sparse
-matrix is expanded, within the \link{sgdstability-limits}.}
+\item{weights, group}{A weight for each row, and a label for its group. With
+a formula they are looked for in \code{data} first, as \code{\link[=glm]{glm()}} looks for
+\code{weights}, and a column that is used so is left out of \code{.}. For
+\code{problem_matrix()} they are vectors.}
+
+\item{x}{A numeric or logical matrix, dense or sparse, with a row for each
+example.}
 
 \item{y}{The response: a vector or factor, with a value for each row of \code{x}.}
 
@@ -87,10 +96,12 @@ are ignored, and a blank label is a missing value. Rows with a missing value
 are dropped, with a message. Without an intercept, the first constant column
 that is not zero is kept to serve as one.
 
-Infinite values, a column with no values and \code{offset()} are refused. You get
-a warning about a column that looks like an identifier or like numbers read
-as text, and about labels that differ only in case or that seem to mean
-"missing".
+Infinite values, a column with no values and terms such as \code{(1 | id)} are
+refused. You get a warning about a predictor that is a row number or a copy
+of the response; about numbers or dates read as text; about labels that
+differ only in form, or seem to mean "missing"; and about a few stray values
+in a response that is otherwise two classes. Numbers with an unknown class
+are used as they are, with a message.
 }
 
 \section{Response}{
@@ -101,6 +112,34 @@ response as it is, and two labels as 0 and 1. The response is never
 standardized.
 }
 
+\section{Weights, groups and offsets}{
+
+\code{weights} are scaled to mean 1, and multiply a row's loss and gradient. A row
+of weight 0 is dropped, as is one whose weight or group is missing.
+
+With \code{group}, the example is a group of rows, such as one patient's visits,
+and its loss is the mean over those rows. Splits, twins, influence and \code{n}
+count groups. A step draws a group and then one of its rows; a full batch
+weighs groups equally. An epoch is \code{n} draws, so the default number of epochs
+is multiplied by the mean size of a group.
+
+A \code{replacement} takes the place of \code{row} in that row's group, so the twins
+differ in one group. It has that row's weight, unless it has the columns from
+which \code{weights} is computed.
+
+\code{offset()} in a formula is added to the margin, as in \code{\link[=glm]{glm()}}. It is refused
+for more than two classes. Standardizing ignores weights and groups.
+}
+
+\section{Sparse matrices}{
+
+A sparse \code{x} from the Matrix package stays sparse, even when it is
+standardized, and gives the result of its dense copy. Memory for the data is
+in proportion to its non-zeros. So is the time of a step for linear and
+softmax models under plain SGD, with or without weight decay and minibatches.
+Any other step takes time in proportion to the number of columns.
+}
+
 \examples{
 problem_data(Species ~ ., iris)
 
@@ -108,6 +147,9 @@ problem_data(Species ~ ., iris)
 heavy <- transform(mtcars[5, ], wt = 2 * wt)
 pair <- problem_data(mpg ~ wt + hp, mtcars, row = 5, replacement = heavy)
 sgd_stability(pair, seed = 1)
+
+# Each chick was weighed up to 12 times
+problem_data(weight ~ Time + Diet, ChickWeight, group = Chick)
 
 problem_matrix(as.matrix(mtcars[c("wt", "hp")]), mtcars$am, loss = "hinge")
 }

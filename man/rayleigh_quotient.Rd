@@ -4,7 +4,15 @@
 \alias{rayleigh_quotient}
 \title{The Rayleigh quotient of a dataset}
 \usage{
-rayleigh_quotient(x, data = NULL, ..., n = NULL, seed = NULL)
+rayleigh_quotient(
+  x,
+  data = NULL,
+  ...,
+  n = NULL,
+  seed = NULL,
+  weights = NULL,
+  group = NULL
+)
 }
 \arguments{
 \item{x}{A numeric matrix, sparse matrix or data frame, with a row for each
@@ -21,6 +29,9 @@ data is used whole.}
 
 \item{seed}{For a Gaussian problem, which dataset to draw: the same one as
 \code{\link[=twin_datasets]{twin_datasets()}}.}
+
+\item{weights, group}{As in \code{\link[=problem_data]{problem_data()}}, if \code{x} is a formula. The mean
+over rows is then weighted, and counts groups equally.}
 }
 \value{
 One number.

@@ -20,7 +20,9 @@ row_influence(
   control = sgd_control(),
   replicates = 20,
   seed = NULL,
-  threads = NULL
+  threads = NULL,
+  weights = NULL,
+  group = NULL
 )
 }
 \arguments{
@@ -36,7 +38,8 @@ calls \code{\link[=problem_data]{problem_data()}}.}
 
 \item{rows}{The rows to try: numbers or row names of your data, or a logical
 vector over it, in which \code{NA} and rows dropped as missing count as \code{FALSE}.
-\code{NULL} means all that were not dropped.}
+\code{NULL} means all that were not dropped. With \code{group}, whole groups are
+skipped: name one by its label, or by any of its rows.}
 
 \item{n}{The number of rows of a construction or Gaussian problem. Your own
 data is used whole.}
@@ -63,12 +66,17 @@ repeated.}
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 
 \item{threads}{The number of threads: see \link{sgdstability-parallel}.}
+
+\item{weights, group}{If \code{problem} is a formula, a weight for each row, and a
+label that joins rows into groups, which \code{n} then counts. They are looked
+for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
 }
 \value{
 A data frame of class \code{sgd_row_influence}, with a row for each row
 tried.
 \itemize{
-\item \code{row}, \code{row_name}: its number and name in your data.
+\item \code{row}, \code{row_name}: its number and name in your data; for a group, the
+number of its first row, and its label.
 \item \code{divergence}, \code{std_error}: the mean distance between the final weights with
 and without it.
 \item \code{loss_change}, \code{loss_change_std_error}: how much the loss at that row

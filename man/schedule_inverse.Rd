@@ -5,12 +5,14 @@
 \alias{schedule_inverse_sqrt}
 \title{Decaying step sizes}
 \usage{
-schedule_inverse(scale)
+schedule_inverse(scale, ...)
 
-schedule_inverse_sqrt(scale)
+schedule_inverse_sqrt(scale, ...)
 }
 \arguments{
 \item{scale}{A positive number: the step size at \code{t = 1}.}
+
+\item{...}{Must be empty.}
 }
 \value{
 An object of class \code{sgd_schedule}.
@@ -19,7 +21,9 @@ An object of class \code{sgd_schedule}.
 Schedules for the \code{step_size} argument of \code{\link[=sgd_stability]{sgd_stability()}}.
 \code{schedule_inverse()} takes the step \code{scale / t} at update \code{t}, and
 \code{schedule_inverse_sqrt()} takes \code{scale / sqrt(t)}. For a constant step give
-a number, and for anything else a vectorised \verb{function(t)}.
+a number, and for anything else a vectorised \verb{function(t)}. That is called on
+a few steps at a time, so its value at \code{t} must depend on \code{t} alone, and not
+on \code{max(t)} or \code{length(t)}.
 }
 \examples{
 sgd_stability(

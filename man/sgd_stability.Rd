@@ -23,7 +23,9 @@ sgd_stability(
   twins = NULL,
   precision = NULL,
   seed = NULL,
-  threads = NULL
+  threads = NULL,
+  weights = NULL,
+  group = NULL
 )
 }
 \arguments{
@@ -76,6 +78,10 @@ replicates, or more often if hundreds of steps are recorded.}
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 
 \item{threads}{The number of threads: see \link{sgdstability-parallel}.}
+
+\item{weights, group}{If \code{problem} is a formula, a weight for each row, and a
+label that joins rows into groups, which \code{n} then counts. They are looked
+for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
 }
 \value{
 A data frame of class \code{sgd_stability}, with a row for each setting,

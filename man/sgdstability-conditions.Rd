@@ -17,6 +17,7 @@ class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
    \code{sgdstability_error_loss} \tab a \code{\link[=loss_custom]{loss_custom()}} function failed \cr
    \code{sgdstability_error_result} \tab a result lacks what the call needs \cr
    \code{sgdstability_error_worker} \tab a parallel worker was lost \cr
+   \code{sgdstability_warning_argument} \tab an argument is probably a mistake \cr
    \code{sgdstability_warning_data} \tab a column is probably not what was meant \cr
    \code{sgdstability_warning_diverged} \tab runs overflowed or exploded \cr
    \code{sgdstability_warning_few_twins} \tab too few twins carry an estimate \cr

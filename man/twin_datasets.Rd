@@ -4,7 +4,16 @@
 \alias{twin_datasets}
 \title{One pair of twin datasets}
 \usage{
-twin_datasets(problem, data = NULL, ..., loss = NULL, n = NULL, seed = NULL)
+twin_datasets(
+  problem,
+  data = NULL,
+  ...,
+  loss = NULL,
+  n = NULL,
+  seed = NULL,
+  weights = NULL,
+  group = NULL
+)
 }
 \arguments{
 \item{problem}{A problem such as \code{\link[=problem_convex]{problem_convex()}} or \code{\link[=problem_gaussian]{problem_gaussian()}};
@@ -20,6 +29,10 @@ calls \code{\link[=problem_data]{problem_data()}}.}
 \item{n}{The number of training rows, or \code{NULL} for the problem's default.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
+
+\item{weights, group}{If \code{problem} is a formula, a weight for each row, and a
+label that joins rows into groups, which \code{n} then counts. They are looked
+for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
 }
 \value{
 A list.
@@ -30,12 +43,21 @@ A list.
 \item \code{position}: its number in \code{x}.
 \item \code{rows}: for your own data, the number there of each row of \code{x}.
 \item \code{A}: for a quadratic loss, its matrix.
+\item \code{weights}, \code{offset}, \code{group}, and the same with \verb{_twin}: for each row, if
+the problem has them. Groups are numbered from 1 to \code{n}; \code{position} is then
+the group that is replaced, and \code{row} one of its rows.
+\item \code{shift}: see Details.
 }
 }
 \description{
 The two datasets, as SGD sees them: encoded, standardized, and with the
 response coded for the loss. They are the ones on which \code{\link[=coupled_sgd]{coupled_sgd()}}
 trains with the same seed.
+}
+\details{
+Centring fills a sparse matrix in, so its datasets are dense if they have up
+to 10 million cells. Larger ones stay sparse, and \code{shift}, if it is there, is
+still to be subtracted from each row.
 }
 \examples{
 twin_datasets("convex", n = 4)

@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { STRIP = 64 };
@@ -59,21 +60,34 @@ static void rayleigh_start(void *worker, int item) {
   dataset_start(&self->dataset, (StreamKey){self->seed, item + 1});
 }
 
+static int compare_columns(const void *a, const void *b) {
+  return *(const int *)a - *(const int *)b;
+}
+
+static double row_value(const Table *table, const Row *row, int column) {
+  if (!table->starts) {
+    return row->x[column];
+  }
+  const int *found = bsearch(&column, row->columns, row->entries, sizeof(int),
+                             compare_columns);
+  return (found ? row->x[found - row->columns] : 0) -
+         (table->shift ? table->shift[column] : 0);
+}
+
+// A row is scaled by the root of its weight, which its square then carries.
 static void load_strip(Rayleigh *self, int count) {
   const Dataset *dataset = &self->dataset;
   const bool sums_rows = self->side == dataset->table.d;
-  const double *rows[STRIP];
-  for (int k = 0; sums_rows && k < count; k++) {
-    rows[k] = dataset_row(dataset, self->summed + k).x;
-  }
-  for (int i = 0; i < self->side; i++) {
-    double *line = self->lines + (size_t)i * STRIP;
-    Lanes *panel = self->panels + (size_t)(i / LANES) * STRIP;
-    const double *row =
-        sums_rows ? NULL : dataset_row(dataset, i).x + self->summed;
-    for (int k = 0; k < count; k++) {
-      line[k] = sums_rows ? rows[k][i] : row[k];
-      panel[k].lane[i % LANES] = line[k];
+  for (int r = 0; r < (sums_rows ? count : self->side); r++) {
+    const Row row = dataset_row(dataset, sums_rows ? self->summed + r : r);
+    const double root = sqrt(row.weight);
+    for (int c = 0; c < (sums_rows ? self->side : count); c++) {
+      const size_t i = sums_rows ? c : r;
+      const size_t k = sums_rows ? r : c;
+      const double value = root * row_value(&dataset->table, &row,
+                                            sums_rows ? c : self->summed + c);
+      self->lines[i * STRIP + k] = value;
+      self->panels[i / LANES * STRIP + k].lane[i % LANES] = value;
     }
   }
 }

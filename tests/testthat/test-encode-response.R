@@ -50,3 +50,50 @@ test_that("a class that only the replacement has is announced", {
     with_response(c("no", "yes"), row = 1, replacement = new), "maybe.*softmax"
   )
 })
+
+test_that("print() says why the loss was chosen, with the classes' counts", {
+  notes <- function(...) utils::tail(capture.output(problem_data(...)), -3)
+  expect_identical(notes(am ~ wt, mtcars), c(
+    "The loss is logistic because am has two values.",
+    "The positive class of am is 1 (13), against 0 (19)."
+  ))
+  expect_identical(notes(kind ~ size, clean_frame()), c(
+    "The loss is softmax because kind has more than two labels.",
+    "kind has 3 classes: \"a\" (4), \"b\" (2), \"c\" (2)."
+  ))
+  expect_match(notes(cyl ~ wt, mtcars), "squared.*4 .11., 6 .7., 8 .14.")
+  expect_match(notes(mpg ~ wt, mtcars), "squared.*25 different numbers")
+  expect_length(notes(mpg ~ wt, mtcars, loss = "huber"), 0)
+})
+
+test_that("Poisson counts are checked as glm() checks them", {
+  counts <- function(y) with_response(y, loss = "poisson")
+  expect_identical(expect_silent(counts(0:1))$source$y, rep(c(0, 1), 4))
+  expect_refusal(counts(c(-2, 1:7)), "`y` must hold counts.*not -2")
+  expect_refusal(counts(c("a", "b")), "not labels")
+  expect_warning(
+    counts(c(0.5, 1:7)), "1 value is not whole.*0.5",
+    class = "sgdstability_warning_data"
+  )
+})
+
+test_that("the default step fits Poisson models, and a large one is reported", {
+  skip_if_not_installed("MASS")
+  models <- list(
+    list(breaks ~ wool + tension, warpbreaks), list(Days ~ ., MASS::quine),
+    list(Claims ~ District + Age + offset(log(Holders)), MASS::Insurance)
+  )
+  for (model in models) {
+    result <- sgd_stability(
+      model[[1]], model[[2]],
+      loss = "poisson", measures = "train_loss", replicates = 40, seed = 1
+    )
+    best <- deviance(glm(model[[1]], poisson, model[[2]])) / 2 / nrow(model[[2]])
+    expect_false(any(result$blew_up))
+    expect_lt(result$estimate[[nrow(result)]], 1.4 * best)
+  }
+  expect_warning(
+    sgd_stability(Days ~ ., MASS::quine, loss = "poisson", step_size = 5),
+    class = "sgdstability_warning_diverged"
+  )
+})

@@ -176,7 +176,9 @@ test_that("labels show options, and keep long formulas apart", {
     label(y ~ size + kind + flag + log(size) + sqrt(size) + I(size^3))
   )
   expect_false(long[[1]] == long[[2]])
-  expect_lt(max(nchar(long)), 60)
+  expect_identical(
+    long[[1]], "data(y ~ size + kind + flag + log(size) + ... #94612)"
+  )
 })
 
 test_that("a problem does not carry the formula's environment", {
@@ -206,7 +208,6 @@ test_that("what cannot be used is refused, with its name", {
   refused("could not be evaluated", formula = y ~ log(kind))
   refused("one column, not 2", formula = cbind(y, flag) ~ size)
   refused("intercept or a column", formula = y ~ 0)
-  refused("offset", formula = y ~ offset(size), kind = "argument")
   refused("right side", formula = y ~ y + size, kind = "argument")
   refused("with a response", formula = ~size, kind = "argument")
   expect_refusal(problem_data(y ~ ., cbind(data, size = 1:8)), "of its own")
@@ -280,4 +281,19 @@ test_that("a term through which a replacement moves other rows is a warning", {
 
 test_that("a formula that R cannot expand is refused", {
   expect_refusal(problem_data(mpg ~ wt^a, mtcars), "formula", "data")
+})
+
+test_that("a term that means something elsewhere is refused", {
+  formulas <- c(
+    mpg ~ wt + (1 | cyl), mpg ~ wt | factor(cyl), mpg ~ (wt || cyl),
+    mpg ~ wt + cluster(cyl), mpg ~ wt + Error(cyl)
+  )
+  for (formula in formulas) {
+    expect_refusal(problem_data(formula, mtcars), "`group`", "argument")
+  }
+  expect_refusal(
+    problem_data(mpg ~ stats::offset(wt), mtcars), "its package", "argument"
+  )
+  either <- problem_data(mpg ~ (wt > 3 | am == 1), mtcars, standardize = FALSE)
+  expect_equal(encoded(either)[, 2], with(mtcars, wt > 3 | am == 1) + 0)
 })

@@ -28,17 +28,6 @@ test_that("a table filled in several blocks is that of scale()", {
   expect_equal(problem$source$y, (1:5000)[-c(7, 4000)])
 })
 
-test_that("a sparse matrix equals its dense copy, or is refused at once", {
-  skip_if_not_installed("Matrix")
-  sparse <- Matrix::Matrix(cars * (cars > 3), sparse = TRUE)
-  expect_identical(
-    problem_matrix(sparse, mtcars$am),
-    problem_matrix(cars * (cars > 3), mtcars$am)
-  )
-  huge <- Matrix::sparseMatrix(1, 1, x = 1, dims = c(1e6, 5e4))
-  expect_refusal(problem_matrix(huge, 1), "Rows times columns", "limit")
-})
-
 test_that("the user's own column of ones serves as the intercept", {
   problem <- problem_matrix(
     cbind(1, cars), mtcars$mpg,

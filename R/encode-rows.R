@@ -1,0 +1,142 @@
+# Which rows of the data enter the table, in which order, and at what weight.
+
+# `columns` is a named list of vectors and matrices, and `roles` holds `weights`
+# and `group`. Past their first `size` rows they may hold the replacement of
+# `row`. Returns the usable `rows`, sorted by group, with their `weights` and
+# `group`; each of those is NULL if it changes nothing.
+choose_rows <- function(columns, roles, size, row, call,
+                        needed = if (is.null(row)) 3 else 2) {
+  roles <- Filter(Negate(is.null), roles)
+  rows <- complete_rows(c(as.list(columns), roles), size, row, needed, call)
+  if (!is.null(roles$weights)) {
+    rows <- weighted_rows(rows, roles$weights, row, needed, call)
+  }
+  chosen <- arrange_rows(rows, roles, if (!is.null(row)) size + 1)
+  groups <- length(unique(chosen$group))
+  if (groups > 0 && groups < needed) {
+    stop_sgd(
+      "data",
+      "{.arg group} must make at least {needed} groups, not {groups}.",
+      call = call
+    )
+  }
+  c(chosen, list(row = row, size = size))
+}
+
+# `extra` is where `roles` has the replacement, which takes no part in scaling.
+arrange_rows <- function(rows, roles, extra = NULL) {
+  group <- roles$group[rows]
+  if (anyDuplicated(group)) {
+    rows <- rows[order(match(group, group))]
+  }
+  weights <- roles$weights[c(rows, extra)]
+  if (length(unique(weights)) > 1) {
+    weights <- weights / max(weights) # or their sum could overflow
+    weights <- weights / mean(weights[seq_along(rows)])
+  }
+  list(
+    rows = rows,
+    weights = if (length(unique(weights)) > 1) weights,
+    group = if (anyDuplicated(group)) roles$group[rows]
+  )
+}
+
+# Where each run of equal labels ends.
+find_group_ends <- function(group) {
+  if (!is.null(group)) which(!duplicated(group, fromLast = TRUE))
+}
+
+complete_rows <- function(columns, size, row, needed, call) {
+  gaps <- find_gaps(columns)
+  check_gaps(gaps, size, row, call)
+  rows <- setdiff(seq_len(size), unlist(gaps, use.names = FALSE))
+  dropped <- size - length(rows)
+  if (length(rows) < needed) {
+    stop_sgd(
+      "data",
+      c(
+        "The data must have at least {needed} complete row{?s}, not
+         {length(rows)}.",
+        i = if (dropped > 0) "Values are missing in {.var {names(gaps)}}."
+      ),
+      call = call
+    )
+  }
+  if (dropped > 0) {
+    inform_sgd(
+      "data",
+      "Dropped {dropped} of {size} rows, for missing values in
+       {.var {names(gaps)}}."
+    )
+  }
+  rows
+}
+
+# For each column that has missing values, the rows that have them. The columns
+# of a matrix called `x` go by their own names.
+find_gaps <- function(columns) {
+  gapped <- Filter(anyNA, columns)
+  gaps <- Map(function(values, name) {
+    cells <- missing_cells(values)
+    if (name != "x" || NCOL(values) == 1) {
+      return(rlang::set_names(list(unique(cells[, 1])), name))
+    }
+    rows <- split(cells[, 1], cells[, 2])
+    rlang::set_names(rows, column_names(values)[as.integer(names(rows))])
+  }, gapped, names(gapped))
+  unlist(unname(gaps), recursive = FALSE)
+}
+
+# A matrix of the row and the column of each missing value.
+missing_cells <- function(values) {
+  if (is_sparse(values)) {
+    at <- which(is.na(values@x))
+    return(cbind(values@i[at] + 1L, findInterval(at - 1, values@p)))
+  }
+  arrayInd(which(is.na(values)), c(NROW(values), NCOL(values)))
+}
+
+check_gaps <- function(gaps, size, row, call) {
+  for (j in seq_along(gaps)) {
+    missing <- gaps[[j]]
+    problem <- if (sum(missing <= size) == size) {
+      c(
+        "Column {.var {names(gaps)[[j]]}} has no values: all {size} are
+         missing.",
+        i = "Leave it out of the model."
+      )
+    } else if (any(missing %in% row)) {
+      "{.arg row} must be a complete row, but row {row} has a missing value in
+       {.var {names(gaps)[[j]]}}."
+    } else if (any(missing > size)) {
+      "{.arg replacement} has a missing value in {.var {names(gaps)[[j]]}}."
+    }
+    if (!is.null(problem)) {
+      stop_sgd("data", problem, call = call)
+    }
+  }
+}
+
+weighted_rows <- function(rows, weights, row, needed, call) {
+  kept <- rows[weights[rows] > 0]
+  if (length(kept) < needed) {
+    stop_sgd(
+      "data",
+      "{.arg weights} must be above 0 in at least {needed} complete row{?s}, not
+       {length(kept)}.",
+      call = call
+    )
+  }
+  if (!all(row %in% kept)) {
+    stop_sgd(
+      "data", "{.arg row} must have a weight above 0, but row {row} has 0.",
+      call = call
+    )
+  }
+  if (length(kept) < length(rows)) {
+    inform_sgd(
+      "data", "Dropped {length(rows) - length(kept)} row{?s} of weight 0."
+    )
+  }
+  kept
+}

@@ -1,0 +1,44 @@
+# Sparse matrices. Centring would fill them in, so a sparse table stores its
+# entries scaled, and each row is the stored one minus `shift`.
+
+# Any sparse storage, or a base matrix, as a dgCMatrix.
+as_compressed <- function(x) {
+  loadNamespace("Matrix")
+  Reduce(methods::as, c("CsparseMatrix", "generalMatrix", "dMatrix"), x)
+}
+
+# A function that gives the stored values of a column of `x`, in `rows`.
+stored_values <- function(x, rows) {
+  is_used <- replace(logical(nrow(x)), rows, TRUE)
+  function(j) {
+    at <- x@p[[j]] + seq_len(x@p[[j + 1]] - x@p[[j]])
+    x@x[at[is_used[x@i[at] + 1L]]]
+  }
+}
+
+# encode_features() for a sparse table.
+encode_sparse <- function(x, rows, extra, encoding) {
+  x <- as_compressed(x)[rows, encoding$columns, drop = FALSE]
+  if (!is.null(extra)) {
+    x <- rbind(x, extra[encoding$columns])
+  }
+  if (encoding$intercept) {
+    x <- cbind(matrix(1, nrow(x), 1), x)
+  }
+  center <- unname(encoding$center)
+  scale <- unname(encoding$scale)
+  # A large shift would cancel the stored value's digits. Only a column that is
+  # over half full has one, so it costs little to centre that column outright.
+  full <- which(abs(center) > scale)
+  if (length(full)) {
+    x <- x - Matrix::sparseMatrix(
+      rep(seq_len(nrow(x)), length(full)), rep(full, each = nrow(x)),
+      x = rep(center[full], each = nrow(x)), dims = dim(x)
+    )
+    center[full] <- 0
+  }
+  x <- Matrix::t(x)
+  x@x <- x@x / scale[x@i + 1L]
+  dimnames(x) <- list(names(encoding$center), NULL)
+  c(list(x = x), if (any(center != 0)) list(shift = center / scale))
+}
