@@ -3,6 +3,7 @@
 # `shown` are the rows in view; `rows` also has their history.
 result_caveats <- function(rows, shown, record) {
   c(
+    describe_step_sizes(rows),
     describe_blow_up(rows),
     describe_review(rows, record),
     describe_falling_loss(rows),
@@ -12,6 +13,29 @@ result_caveats <- function(rows, shown, record) {
     },
     describe_missing_errors(shown)
   )
+}
+
+# A default step that follows another setting has no column of its own, and can
+# matter more than that setting does.
+describe_step_sizes <- function(rows) {
+  rows <- rows[!duplicated(rows$setting), ]
+  keys <- distinguishing_names(rows)
+  if ("step_size" %in% keys || max(rows$step_size) <= 2 * min(rows$step_size)) {
+    return(NULL)
+  }
+  for (key in keys) {
+    others <- setdiff(keys, key)
+    if (is_constant_in(rows, "step_size", others)) keys <- others
+  }
+  labels <- label_settings(rows, keys, brief = TRUE)
+  labels <- split(labels, factor(rows$step_size, unique(rows$step_size)))
+  if (length(unique(unlist(labels))) <= 6) {
+    sprintf("step_size is %s.", paste(
+      format_values(unique(rows$step_size)), "for",
+      vapply(labels, function(x) paste(unique(x), collapse = " and for "), ""),
+      collapse = "; "
+    ))
+  }
 }
 
 # `record` is the attribute of the result, if `rows` are all from its one call.

@@ -115,10 +115,13 @@ layout_by_setting <- function(rows, keys, max_rows, figures) {
       figures(at$std_error, 1, missing = "NA")
     ))
   })
-  widths <- function(cells) cumsum(column_widths(cells) + 2)
-  key_width <- max(0, widths(key_cells(settings, keys)))
-  room <- getOption("width") + 2 - min(key_width, 40)
-  cells <- cells[seq_len(max(1, sum(widths(cells) <= room)))]
+  count_fitting <- function(gap) {
+    widths <- function(cells) cumsum(column_widths(cells) + gap)
+    key_width <- max(0, widths(key_cells(settings, keys)))
+    sum(widths(cells) <= getOption("width") + gap - min(key_width, 40))
+  }
+  # The third is the test loss, which is worth a tighter table.
+  cells <- cells[seq_len(max(1, count_fitting(2), min(3, count_fitting(1))))]
   is_shown <- rows$setting %in% settings$setting &
     rows$measure %in% names(cells)
   list(
@@ -138,6 +141,8 @@ describe_coverage <- function(shown, rows, is_wide) {
       "At step %s (epoch %s)", format_count(shown$step[[1]]),
       format_span(shown$epoch)
     )
+  } else if (is_timed_in_epochs(shown)) {
+    paste("At epoch", format_span(shown$epoch))
   } else if (nrow(shown) < nrow(rows)) {
     "At the last step"
   }

@@ -11,22 +11,30 @@ format_keyed_table <- function(rows, keys, cells) {
   }
   cells <- c(key_cells(rows, c(setdiff(keys, named), "setting")), cells)
   settings <- rows[!duplicated(rows$setting), ]
+  labels <- label_settings(settings, named, brief = TRUE)
   c(
     format_table(cells, left), "",
-    wrap_line(paste0(settings$setting, ": ", label_settings(settings, named)))
+    wrap_line(paste0(settings$setting, ": ", labels))
   )
 }
 
 key_cells <- function(rows, keys) {
-  if (length(unique(rows$step)) > 1) {
+  if (length(unique(rows$step)) > 1 && !is_timed_in_epochs(rows)) {
     keys <- c(keys, "step")
   }
+  # An optimizer leads the settings that qualify it.
+  keys <- union(intersect(c("measure", "optimizer"), keys), keys)
   cells <- lapply(rows[keys], format_values)
   if ("measure" %in% keys) {
     repeats <- c(FALSE, rows$measure[-1] == rows$measure[-nrow(rows)])
     cells$measure[repeats] <- ""
   }
   rlang::set_names(cells, column_title)
+}
+
+# Batch sizes take different numbers of steps to reach the same epoch.
+is_timed_in_epochs <- function(rows) {
+  length(unique(rows$epoch)) == 1 && length(unique(rows$batch_size)) > 1
 }
 
 # Columns are aligned to the right, except those named in `left`.

@@ -77,8 +77,8 @@ print.sgd_stability_summary <- function(x, ..., digits = NULL) {
     format_notes(c(
       describe_coverage(rows, rows, is_wide = FALSE),
       meanings[names(meanings) %in% names(cells)],
-      describe_blow_up(rows), describe_review(rows, record),
-      describe_missing_errors(rows)
+      describe_step_sizes(rows), describe_blow_up(rows),
+      describe_review(rows, record), describe_missing_errors(rows)
     ))
   ))
   invisible(x)

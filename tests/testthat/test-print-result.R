@@ -28,6 +28,32 @@ test_that("any grid fits one screen", {
   expect_gt(length(capture.output(print(results[[1]], max_rows = Inf))), 800)
 })
 
+test_that("one call compares four optimizers at two batch sizes", {
+  sizes <- c(1, 16)
+  result <- sgd_stability(
+    am ~ wt + hp, mtcars,
+    control = list(
+      sgd_control(sizes, momentum = c(0, 0.9)),
+      sgd_control(sizes, momentum = 0.9, optimizer = "nesterov"),
+      sgd_control(sizes, optimizer = "adam")
+    ),
+    replicates = 20, seed = 1
+  )
+  lines <- capture.output(print(result))
+  expect_lte(max(nchar(lines)), 80)
+  expect_match(
+    lines, "^optimizer +batch_size +momentum +divergence +stability +test_loss",
+    all = FALSE
+  )
+  expect_length(grep("^(sgd|nesterov|adam) +(1|16) +0", lines), 8)
+  expect_match(printed(result), "At epoch 20.*0.001 for\\s+adam")
+
+  skip_if_not_installed("ggplot2")
+  points <- ggplot2::autoplot(result)$data
+  expect_identical(nlevels(points$series), 4L)
+  expect_identical(levels(points$panel), paste("batch_size =", sizes))
+})
+
 test_that("digits is honoured, as an argument and as an option", {
   result <- made_result(estimate = pi, std_error = exp(-1))
   wide <- made_result(sizes = 1:7, estimate = pi, std_error = exp(-1))

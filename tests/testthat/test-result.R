@@ -70,14 +70,14 @@ test_that("a saved result joins a fresh one, in either order", {
     expect_named(both, names(fresh))
     expect_setequal(both$estimate, c(old$estimate, fresh$estimate))
     expect_identical(unique(paste(both$optimizer, both$start)), "sgd zero")
-    expect_output(print(both), "several problems")
+    expect_output(print(summary(both)), "several problems")
   }
   expect_identical(
     stability_bounds(rbind(old, fresh)[seq_len(nrow(old)), ]),
     stability_bounds(old)
   )
   expect_named(rbind(old, old), names(old))
-  expect_output(print(subset(old, step > 1)), "seed = ")
+  expect_output(print(summary(subset(old, step > 1))), "seed = ")
 })
 
 test_that("a column that was dropped is not filled with its default", {
