@@ -42,6 +42,7 @@ sgd_stability(problem_gaussian(d = 5), n = c(50, 100), seed = 1)
 \seealso{
 Other problems: 
 \code{\link{constructions}},
+\code{\link{problem_box}()},
 \code{\link{problem_data}()},
 \code{\link{problem_quadratic}()}
 }

@@ -45,6 +45,7 @@ sgd_stability(problem, steps = 20, seed = 1)
 \seealso{
 Other problems: 
 \code{\link{constructions}},
+\code{\link{problem_box}()},
 \code{\link{problem_data}()},
 \code{\link{problem_gaussian}()}
 }
