@@ -7,7 +7,8 @@
 #   mean       the prediction, on the scale of the response
 #   intercept  the best constant outputs: see intercept_fit()
 #   range      within margins of size `reach`, for responses of size `bound`:
-#              the largest slope and least curvature
+#              the largest slope, and the least and greatest curvature
+#   excess     what bounds its gradient norms without a run: see loss-excess.R
 #   curvature  if it has no bound, a guess at the second derivative between the
 #              first output `m` and a fit, given the intercept-only fit `move`
 #   counts     whether the response is a count
@@ -16,8 +17,9 @@
 #   calls_r    whether the engine calls back into R for it
 new_head <- function(loss = NULL, value = NULL, slope = NULL, mean = identity,
                      intercept = function(rows, loss) root_of_slope(rows, loss),
-                     range = NULL, curvature = NULL, counts = FALSE,
-                     residual = FALSE, per_class = FALSE, calls_r = FALSE) {
+                     range = NULL, excess = NULL, curvature = NULL,
+                     counts = FALSE, residual = FALSE, per_class = FALSE,
+                     calls_r = FALSE) {
   as.list(environment())
 }
 
@@ -34,6 +36,7 @@ head_table <- list(
     range = function(reach, bound) {
       list(lipschitz = reach + bound, curvature = 1)
     },
+    excess = squared_excess,
     residual = TRUE
   ),
   logistic = new_head(
@@ -48,7 +51,8 @@ head_table <- list(
     mean = function(m) stats::plogis(m),
     range = function(reach, bound) {
       list(lipschitz = stats::plogis(reach), curvature = stats::dlogis(reach))
-    }
+    },
+    excess = logistic_excess
   ),
   softmax = new_head(
     loss = function() {
@@ -109,6 +113,12 @@ head_table <- list(
     intercept = function(rows, loss) {
       log(sum(rows$share * rows$y) / sum(rows$share * exp(rows$offset)))
     },
+    range = function(reach, bound) {
+      list(
+        lipschitz = pmax(exp(reach), bound), curvature = exp(-reach),
+        smoothness = exp(reach)
+      )
+    },
     # It is `y` where the row is fitted. On the way down, a step may cover the
     # whole `move` without overshooting.
     curvature = function(m, move, y) {
@@ -134,16 +144,6 @@ row_losses <- function(loss, outputs, y) {
     outputs <- outputs[, 1]
   }
   head_of(loss)$value(outputs, y, loss)
-}
-
-# The largest slope and least curvature of the loss in its margin, over margins
-# of size up to `reach` and responses of size up to `bound`.
-margin_range <- function(loss, reach, bound) {
-  range <- if (model_of(loss)$is_linear) head_of(loss)$range
-  if (is.null(range)) {
-    return(list(lipschitz = loss$margin$lipschitz, curvature = 0))
-  }
-  range(reach, bound)
 }
 
 is_least_squares <- function(loss) {

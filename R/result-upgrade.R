@@ -9,12 +9,13 @@ additions <- function(kind) {
   switch(kind,
     settings = settings,
     sgd_stability = c(settings, list()),
-    sgd_bounds = c(settings, list()),
-    sgd_row_influence = list(),
+    sgd_bounds = c(settings, list(exact_reason = NA_character_)),
+    sgd_row_influence = list(loss = NA_real_, confirmed = TRUE),
     case = list(
       version = 1, problem_features = character(), momentum_expansion = NA,
       gap_norm = NA, gap_eigenvalue = NA, exact_reason = NA_character_,
-      box_d = NA
+      box_d = NA, d = NA_real_, solver = "none", split_table = NA,
+      known_excess = NA, predicted_divergence = NA, predicted_gap = NA
     ),
     sgd_problem = list(
       features = character(),

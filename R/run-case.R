@@ -1,12 +1,15 @@
-# theory_case(), given xi_S of the first datasets of `run` if a bound waits for
-# it, unless the eigenvalues would cost more than the simulation.
+# theory_case(), with the costly fields that some bound waits for. xi_S is taken
+# from the first datasets of `run`, unless that would cost more than simulating.
 sampled_case <- function(problem, setting, run) {
   case <- theory_case(problem, setting)
-  is_small <- min(setting$n, problem$geometry$d) <= 200
-  if (!is_small || !waits_for("known_xi", case_symbols(case))) {
-    return(case)
+  x <- case_symbols(case)
+  if (waits_for("predicted", x)) {
+    case <- add_prediction(case, problem, setting)
   }
-  run$replicates <- min(run$replicates, 200)
-  spectrum <- draw_spectrum(engine_source(problem, setting$n), run)
-  add_xi(case, spectrum$xi, spectrum$null_ceiling)
+  if (min(x$n, x$d) <= 200 && waits_for("known_xi", x)) {
+    run$replicates <- min(run$replicates, 200)
+    spectrum <- draw_spectrum(engine_source(problem, setting$n), run)
+    case <- add_xi(case, spectrum$xi, spectrum$null_ceiling)
+  }
+  case
 }

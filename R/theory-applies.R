@@ -45,9 +45,12 @@ momentum_features <- c("momentum", "Nesterov momentum")
 # Updates that end with the projection, and clip each row's gradient first.
 update_features <- c(momentum_features, "Adam")
 
+# These add a fixed number to each row's margin.
+offset_features <- c("an offset", "a baseline start")
+
 # These change each example's loss, or where both runs begin. A result about
 # every loss with given constants covers them, since the constants allow for it.
-loss_features <- character()
+loss_features <- c("weights", "groups", offset_features, "a given start")
 
 # What the argument behind `recursion` covers.
 recursion_features <- c(
@@ -59,7 +62,10 @@ recursion_features <- c(
 classic_features <- c("weight decay", "projection", loss_features)
 
 hypothesis_table <- function() {
-  c(problem_hypotheses, loss_hypotheses, update_hypotheses, step_hypotheses)
+  c(
+    problem_hypotheses, loss_hypotheses, update_hypotheses, step_hypotheses,
+    predicted_hypotheses
+  )
 }
 
 # A hypothesis that cannot be checked does not hold.

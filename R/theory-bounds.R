@@ -1,6 +1,9 @@
 # Every bound, by name. docs/architecture.md describes an entry.
 bound_table <- function() {
-  c(general_bounds, momentum_bounds, convex_theorems, nonconvex_theorems)
+  c(
+    general_bounds, momentum_bounds, predicted_bounds, convex_theorems,
+    nonconvex_theorems
+  )
 }
 
 # The measures that have bounds. An upper bound on one gives an upper bound on
@@ -38,7 +41,7 @@ bound_claim <- function(bound, measure) {
   rank <- match(measure, bounded_measures, nomatch = 0)
   sources <- if (bound$side == "upper") bounded_measures[rank:0] else measure
   stated <- sources[sources %in% names(bound)]
-  if (length(stated) == 0) {
+  if (length(stated) == 0 || measure %in% bound$except) {
     return(NULL)
   }
   formula <- bound[[stated[[1]]]]
@@ -64,16 +67,20 @@ evaluate_bound <- function(bound, measure, x) {
   essential <- Filter(function(h) h$essential, hypothesis_table()[claim$needs])
   defined <- all_hold(names(essential), x)
   value <- if (any(defined)) ifelse(defined, claim$value(x), NA) else NA
-  reason <- why_not(claim, x)
   constants <- x[constant_names]
   if (!is.null(bound$constants)) {
     constants <- utils::modifyList(constants, bound$constants(x))
   }
+  bound_columns(bound, value, why_not(claim, x), constants)
+}
+
+# Each has one value for each recorded step, or one for all.
+bound_columns <- function(bound, value, reason, constants) {
   columns <- list(
     side = bound$side, value = as.double(value), status = bound$status,
     applies = is.na(reason), reason = reason
   )
-  lapply(c(columns, constants), rep_len, length(x$t))
+  c(columns, constants)
 }
 
 constant_names <- c("L", "beta", "gamma", "rho", "R", "xi", "zeta")

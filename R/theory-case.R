@@ -4,14 +4,18 @@
 theory_case <- function(problem, setting) {
   columns <- setting_columns(problem, setting)
   features <- case_features(columns, problem$features)
+  radius <- trusted_radius(setting, features)
+  problem <- problem_in_setting(problem, setting, radius)
   constants <- problem$constants
   walk <- walk_schedule(
     setting$schedule, setting$record,
     rates = recursion_rates(problem, setting), average = setting$average
   )
   region <- iterate_region(problem, setting, walk, features)
-  margin <- margin_region(problem, setting, region$reach)
-  is_construction <- problem$source$kind == "construction"
+  # Curvature that fades with the margin is of use only within a radius.
+  is_confined <- is.finite(radius) || is_least_squares(problem$loss)
+  margin <- margin_region(problem, if (is_confined) region$reach else Inf)
+  is_construction <- source_of(problem$source)$is_construction
 
   case <- list(
     version = 2,
@@ -20,6 +24,11 @@ theory_case <- function(problem, setting) {
     epoch_steps = setting$epoch_steps,
     problem_features = as.character(problem$features),
     construction = if (is_construction) problem$name else "none",
+    solver = problem$solver,
+    d = problem$geometry$d,
+    box_d = problem$geometry$box_d %||% NA_real_,
+    split_table = is_split_table(problem$source),
+    known_excess = has_excess(problem$loss),
     random_datasets = has_random_datasets(problem),
     schedule_kind = setting$schedule$kind,
     step_sum = walk[["sum"]],
@@ -42,8 +51,10 @@ theory_case <- function(problem, setting) {
     unit_range = constants$unit_range,
     row_norm = problem$geometry$row_norm,
     margin_lipschitz = margin$lipschitz,
-    margin_smoothness = problem$loss$margin$smoothness,
+    margin_smoothness = margin$smoothness,
     margin_curvature = margin$curvature,
+    predicted_divergence = NA_real_,
+    predicted_gap = NA_real_,
     xi = NA_real_,
     null_ceiling = 0
   )

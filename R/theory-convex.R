@@ -46,7 +46,7 @@ convex_theorems <- list(
       positive curvature on the whole line, so they are taken over the margins
       that SGD can reach. The last step limit is the repair's, from which this
       bound follows.",
-    covers = c("weight decay", "projection"),
+    covers = c("weight decay", "projection", offset_features),
     needs = c(
       "random_datasets", "curved_margin", "with_replacement", "constant_step",
       "lipschitz", "theorem_3_printed_step", "theorem_3_step", "known_xi",
@@ -62,7 +62,7 @@ convex_theorems <- list(
     statement = "`divergence <= 4 L R / ((mu + gamma xi) n)`, and `stability` is
       at most `L R` times that, with the same constants in the margin, a usable
       step and any `mu`. It is level in `T` if `L` is: give a finite `radius`.",
-    covers = c("weight decay", "projection"),
+    covers = c("weight decay", "projection", offset_features),
     needs = c(
       "random_datasets", "curved_margin", "with_replacement", "constant_step",
       "lipschitz", "theorem_3_step", "known_xi", "resolved_xi"

@@ -1,5 +1,5 @@
-# The closed forms. Like a bound, each has a `statement`, `covers` and `needs`;
-# the first need says which problems it solves. Given case_symbols() as `x`:
+# The closed forms. Like a bound, each has a `statement`, `covers` and `needs`.
+# A problem names its `solver`. Given case_symbols() as `x`, that gives:
 #
 #   divergence  its values at the recorded steps that are `known`
 #   slope       the ratio of stability to divergence, or NA
@@ -12,7 +12,7 @@ exact_solvers <- function() {
 # The fields of a case that hold its exact values, and why any are withheld.
 exact_values <- function(x, setting) {
   none <- rep(NA_real_, length(x$t))
-  solver <- find_solver(x)
+  solver <- exact_solvers()[[x$solver]]
   if (is.null(solver)) {
     return(list(
       exact_divergence = none, exact_stability = none,
@@ -31,10 +31,6 @@ exact_values <- function(x, setting) {
   )
 }
 
-find_solver <- function(x) {
-  Find(function(solver) holds(solver$needs[[1]], x), exact_solvers())
-}
-
 # The exact divergence for each `step`, `by` and `condition` of `rows`, or NA.
 # It is known wherever the unconditional one is, at a pass over the steps.
 exact_given_hits <- function(problem, setting, rows) {
@@ -45,7 +41,7 @@ exact_given_hits <- function(problem, setting, rows) {
   if (length(known) == 0) {
     return(exact)
   }
-  given <- find_solver(x)$given(x, setting, record)
+  given <- exact_solvers()[[x$solver]]$given(x, setting, record)
   for (at in split(known, paste(rows$by, rows$condition)[known])) {
     first <- rows[at[[1]], ]
     path <- given(first$by, first$condition == "hit", first$probability)

@@ -7,28 +7,35 @@
 #   projects   whether projection may have acted
 #   expansion  the recursion's U_t for jumps of size a_t
 iterate_region <- function(problem, setting, walk, features) {
-  # An update that theory does not know may not even respect the radius.
-  is_known <- all(features %in% c(recursion_features, update_features))
-  radius <- if (is_known) setting$radius else Inf
-  lipschitz_within <- function(reach) {
-    ball_lipschitz(problem$constants, pmin(reach, radius))
+  radius <- trusted_radius(setting, features)
+  confine <- function(reach) {
+    pmax(pmin(reach, radius), problem$geometry$start_norm)
   }
   reach <- iterate_reach(problem, setting, walk, features, "free", Inf)
   expansion <- walk[["free"]] %||% rep(Inf, length(reach))
 
   # While no gradient on the unclipped ball is too long, clipping is idle.
-  clips <- lipschitz_within(reach) > setting$clip
+  clips <- ball_lipschitz(problem$constants, confine(reach)) > setting$clip
   if (any(clips)) {
     reach[clips] <- iterate_reach(
       problem, setting, walk, features, "clipped", setting$clip
     )[clips]
     expansion[clips] <- walk[["clipped"]][clips] %||% Inf
   }
+  if (!all(features %in% recursion_features)) {
+    expansion <- NA_real_
+  }
   list(
-    reach = pmin(reach, radius), lipschitz = lipschitz_within(reach),
-    clips = clips, projects = reach > setting$radius,
-    expansion = if (all(features %in% recursion_features)) expansion else NA_real_
+    reach = confine(reach), clips = clips, projects = reach > setting$radius,
+    lipschitz = ball_lipschitz(problem$constants, confine(reach)),
+    expansion = expansion
   )
+}
+
+# An update that theory does not know may not even respect the radius.
+trusted_radius <- function(setting, features) {
+  is_known <- all(features %in% c(recursion_features, update_features))
+  if (is_known) setting$radius else Inf
 }
 
 # The ranges of curvature, decay included, whose recursions a case needs.
@@ -50,26 +57,36 @@ recursion_rates <- function(problem, setting) {
 # The least of the bounds on the norm of an iterate, before it is projected,
 # that cover `features`.
 iterate_reach <- function(problem, setting, walk, features, recursion, clip) {
-  constants <- problem$constants
-  mu <- setting$weight_decay
-  peak <- walk[[paste0(recursion, "_peak")]] %||% Inf
   if (!all(features %in% c(recursion_features, momentum_features))) {
     return(rep(Inf, length(setting$record)))
   }
+  constants <- problem$constants
+  geometry <- problem$geometry
+  start <- geometry$start_norm
+  mu <- setting$weight_decay
 
   # No step is longer than a_t L, or with momentum a_t L / (1 - m).
-  by_length <- min(constants$lipschitz, clip) * walk[["sum"]] /
-    (1 - setting$momentum)
+  by_length <- start +
+    min(constants$lipschitz, clip) * walk[["sum"]] / (1 - setting$momentum)
   by_length[is.nan(by_length) | !at_most(walk[["largest"]] * mu, 2)] <- Inf
-  if (!all(features %in% recursion_features)) {
+  rate <- recursion_rates(problem, setting)[[recursion]]
+  if (!all(features %in% recursion_features) || is.null(rate)) {
     return(by_length)
   }
-  # An update moves 0 by a_t times the gradient there, and expands like U.
-  by_expansion <- min(constants$gradient_at_zero, clip) * peak
+
+  # An update moves 0 by a_t times the gradient there, and expands like U. It
+  # multiplies the start by at most 1 + a_t growth.
+  peak <- walk[[paste0(recursion, "_peak")]]
+  overshoots <- !at_most(walk[["largest"]] * rate[[2]], 2)
+  growth <- pmax(-rate[[1]], rate[[2]] * overshoots)
+  by_expansion <- start +
+    (min(constants$gradient_at_zero, clip) + growth * start) * peak
+
   # A short step on the squared loss adds at most a_t y^2 to the squared norm.
-  short <- problem$loss$name == "squared" &
-    at_most(walk[["largest"]] * (constants$smoothness + mu), 1)
-  by_squares <- ifelse(short, problem$geometry$response_bound * sqrt(peak), Inf)
+  short <- is_least_squares(problem$loss) &
+    at_most(walk[["largest"]] * rate[[2]], 1)
+  added <- geometry$heaviest * geometry$response_bound^2 * peak
+  by_squares <- ifelse(short, sqrt(start^2 + added), Inf)
 
   pmin(by_expansion, by_length, by_squares, na.rm = TRUE)
 }
@@ -80,19 +97,6 @@ ball_lipschitz <- function(constants, reach) {
   }
   lipschitz <- constants$gradient_at_zero + constants$smoothness * reach
   replace(lipschitz, is.nan(lipschitz), Inf)
-}
-
-# For Theorem 3: the largest slope and least curvature of the loss in its
-# margin, over the margins that the ball allows.
-margin_region <- function(problem, setting, reach) {
-  margin <- reach * problem$geometry$row_norm
-  if (problem$loss$name == "squared") {
-    list(lipschitz = margin + problem$geometry$response_bound, curvature = 1)
-  } else if (problem$loss$name == "logistic" && is.finite(setting$radius)) {
-    list(lipschitz = stats::plogis(margin), curvature = stats::dlogis(margin))
-  } else {
-    list(lipschitz = problem$loss$margin$lipschitz, curvature = 0)
-  }
 }
 
 # Default steps sit exactly on the limits of theorems, so allow for rounding.

@@ -1,0 +1,117 @@
+skip_if_not_installed("withr")
+
+test_that("no iterate leaves the region, whatever the start and the update", {
+  withr::local_seed(1)
+  tightness <- vapply(1:120, FUN.VALUE = 1, function(trial) {
+    arguments <- random_arguments()
+    problem <- arguments[[1]]
+    arguments[c("radius", "steps")] <- list(Inf, 12)
+    path <- quietly(do.call(coupled_sgd, c(arguments, seed = trial)))
+    farthest <- sqrt(max(rowSums(path$w^2)[-1], rowSums(path$w_twin^2)[-1]))
+    if (!is.finite(farthest) || farthest == 0 || arguments$control$average) {
+      return(0)
+    }
+    # A radius that an iterate passes cannot count as absent.
+    projects <- function(radius) {
+      arguments$radius <- radius
+      any(do.call(case_for, arguments)$projects)
+    }
+    expect_true(projects(0.999 * farthest))
+    !projects(2 * farthest)
+  })
+  expect_gt(sum(tightness), 5)
+})
+
+test_that("a given start moves the ball on which L is taken", {
+  l_from <- function(start, ...) {
+    control <- sgd_control(start = start)
+    utils::tail(case_for("strongly_convex", ..., control = control)$lipschitz, 1)
+  }
+  expect_equal(l_from(c(0, 3, 4)), 0.5 + 2 * (5 + 0.5))
+  # The first gradient is taken before any projection.
+  expect_equal(l_from(c(0, 3, 4), radius = 1), 0.5 + 2 * 5)
+})
+
+test_that("from a given start a quadratic's divergence is exact, and no more", {
+  control <- sgd_control(start = c(2, -1, 1))
+  case <- case_for("strongly_convex", n = 3, steps = 4, control = control)
+  truth <- enumerate_quadratic(
+    c(1, 2, 2), rep(0.25, 4), "uniform",
+    start = c(2, -1, 1)
+  )
+  expect_each_close(case$exact_divergence, truth[1, ])
+  expect_true(all(is.na(case$exact_stability)))
+  worst <- case_for(
+    "worst_case",
+    sampling = "permutation", control = sgd_control(start = 1)
+  )
+  expect_setequal(worst$exact_reason, "it does not cover a given start")
+})
+
+test_that("full batches have the exact values of gradient descent", {
+  for (sampling in samplings) {
+    result <- sgd_stability(
+      "nonconvex",
+      n = 7, steps = 30, sampling = sampling, replicates = 2, seed = 1,
+      control = sgd_control(batch_size = Inf, momentum = c(0, 0.5))
+    )
+    expect_each_close(result$estimate, result$exact)
+  }
+})
+
+test_that("from the baseline, no bound depends on the response's origin", {
+  bounds <- function(formula) {
+    stability_bounds(
+      formula, mtcars,
+      weight_decay = 0.01, control = sgd_control(start = "baseline"), seed = 1
+    )
+  }
+  near <- bounds(mpg ~ wt + hp)
+  far <- bounds(I(mpg + 1000) ~ wt + hp)
+  expect_identical(far$reason, near$reason)
+  expect_each_close(far$value[far$applies], near$value[near$applies])
+  expect_true(all(
+    c("recursion", "predicted_gradient_norms", "zhang2021_theorem_3_repaired")
+    %in% near$bound[near$applies]
+  ))
+})
+
+test_that("away from zero, zeta does not count on a flat sigmoid", {
+  problem <- problem_data(am ~ wt, mtcars, loss = "sigmoid")
+  first_zeta <- function(start) {
+    case_symbols(case_for(
+      problem,
+      step_size = schedule_inverse(0.01), sampling = "reshuffle",
+      control = sgd_control(start = start)
+    ))$zeta[[1]]
+  }
+  constants <- problem$constants
+  expect_identical(first_zeta("zero"), 0)
+  expect_equal(first_zeta(c(0, 0.01)), constants$hessian_lipschitz * 0.01)
+})
+
+test_that("the Poisson loss has bounds within a radius, and otherwise none", {
+  problem <- problem_data(
+    carb ~ wt + offset(log(gear)), mtcars,
+    loss = "poisson"
+  )
+  recursion <- function(...) last_bound("recursion", "stability", problem, ...)
+  expect_match(recursion()$reason, "no known smoothness")
+  within <- recursion(radius = 0.5)
+  r <- problem$geometry$row_norm
+  expect_true(within$applies)
+  expect_equal(c(within$L, within$beta), 5 * exp(0.5 * r) * c(r, r^2))
+})
+
+test_that("Theorem 3 declines weights and groups, and the recursion does not", {
+  reason <- function(bound, ...) {
+    problem <- problem_data(mpg ~ wt, mtcars, ...)
+    last_bound(bound, "divergence", problem, xi = 1)$reason
+  }
+  theorem <- "zhang2021_theorem_3_repaired"
+  expect_identical(reason(theorem, weights = gear), "it does not cover weights")
+  expect_identical(reason(theorem, group = carb), "it does not cover groups")
+  expect_identical(
+    reason("recursion", weights = gear, group = carb), NA_character_
+  )
+})
