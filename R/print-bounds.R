@@ -1,16 +1,15 @@
 #' @export
-print.sgd_bounds <- function(x, ...) {
-  shown <- c(
-    setting_names, constant_names, "step", "measure", "bound", "side", "value",
-    "status", "applies", "reason", "estimate", "std_error", "exact", "verdict"
-  )
-  rows <- as.data.frame(upgrade_frame(x))
-  if (nrow(x) == 0 || !all(shown %in% names(rows)) || anyNA(x$step)) {
-    return(NextMethod())
+print.sgd_bounds <- function(x, ..., digits = NULL) {
+  if (is_reshaped(x, bounds_names())) {
+    return(print_plainly(x, ..., digits = digits))
   }
-  keys <- setting_keys(rows)
-  first <- rows[keys == keys[[1]], ]
-  last <- first[first$step == max(first$step), ]
+  figures <- figures_formatter(digits)
+  rows <- as.data.frame(upgrade_frame(x))
+  # A setting's rows are together, and begin where the bound changes.
+  starts <- which(c(TRUE, rows$bound[-1] != rows$bound[-nrow(rows)]))
+  settings <- group_ids(rows[starts, setting_names])
+  first <- seq_len(c(starts[settings > 1], nrow(rows) + 1)[[1]] - 1)
+  last <- rows[first[rows$step[first] == max(rows$step[first])], ]
   # Each bound appears once, under the measure that it is most often quoted for.
   last <- last[order(last$measure != "stability"), ]
   last <- last[!duplicated(last$bound), ]
@@ -18,12 +17,13 @@ print.sgd_bounds <- function(x, ...) {
   applying <- last[last$applies, ]
 
   writeLines(c(
-    wrap_line(format_bounds_header(last[1, ], nrow(x), length(unique(keys)))),
+    wrap_line(format_bounds_header(last[1, ], nrow(x), max(settings))),
     unlist(lapply(
       split(applying, factor(applying$measure, unique(applying$measure))),
-      format_applying_bounds
+      format_applying_bounds, figures, digits
     )),
     format_failed_bounds(last[!last$applies, ]),
+    format_missing_exact(last),
     format_violations(rows)
   ))
   invisible(x)
@@ -46,21 +46,27 @@ format_bounds_header <- function(row, rows, settings) {
   )
 }
 
-format_applying_bounds <- function(rows) {
+format_applying_bounds <- function(rows, figures, digits) {
   observed <- unlist(rows[1, c("exact", "estimate", "std_error")])
   observed <- observed[!is.na(observed)]
   c(
     "",
     paste0(
       rows$measure[[1]], if (length(observed)) ": ",
-      if (length(observed)) format_parameters(observed, 4)
+      if (length(observed)) format_parameters(observed, digits %||% 4)
     ),
-    trimws(which = "right", sprintf(
-      "  %-29s %s %-10.4g %-9s %s",
-      rows$bound, ifelse(rows$side == "upper", "<=", ">="), rows$value,
-      rows$status, ifelse(is.na(rows$verdict), "", rows$verdict)
+    trimws(which = "right", paste(
+      " ", format(rows$bound, width = 29),
+      ifelse(rows$side == "upper", "<=", ">="),
+      format(figures(rows$value), width = 10), format(rows$status, width = 9),
+      ifelse(is.na(rows$verdict), "", rows$verdict)
     ))
   )
+}
+
+format_missing_exact <- function(rows) {
+  reason <- stats::na.omit(rows$exact_reason)
+  if (length(reason)) c("", wrap_line(paste0("No exact value: ", reason[[1]])))
 }
 
 format_failed_bounds <- function(rows) {
@@ -73,7 +79,7 @@ format_failed_bounds <- function(rows) {
 }
 
 format_violations <- function(rows) {
-  violated <- unique(rows$bound[rows$verdict %in% "violated"])
+  violated <- unique(rows$bound[which(rows$verdict == "violated")])
   c("", wrap_line(c(
     if (length(violated)) paste("Violated in some row:", list_bounds(violated)),
     "Only a proved bound is a guarantee. as.data.frame() shows every row."

@@ -1,3 +1,22 @@
+# stability_bounds() of a result, in which a conjecture can be about any measure.
+result_bounds <- function(x, conjectures, call) {
+  check_bounds_size(sum(x[["measure"]] %in% bounded_measures), call)
+  comparisons <- result_comparisons(x, call)
+  measures <- unique(as.character(x$measure))
+  conjectures <- as_conjectures(conjectures, measures, call)
+  if (!any(measures %in% bounded_measures) && length(conjectures) == 0) {
+    stop_sgd(
+      "result",
+      c(
+        "{.arg x} has no row that a bound is about.",
+        i = "The measures with bounds are {.val {bounded_measures}}."
+      ),
+      call = call
+    )
+  }
+  new_bounds(comparisons, conjectures = conjectures)
+}
+
 # Pairs the rows of a result with the cases in its attribute.
 result_comparisons <- function(x, call) {
   x <- upgrade_frame(x)
@@ -35,16 +54,6 @@ check_result_columns <- function(x, call) {
     stop_sgd(
       "result",
       "{.arg x} must keep the column{?s} {.field {lost}} of its result.",
-      call = call
-    )
-  }
-  if (!any(x$measure %in% bounded_measures)) {
-    stop_sgd(
-      "result",
-      c(
-        "{.arg x} has no row that a bound is about.",
-        i = "The measures with bounds are {.val {bounded_measures}}."
-      ),
       call = call
     )
   }

@@ -22,9 +22,28 @@
 #' nothing. It is also `NA` when there is nothing to compare: no exact value and
 #' no estimate with a standard error, or a number that has overflowed.
 #'
+#' @section Conjectures:
+#' A conjecture is a formula with a measure on one side of `<=` or `>=`, and on
+#' the other its bound. That is evaluated at each recorded step in turn, so
+#' `min()`, `if` and `1:T` mean what they say. It reads these symbols, then the
+#' setting's columns (`n`, `step_size`, `momentum` and the rest), and then the
+#' formula's environment.
+#'
+#' | symbol | meaning |
+#' |---|---|
+#' | `T` | the step |
+#' | `step_sum`, `step_square_sum` | the sum of the steps `a_t`; of `a_t^2` |
+#' | `largest_step` | the largest `a_t` so far |
+#' | `mu`, `d` | the weight decay; the number of columns |
+#' | `L`, `beta`, `gamma`, `rho`, `R`, `xi`, `zeta` | [sgdstability-bounds] |
+#'
+#' Its rows have `status = "conjectured"`, and apply wherever its value is
+#' finite. It is judged on its own measure only, which for a result can be any,
+#' and it never reaches `lower_bound` or `upper_bound`.
+#'
 #' @param x A result of [sgd_stability()], or some of its rows. Or a problem,
 #'   its name or a formula, as in [sgd_stability()], in which case no SGD is
-#'   run. The other arguments can only be used with a problem.
+#'   run. With a result, the only other argument is `conjectures`.
 #' @inheritParams sgd_stability
 #' @param measures Some of `"divergence"` and `"stability"` and, on random
 #'   datasets, `"average_stability"` and `"generalization_gap"`. `NULL` means
@@ -32,6 +51,8 @@
 #' @param replicates,seed,threads Only Theorem 3 uses these. It averages over
 #'   the training sets that [sgd_stability()] would draw from the same `seed`,
 #'   up to 200 of them.
+#' @param conjectures Bounds of your own, as a named list of formulas such as
+#'   `list(mine = ~ divergence <= 2 * L * step_sum / n)`.
 #' @return A data frame of class `sgd_bounds`, with a row for each setting,
 #'   step, measure and bound on that measure. After the setting's columns and
 #'   `step`, `epoch` and `measure`, it has:
@@ -40,11 +61,12 @@
 #' |---|---|
 #' | `bound`, `side` | the bound's name, and `"lower"` or `"upper"` |
 #' | `value` | its formula, even if it does not apply; `NA` if undefined here |
-#' | `status` | `"proved"`, `"refuted"` or `"unproved"` |
+#' | `status` | `"proved"`, `"refuted"`, `"unproved"` or `"conjectured"` |
 #' | `applies`, `reason` | whether its hypotheses hold; the first that fails |
 #' | `L`, `beta`, `gamma`, `rho`, `R`, `xi`, `zeta` | the constants it uses |
 #' | `estimate`, `std_error`, `exact` | what it is compared with |
 #' | `verdict` | `"consistent"`, `"violated"` or `NA` |
+#' | `exact_reason` | why the problem's closed form is withheld, or `NA` |
 #'
 #'   A fixed pair has no on-average measures, so the bounds on those are listed
 #'   under `stability`, as not applying. `print()` shows the last step; use
@@ -58,22 +80,28 @@
 #' bounds <- stability_bounds(result)
 #' bounds
 #' unique(bounds$bound[bounds$applies & bounds$status == "proved"])
+#'
+#' # One conjecture that holds, and one that does not
+#' stability_bounds("convex", conjectures = list(
+#'   linear = ~ divergence <= step_sum / n, root = ~ stability <= sqrt(T) / n
+#' ))
 stability_bounds <- function(x, data = NULL, ..., loss = NULL, n = NULL,
                              steps = NULL, epochs = NULL, step_size = NULL,
                              sampling = "uniform", weight_decay = 0,
                              radius = Inf, control = sgd_control(),
                              measures = NULL, record = NULL, replicates = 200,
-                             seed = NULL, threads = NULL) {
+                             seed = NULL, threads = NULL, weights = NULL,
+                             group = NULL, conjectures = NULL) {
   check_dots_empty()
   check_supplied(x)
   call <- current_env()
   if (is.data.frame(x)) {
-    check_only_result(setdiff(names(match.call())[-1], "x"), call)
-    check_bounds_size(sum(x[["measure"]] %in% bounded_measures), call)
-    return(new_bounds(result_comparisons(x, call)))
+    supplied <- setdiff(names(match.call())[-1], c("x", "conjectures"))
+    check_only_result(supplied, call)
+    return(result_bounds(x, conjectures, call))
   }
 
-  problem <- as_problem(x, data, loss)
+  problem <- as_problem(x, data, loss, enquo(weights), enquo(group))
   settings <- requested_settings(problem)
   offered <- bounded_measures[if (has_random_datasets(problem)) 1:4 else 1:2]
   measures <- check_choice(
@@ -81,9 +109,10 @@ stability_bounds <- function(x, data = NULL, ..., loss = NULL, n = NULL,
     several = TRUE, arg = "measures"
   )
   check_bounds_size(count_records(settings) * length(measures), call)
+  conjectures <- as_conjectures(conjectures, measures, call)
   run <- new_run(replicates, threads, seed)
 
-  new_bounds(lapply(settings, function(setting) {
+  comparisons <- lapply(settings, function(setting) {
     rows <- list(
       step = rep(setting$record, length(measures)),
       measure = rep(measures, each = length(setting$record))
@@ -91,7 +120,8 @@ stability_bounds <- function(x, data = NULL, ..., loss = NULL, n = NULL,
     rows$epoch <- rows$step / setting$epoch_steps
     rows$estimate <- rows$std_error <- rep(NA_real_, length(rows$step))
     list(case = sampled_case(problem, setting, run), rows = rows)
-  }))
+  })
+  new_bounds(comparisons, conjectures = conjectures)
 }
 
 # Each of these takes a row for every bound.
@@ -99,54 +129,4 @@ check_bounds_size <- function(size, call) {
   check_limit(
     size, "compared", "Settings times recorded steps times measures", call
   )
-}
-
-# A comparison is a theory `case`, and `rows` with these columns.
-compared_columns <- c("step", "epoch", "measure", "estimate", "std_error")
-
-new_bounds <- function(comparisons, bounds = bound_table()) {
-  pieces <- lapply(comparisons, function(comparison) {
-    rows <- comparison$rows
-    lapply(intersect(rows$measure, bounded_measures), function(measure) {
-      at <- lapply(rows, `[`, rows$measure == measure)
-      compare_bounds(comparison$case, measure, at, bounds)
-    })
-  })
-  parts <- unlist(unlist(pieces, recursive = FALSE), recursive = FALSE)
-  rows <- bind_parts(parts, names(parts[[1]]))
-  rows$verdict <- bound_verdicts(rows)
-  rows <- rows[old_columns_first(names(rows), "sgd_bounds")]
-  structure(rows, class = c("sgd_bounds", "data.frame"))
-}
-
-# For one case and measure, a list of columns for each bound on that measure.
-compare_bounds <- function(case, measure, rows, bounds) {
-  at <- match(rows$step, case$record)
-  evaluated <- lapply(bounds, evaluate_bound, measure, case_symbols(case))
-  evaluated <- Filter(Negate(is.null), evaluated)
-  rows$exact <- theory_columns(case, measure)$exact[at]
-  lapply(names(evaluated), function(name) {
-    c(
-      case$columns, rows[c("step", "epoch", "measure")],
-      list(bound = name), lapply(evaluated[[name]], `[`, at),
-      rows[c("estimate", "std_error", "exact")]
-    )
-  })
-}
-
-bound_verdicts <- function(rows) {
-  known <- !is.na(rows$exact)
-  observed <- ifelse(known, rows$exact, rows$estimate)
-  allowance <- ifelse(known, 0, 5 * rows$std_error) + 1e-8 * abs(observed)
-  excess <- (observed - rows$value) * ifelse(rows$side == "upper", 1, -1)
-  verdicts <- c("consistent", "violated")[1 + (excess > allowance)]
-  replace(verdicts, !rows$applies | !is.finite(excess + allowance), NA)
-}
-
-# The same verdict, on an estimate alone.
-judge <- function(value, side, estimate, std_error, applies = TRUE) {
-  bound_verdicts(list(
-    value = value, side = side, estimate = estimate, std_error = std_error,
-    exact = rep(NA_real_, length(estimate)), applies = applies
-  ))
 }

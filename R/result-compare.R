@@ -1,0 +1,74 @@
+# The frame of stability_bounds(). A comparison is a theory `case`, and `rows`
+# with these columns.
+compared_columns <- c("step", "epoch", "measure", "estimate", "std_error")
+
+new_bounds <- function(comparisons, bounds = bound_table(),
+                       conjectures = list()) {
+  measures <- c(bounded_measures, vapply(conjectures, `[[`, "", "measure"))
+  pieces <- lapply(comparisons, function(comparison) {
+    rows <- comparison$rows
+    x <- case_symbols(comparison$case)
+    lapply(intersect(rows$measure, measures), function(measure) {
+      evaluated <- c(
+        lapply(bounds, evaluate_bound, measure, x),
+        lapply(conjectures, evaluate_conjecture, measure, x)
+      )
+      at <- lapply(rows, `[`, rows$measure == measure)
+      compare_bounds(Filter(Negate(is.null), evaluated), at, x)
+    })
+  })
+  parts <- unlist(unlist(pieces, recursive = FALSE), recursive = FALSE)
+  rows <- bind_parts(parts, bounds_names())
+  class(rows) <- c("sgd_bounds", "data.frame")
+  mark_rows(rows, c("bound", "step", "value"))
+}
+
+bounds_names <- function() {
+  c(
+    first_setting_names, "step", "epoch", "measure", "bound", "side", "value",
+    "status", "applies", "reason", constant_names, "estimate", "std_error",
+    "exact", "verdict", names(additions("sgd_bounds"))
+  )
+}
+
+# A part for each of the `evaluated` bounds on the one measure of `rows`. A grid
+# can have millions of rows, so what does not vary is held once.
+compare_bounds <- function(evaluated, rows, x) {
+  at <- match(rows$step, x$t)
+  at_rows <- function(values) {
+    if (length(values) == 1) values else collapse_constant(values[at])
+  }
+  where <- c(rows[c("step", "epoch")], measure = rows$measure[[1]])
+  exact <- x[[paste0("exact_", where$measure)]]
+  observed <- list(
+    estimate = rows$estimate, std_error = rows$std_error,
+    exact = at_rows(exact %||% NA_real_),
+    exact_reason = if (is.null(exact)) NA_character_ else at_rows(x$exact_reason)
+  )
+  unname(Map(function(columns, name) {
+    part <- c(x$columns, where, bound = name, lapply(columns, at_rows), observed)
+    part$verdict <- collapse_constant(bound_verdicts(part))
+    part
+  }, evaluated, names(evaluated)))
+}
+
+# A column of `rows` may be a single value.
+bound_verdicts <- function(rows) {
+  if (!any(rows$applies)) {
+    return(rep(NA_character_, max(lengths(rows))))
+  }
+  known <- rep_len(!is.na(rows$exact), max(lengths(rows)))
+  observed <- ifelse(known, rows$exact, rows$estimate)
+  allowance <- ifelse(known, 0, 5 * rows$std_error) + 1e-8 * abs(observed)
+  excess <- (observed - rows$value) * ifelse(rows$side == "upper", 1, -1)
+  verdicts <- c("consistent", "violated")[1 + (excess > allowance)]
+  replace(verdicts, !rows$applies | !is.finite(excess + allowance), NA)
+}
+
+# The same verdict, on an estimate alone.
+judge <- function(value, side, estimate, std_error, applies = TRUE) {
+  bound_verdicts(list(
+    value = value, side = side, estimate = estimate, std_error = std_error,
+    exact = NA, applies = applies
+  ))
+}
