@@ -51,42 +51,42 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 \code{divergence <= U_T}, where \code{U_0 = 0} and \verb{U_t = eta_t U_\{t-1\} + 2 a_t min(L, clip) / n}. For Hessian eigenvalues between \code{m} and \code{beta}, \code{eta_t} is the larger of \verb{|1 - a_t (m + mu)|} and \verb{|1 - a_t (beta + mu)|}. Clipping makes \code{m} equal to \code{-beta}, or 0 for a convex loss of one margin. For the averaged iterate, average the \code{U_t}.
 
 \emph{Needs} a smooth loss; a Lipschitz loss or clipping.
-\emph{Covers} weight decay, projection, averaging, clipping, minibatches, full batches.
+\emph{Covers} weight decay, projection, averaging, clipping, minibatches, full batches, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{hardt2016_theorem_3_8}} (upper bound, proved)
 
 \verb{stability <= 2 L^2 sum(a_t) / n}.
 
 \emph{Needs} a convex loss; a smooth loss; a Lipschitz loss; steps of at most \code{2 / (beta + mu)}.
-\emph{Covers} weight decay, projection.
+\emph{Covers} weight decay, projection, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{hardt2016_theorem_3_9}} (upper bound, proved)
 
 \verb{stability <= 2 L^2 / ((gamma + mu) n)}.
 
 \emph{Needs} a convex loss; a strongly convex loss, or a convex one with weight decay; a smooth loss; a Lipschitz loss; a constant step; steps of at most \code{1 / (beta + mu)}.
-\emph{Covers} weight decay, projection.
+\emph{Covers} weight decay, projection, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{hardt2016_theorem_3_12}} (upper bound, proved)
 
 \verb{stability <= (1 + 1 / q) (2 c L^2 T^q)^(1 / (1 + q)) / (n - 1)}, where \code{c} is the largest \verb{t a_t} and \verb{q = beta c}.
 
 \emph{Needs} a loss between 0 and 1; a smooth loss; a Lipschitz loss; steps from \code{schedule_inverse()}, or from a function that never rises; steps of at most \code{2 / mu}.
-\emph{Covers} weight decay, projection.
+\emph{Covers} weight decay, projection, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{bassily2020_nonsmooth}} (upper bound, proved)
 
 \verb{divergence <= 2 L sqrt(sum(a_t^2)) + 4 L sum(a_t) / n}, with no need for smoothness.
 
 \emph{Needs} a convex loss; a Lipschitz loss.
-\emph{Covers} projection.
+\emph{Covers} projection, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{momentum_recursion}} (upper bound, proved)
 
 \code{divergence} is at most its value on a quadratic of curvature \code{-beta} whose twin rows' gradients differ by \verb{2 min(L, clip)}, with \verb{|1 - a_t mu|} for the decay. That grows exponentially under a constant step even for a convex loss, and so can the divergence.
 
 \emph{Needs} momentum; a result that release 0.1.0 did not make; a smooth loss; a Lipschitz loss or clipping; with momentum, a constant step or at most 1,000,000 steps.
-\emph{Covers} momentum, Nesterov momentum, weight decay, projection, averaging, clipping, minibatches, full batches.
+\emph{Covers} momentum, Nesterov momentum, weight decay, projection, averaging, clipping, minibatches, full batches, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{momentum_quadratic}} (upper bound, proved)
 
@@ -94,6 +94,13 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} momentum; a result that release 0.1.0 did not make; a quadratic problem that is convex along the twins' difference; a constant step; steps of at most \code{2 (1 + m) / lambda (Nesterov: 1 / lambda)}.
 \emph{Covers} momentum, Nesterov momentum, minibatches, full batches, averaging, a given start.
+
+\strong{\code{predicted_gradient_norms}} (upper bound, proved)
+
+\verb{divergence <= (lambda |v|^2 + C mean(K_j)) / n}, where \code{v} is a ridge fit to the whole table, \code{C} is the sum of the steps discounted by the decay, and \code{K_j} grows with the norm of row \code{j} and its loss at \code{v}. For the logistic loss the same form bounds \code{average_stability}. Both are means over random splits, so neither bounds the supremum \code{stability}. The proof, in \code{vignette("bounds")}, is this package's and is unrefereed.
+
+\emph{Needs} random datasets; a result that release 0.1.0 did not make; random splits of one table; the squared or the logistic loss; steps of at most \code{1 / (beta + mu)}; a value that does not overflow.
+\emph{Covers} weight decay, averaging, minibatches, full batches, weights, groups, an offset, a baseline start.
 
 \strong{\code{zhang2021_theorem_1}} (lower bound, refuted)
 
@@ -128,14 +135,14 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 \verb{average_stability <= 16 L^2 R^2 / (xi gamma n)}, with \code{L}, \code{beta} and \code{gamma} taken in the margin. No loss has bounded slope and positive curvature on the whole line, so they are taken over the margins that SGD can reach. The last step limit is the repair's, from which this bound follows.
 
 \emph{Needs} random datasets; the squared loss, or the logistic loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{mu / (2 beta^2 R^2)}; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
-\emph{Covers} weight decay, projection.
+\emph{Covers} weight decay, projection, an offset, a baseline start.
 
 \strong{\code{zhang2021_theorem_3_repaired}} (upper bound, proved)
 
 \verb{divergence <= 4 L R / ((mu + gamma xi) n)}, and \code{stability} is at most \verb{L R} times that, with the same constants in the margin, a usable step and any \code{mu}. It is level in \code{T} if \code{L} is: give a finite \code{radius}.
 
 \emph{Needs} random datasets; the squared loss, or the logistic loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
-\emph{Covers} weight decay, projection.
+\emph{Covers} weight decay, projection, an offset, a baseline start.
 
 \strong{\code{zhang2021_theorem_4}} (lower bound, proved)
 
@@ -163,7 +170,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 \verb{divergence <= 2 L (P_T(a) - 1) / (beta n)}.
 
 \emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; steps of at most \code{2 / mu}.
-\emph{Covers} weight decay, projection.
+\emph{Covers} weight decay, projection, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{zhang2021_theorem_6}} (upper bound, refuted)
 
@@ -177,7 +184,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 \verb{divergence <= 2 L (P_T(a) - 1) / (beta n)}.
 
 \emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; steps of at most \code{2 / mu}.
-\emph{Covers} weight decay, projection.
+\emph{Covers} weight decay, projection, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{zhang2021_theorem_7}} (upper bound, refuted)
 
@@ -191,7 +198,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 \verb{divergence <= 2 L (P_T(zeta b) - 1) / (zeta n)}, with \verb{zeta = min(beta, h + rho L b H_\{T-1\})}. Here \code{h} bounds the Hessian at \code{w = 0}, and \code{H} is the harmonic number. This \code{zeta} is not the paper's.
 
 \emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \code{2 / mu}.
-\emph{Covers} weight decay, projection.
+\emph{Covers} weight decay, projection, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{zhang2021_theorem_8}} (upper bound, refuted)
 
@@ -205,7 +212,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 The repair of Theorem 7, with its \code{zeta} times \code{1 - 1 / n}.
 
 \emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \code{2 / mu}.
-\emph{Covers} weight decay, projection.
+\emph{Covers} weight decay, projection, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{zhang2021_theorem_9}} (lower bound, unproved)
 

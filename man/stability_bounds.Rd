@@ -21,13 +21,16 @@ stability_bounds(
   record = NULL,
   replicates = 200,
   seed = NULL,
-  threads = NULL
+  threads = NULL,
+  weights = NULL,
+  group = NULL,
+  conjectures = NULL
 )
 }
 \arguments{
 \item{x}{A result of \code{\link[=sgd_stability]{sgd_stability()}}, or some of its rows. Or a problem,
 its name or a formula, as in \code{\link[=sgd_stability]{sgd_stability()}}, in which case no SGD is
-run. The other arguments can only be used with a problem.}
+run. With a result, the only other argument is \code{conjectures}.}
 
 \item{data}{A data frame, if \code{problem} is a formula.}
 
@@ -67,6 +70,13 @@ there are about 20, evenly spaced on a log scale.}
 \item{replicates, seed, threads}{Only Theorem 3 uses these. It averages over
 the training sets that \code{\link[=sgd_stability]{sgd_stability()}} would draw from the same \code{seed},
 up to 200 of them.}
+
+\item{weights, group}{If \code{problem} is a formula, a weight for each row, and a
+label that joins rows into groups, which \code{n} then counts. They are looked
+for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
+
+\item{conjectures}{Bounds of your own, as a named list of formulas such as
+\code{list(mine = ~ divergence <= 2 * L * step_sum / n)}.}
 }
 \value{
 A data frame of class \code{sgd_bounds}, with a row for each setting,
@@ -75,11 +85,12 @@ step, measure and bound on that measure. After the setting's columns and
    column \tab meaning \cr
    \code{bound}, \code{side} \tab the bound's name, and \code{"lower"} or \code{"upper"} \cr
    \code{value} \tab its formula, even if it does not apply; \code{NA} if undefined here \cr
-   \code{status} \tab \code{"proved"}, \code{"refuted"} or \code{"unproved"} \cr
+   \code{status} \tab \code{"proved"}, \code{"refuted"}, \code{"unproved"} or \code{"conjectured"} \cr
    \code{applies}, \code{reason} \tab whether its hypotheses hold; the first that fails \cr
    \code{L}, \code{beta}, \code{gamma}, \code{rho}, \code{R}, \code{xi}, \code{zeta} \tab the constants it uses \cr
    \code{estimate}, \code{std_error}, \code{exact} \tab what it is compared with \cr
    \code{verdict} \tab \code{"consistent"}, \code{"violated"} or \code{NA} \cr
+   \code{exact_reason} \tab why the problem's closed form is withheld, or \code{NA} \cr
 }
 
 
@@ -112,6 +123,27 @@ nothing. It is also \code{NA} when there is nothing to compare: no exact value a
 no estimate with a standard error, or a number that has overflowed.
 }
 
+\section{Conjectures}{
+
+A conjecture is a formula with a measure on one side of \code{<=} or \code{>=}, and on
+the other its bound. That is evaluated at each recorded step in turn, so
+\code{min()}, \code{if} and \code{1:T} mean what they say. It reads these symbols, then the
+setting's columns (\code{n}, \code{step_size}, \code{momentum} and the rest), and then the
+formula's environment.\tabular{ll}{
+   symbol \tab meaning \cr
+   \code{T} \tab the step \cr
+   \code{step_sum}, \code{step_square_sum} \tab the sum of the steps \code{a_t}; of \code{a_t^2} \cr
+   \code{largest_step} \tab the largest \code{a_t} so far \cr
+   \code{mu}, \code{d} \tab the weight decay; the number of columns \cr
+   \code{L}, \code{beta}, \code{gamma}, \code{rho}, \code{R}, \code{xi}, \code{zeta} \tab \link{sgdstability-bounds} \cr
+}
+
+
+Its rows have \code{status = "conjectured"}, and apply wherever its value is
+finite. It is judged on its own measure only, which for a result can be any,
+and it never reaches \code{lower_bound} or \code{upper_bound}.
+}
+
 \examples{
 # With no simulation: Theorem 5 against an exact value.
 stability_bounds("worst_case", steps = 200, sampling = "permutation")
@@ -120,4 +152,9 @@ result <- sgd_stability(am ~ wt + hp, mtcars, seed = 1)
 bounds <- stability_bounds(result)
 bounds
 unique(bounds$bound[bounds$applies & bounds$status == "proved"])
+
+# One conjecture that holds, and one that does not
+stability_bounds("convex", conjectures = list(
+  linear = ~ divergence <= step_sum / n, root = ~ stability <= sqrt(T) / n
+))
 }

@@ -1,0 +1,52 @@
+skip_if_not_installed("ggplot2")
+skip_if_not_installed("withr")
+
+drawn <- function(bounds, ...) {
+  withr::local_pdf(NULL)
+  testthat::expect_silent(plot(bounds, ...))
+}
+
+layer_with <- function(plot, geom, aesthetic) {
+  is_it <- function(layer) {
+    inherits(layer$geom, geom) && nrow(layer$data) > 0 &&
+      aesthetic %in% all.vars(layer$mapping$y)
+  }
+  ggplot2::layer_data(plot, Position(is_it, plot$layers))
+}
+
+test_that("the bounds that apply are drawn, with the exact value", {
+  bounds <- stability_bounds("worst_case", sampling = "permutation")
+  plot <- drawn(bounds)
+  lines <- layer_with(plot, "GeomLine", "value")
+  expect_equal(sort(10^lines$y), sort(bounds$value[bounds$applies]))
+  expect_setequal(lines$linetype, c("solid", "22"))
+  crosses <- layer_with(plot, "GeomPoint", "value")
+  expect_identical(nrow(crosses), sum(bounds$verdict %in% "violated"))
+  exact <- layer_with(plot, "GeomLine", "exact")
+  expect_equal(sort(10^exact$y), sort(bounds$exact[bounds$bound == "recursion"]))
+})
+
+test_that("estimates are drawn for the measures asked for, bound or no bound", {
+  result <- sgd_stability(am ~ wt, mtcars, loss = loss_network(2), seed = 1)
+  plot <- drawn(stability_bounds(result), measures = "divergence")
+  expect_equal(
+    10^layer_with(plot, "GeomPoint", "estimate")$y,
+    result$estimate[result$measure == "divergence"]
+  )
+  expect_match(plot$labels$caption, "No bound applies")
+})
+
+test_that("a large grid shows four settings, and says so", {
+  plot <- drawn(stability_bounds("convex", n = 2:7, steps = 9, record = 9))
+  expect_length(unique(layer_with(plot, "GeomPoint", "value")$PANEL), 8)
+  expect_match(plot$labels$caption, "first 4 of 6\\s+settings")
+})
+
+test_that("what cannot be drawn is refused", {
+  bounds <- stability_bounds("convex", steps = 5)
+  expect_refusal(plot(bounds[0, ]), "no rows", "result")
+  expect_refusal(plot(bounds["value"]), "lacks", "result")
+  expect_refusal(plot(bounds, measures = "x"), "measures", "argument")
+  none <- stability_bounds(problem_gaussian(loss = loss_network()))
+  expect_refusal(plot(none), "nothing to draw", "result")
+})
