@@ -1,58 +1,91 @@
 #' Plot the influence of rows
 #'
-#' Draws the `divergence` of every row of a [row_influence()] result, in the
-#' order of your data, and names the rows with most influence in the margin.
-#' `autoplot()` returns the ggplot, and `plot()` draws it.
+#' Draws every row of a [row_influence()] result, and names the leading ones in
+#' the margin. Rows that had no real twin are hollow. `autoplot()` returns the
+#' ggplot, and `plot()` draws it.
 #'
 #' @param x,object A result of [row_influence()].
 #' @param ... Must be empty.
 #' @param top The number of rows to label, at most 20. They get bars of two
 #'   standard errors each way.
+#' @param type The column to draw. `"divergence"` shows which rows move the
+#'   model, and `"loss"` which look wrong, both in the order of your data.
+#'   `"test_loss_change"` shows which hurt, against their `loss`. `NULL` is the
+#'   last if the result has it, and otherwise the first.
 #' @inherit plot.sgd_stability return
 #' @export
 #' @examplesIf rlang::is_installed("ggplot2")
-#' plot(row_influence(mpg ~ wt + hp, mtcars, seed = 1), top = 5)
-plot.sgd_row_influence <- function(x, ..., top = 8) {
+#' influence <- row_influence(mpg ~ wt + hp, mtcars, seed = 1)
+#' plot(influence, top = 5)
+#' plot(influence, top = 5, type = "loss")
+#'
+#' cars <- split(mtcars, 1:2)
+#' plot(row_influence(mpg ~ wt + hp, cars[[1]], test = cars[[2]], seed = 1))
+plot.sgd_row_influence <- function(x, ..., top = 8, type = NULL) {
   check_dots_empty()
-  draw_plot(plot_influence(x, top, current_env()))
+  draw_plot(plot_influence(x, top, type, current_env()))
 }
 
 #' @rdname plot.sgd_row_influence
 #' @exportS3Method ggplot2::autoplot
 autoplot.sgd_row_influence <- function(object, # nolint: object_name_linter.
-                                       ..., top = 8) {
+                                       ..., top = 8, type = NULL) {
   check_dots_empty()
-  plot_influence(object, top, current_env())
+  plot_influence(object, top, type, current_env())
 }
 
-plot_influence <- function(x, top, call) {
+# For each of `influence_views`: the column along the bottom, and the words.
+influence_plots <- list(
+  divergence = list(
+    against = "row", title = "Influence of each row",
+    y = "Divergence when the row is skipped"
+  ),
+  loss = list(
+    against = "row", title = "Which rows look wrong?",
+    y = "The row's own loss"
+  ),
+  test_loss_change = list(
+    against = "loss", title = "Which rows hurt?",
+    y = "Change in test loss when the row is skipped", level = 0,
+    caption = "Rows below the dashed line hurt, and those on the right look
+               wrong."
+  )
+)
+
+plot_influence <- function(x, top, type, call) {
   check_ggplot2(call)
   top <- check_count(top, min = 0, max = 20, call = call)
-  check_columns(x, influence_names, call)
-  rows <- as.data.frame(x)[is.finite(x$divergence), ]
-  if (nrow(rows) == 0) {
-    stop_sgd("result", "The result has no finite divergence.", call = call)
-  }
-  leaders <- top_rows(rows, top)
-  ggplot2::ggplot(rows, ggplot2::aes(.data$row, .data$divergence)) +
+  type <- resolve_influence_type(type, x, call)
+  design <- influence_plots[[type]]
+  rows <- influence_points(x, type, call)
+  leaders <- top_rows(rows, top, type)
+  ggplot2::ggplot(rows, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_hline(
-      yintercept = stats::median(rows$divergence),
+      yintercept = design$level %||% stats::median(rows$y),
       colour = "grey40", linetype = "42", linewidth = 0.4
     ) +
     ggplot2::geom_point(
-      colour = sgd_colours[["blue"]], alpha = 0.6, stroke = 0,
-      size = if (nrow(rows) > 1000) 1 else 2
+      ggplot2::aes(shape = .data$twin),
+      colour = sgd_colours[["blue"]], alpha = 0.6, stroke = 0.3,
+      size = if (nrow(rows) > 1000) 1.2 else 2
     ) +
-    leader_layers(leaders, rows) +
-    scale_axis_sgd("x", log = FALSE, breaks = whole_breaks) +
+    leader_layers(leaders[order(-leaders$y), ], rows) +
+    scale_axis_sgd(
+      "x",
+      log = FALSE,
+      breaks = if (design$against == "row") whole_breaks else pretty
+    ) +
+    ggplot2::scale_shape_manual(
+      NULL,
+      values = c("confirmed by a twin" = 16, "first-order estimate" = 1),
+      guide = if (all(rows$confirmed)) "none" else "legend"
+    ) +
     ggplot2::labs(
-      title = "Influence of each row", x = "Row of the data",
-      y = "Divergence when the row is skipped",
+      title = design$title, y = design$y,
+      x = influence_plots[[design$against]]$y %||% "Row of the data",
       caption = wrap_caption(c(
-        "The dashed line is the median.",
-        if (!all(is.na(leaders$std_error))) {
-          "Bars are two standard errors each way."
-        },
+        design$caption %||% "The dashed line is the median.",
+        if (any(leaders$margin > 0)) "Bars are two standard errors each way.",
         if (nrow(rows) < nrow(x)) "Rows at which SGD blew up are left out."
       ))
     ) +
@@ -64,18 +97,61 @@ plot_influence <- function(x, top, call) {
     )
 }
 
-# The names are the labels of a second axis, for which ggplot2 makes room. A
-# line leads from each point to its name.
-leader_layers <- function(leaders, rows) {
-  margin <- 2 * ifelse(is.finite(leaders$std_error), leaders$std_error, 0)
-  leaders$low <- pmax(0, leaders$divergence - margin)
-  leaders$high <- leaders$divergence + margin
-  height <- max(rows$divergence, leaders$high)
-  if (nrow(leaders) == 0 || height == 0) {
-    return(scale_axis_sgd("y", log = FALSE, limits = c(0, NA)))
+resolve_influence_type <- function(type, x, call) {
+  has_test <- "test_loss_change" %in% names(x)
+  type <- check_choice(
+    type %||% if (has_test) "test_loss_change" else "divergence",
+    names(influence_plots),
+    arg = "type", call = call
+  )
+  if (type == "test_loss_change" && !has_test) {
+    stop_sgd(
+      "result",
+      c(
+        "The result has no {.var test_loss_change}.",
+        i = "Give {.fn row_influence} held-out rows as {.arg test}."
+      ),
+      call = call
+    )
   }
-  leaders$label_y <- spread_labels(leaders$divergence, height / 21)
-  leaders$elbow <- max(rows$row) + 0.01 * diff(range(rows$row))
+  type
+}
+
+# The rows that can be drawn, with their `x`, `y` and the `margin` of their bar.
+influence_points <- function(x, type, call) {
+  x <- upgrade_frame(x)
+  check_columns(x, influence_columns(x), call)
+  rows <- as.data.frame(x)
+  rows$x <- rows[[influence_plots[[type]]$against]]
+  rows$y <- rows[[type]]
+  rows <- rows[is.finite(rows$x) & is.finite(rows$y), ]
+  if (nrow(rows) == 0) {
+    stop_sgd("result", "The result has no finite {type}.", call = call)
+  }
+  error <- influence_views[[type]]$error
+  if (is.null(error)) {
+    rows$confirmed <- TRUE # only estimates have errors, or need confirming
+  }
+  rows$margin <- if (is.null(error)) 0 else 2 * rows[[error]]
+  rows$margin[!is.finite(rows$margin)] <- 0
+  rows$twin <- c("first-order estimate", "confirmed by a twin")[
+    1 + rows$confirmed
+  ]
+  rows
+}
+
+# The names are the labels of a second axis, for which ggplot2 makes room. A
+# line leads from each point to its name. `leaders` run from the top down.
+leader_layers <- function(leaders, rows) {
+  floor <- if (min(rows$y) < 0) -Inf else 0
+  leaders$low <- pmax(floor, leaders$y - leaders$margin)
+  leaders$high <- leaders$y + leaders$margin
+  height <- diff(range(0, rows$y, leaders$low, leaders$high))
+  if (nrow(leaders) == 0 || height == 0) {
+    return(list(ggplot2::expand_limits(y = 0), scale_axis_sgd("y", FALSE)))
+  }
+  leaders$label_y <- spread_labels(leaders$y, height / 21)
+  leaders$elbow <- max(rows$x) + 0.01 * diff(range(rows$x))
   name_axis <- ggplot2::dup_axis(
     name = NULL, breaks = leaders$label_y,
     labels = shorten_names(leaders$row_name)
@@ -88,13 +164,16 @@ leader_layers <- function(leaders, rows) {
     )
   }
   list(
-    lead(ggplot2::aes(xend = .data$elbow, yend = .data$divergence)),
+    lead(ggplot2::aes(xend = .data$elbow, yend = .data$y)),
     lead(ggplot2::aes(.data$elbow, xend = Inf, yend = .data$label_y)),
     ggplot2::geom_linerange(
       ggplot2::aes(ymin = .data$low, ymax = .data$high), leaders,
       colour = colour
     ),
-    ggplot2::geom_point(data = leaders, colour = colour, size = 2),
+    ggplot2::geom_point(
+      ggplot2::aes(shape = .data$twin), leaders,
+      colour = colour, size = 2, show.legend = FALSE
+    ),
     ggplot2::expand_limits(y = range(0, leaders$label_y)),
     scale_axis_sgd("y", log = FALSE, sec.axis = name_axis)
   )

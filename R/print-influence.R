@@ -1,44 +1,74 @@
-influence_names <- c(
-  "row", "row_name", "divergence", "std_error", "loss_change",
-  "loss_change_std_error", "rank", "blew_up"
-)
-
 #' @rdname print.sgd_stability
 #' @export
-print.sgd_row_influence <- function(x, ..., max_rows = 10) {
+print.sgd_row_influence <- function(x, ..., max_rows = 10, digits = NULL) {
+  is_limited <- !missing(max_rows)
   max_rows <- check_number(max_rows, min = 1, whole = TRUE, infinite = TRUE)
-  if (nrow(x) == 0 || !all(influence_names %in% names(x))) {
-    print(as.data.frame(x), ...)
-    return(invisible(x))
+  figures <- figures_formatter(digits)
+  if (is_reshaped(x, influence_columns(x))) {
+    limit <- if (is_limited) max_rows
+    return(print_plainly(x, ..., digits = digits, max_rows = limit))
   }
-  rows <- as.data.frame(x)
-  top <- top_rows(rows, max_rows)
-  cells <- list(
-    rank = paste(top$rank),
-    row = paste(top$row),
-    row_name = shorten_names(top$row_name),
-    divergence = format_figures(top$divergence, missing = "NaN"),
-    std_error = format_figures(top$std_error, 2, missing = "NA"),
-    loss_change = format_figures(top$loss_change, missing = "NaN")
-  )
-  if (identical(cells$row, cells$row_name)) {
-    cells$row_name <- NULL
+  rows <- as.data.frame(upgrade_frame(x))
+  section <- function(view, count, title, columns) {
+    top <- top_rows(rows, count, view)
+    if (nrow(top) > 0) {
+      cells <- influence_cells(top, columns, figures, !all(rows$confirmed))
+      c("", wrap_line(title), format_table(cells, left = "row_name"))
+    }
   }
+  fewer <- ceiling(max_rows / 2)
   writeLines(c(
-    paste0(
-      "<sgd_row_influence> ", cli::format_inline("{nrow(rows)} row{?s}"),
-      if (nrow(top) < nrow(rows)) {
-        sprintf("; showing the %d with most influence", nrow(top))
-      }
+    influence_header(rows),
+    section(
+      "divergence", max_rows, "Rows that move the model most:",
+      c("rank", "divergence", "std_error", "loss_change")
     ),
-    "", format_table(cells, left = "row_name"),
+    if (!all(is.na(rows$loss))) {
+      section(
+        "loss", fewer, "Rows that look wrong, by their own loss:",
+        c("loss", "divergence")
+      )
+    },
+    if (!is.null(rows$test_loss_change)) {
+      section(
+        "test_loss_change", min(fewer, count_harmful(rows)),
+        "Rows that hurt, by the fall in test loss when they are skipped:",
+        c(harm_names, "loss")
+      )
+    },
     format_notes(influence_notes(rows))
   ))
   invisible(x)
 }
 
-top_rows <- function(rows, count) {
-  rows[order(-rows$divergence)[seq_len(min(count, nrow(rows)))], ]
+influence_header <- function(rows) {
+  confirmed <- sum(rows$confirmed)
+  wrap_line(paste0(
+    "<sgd_row_influence> ", format_count(nrow(rows)),
+    if (nrow(rows) == 1) " row" else " rows",
+    if (confirmed < nrow(rows)) {
+      sprintf(", of which %s confirmed by real twins", format_count(confirmed))
+    }
+  ))
+}
+
+influence_cells <- function(top, columns, figures, marks_confirmed) {
+  cells <- Map(function(name, values) {
+    if (endsWith(name, "std_error")) {
+      figures(values, 2, missing = "NA")
+    } else if (name == "rank") {
+      paste(values)
+    } else {
+      figures(values, missing = "NaN")
+    }
+  }, columns, top[columns])
+  names(cells)[endsWith(columns, "std_error")] <- "std_error"
+  labels <- list(row = paste(top$row), row_name = shorten_names(top$row_name))
+  c(
+    cells[columns == "rank"], labels[!duplicated(labels)],
+    cells[columns != "rank"],
+    if (marks_confirmed) list(confirmed = ifelse(top$confirmed, "yes", "no"))
+  )
 }
 
 shorten_names <- function(names, width = 24) {
@@ -47,17 +77,44 @@ shorten_names <- function(names, width = 24) {
   replace(names, long, paste0(strtrim(names[long], width - 3), "..."))
 }
 
+count_harmful <- function(rows) {
+  sum(rows$test_loss_change < 0, na.rm = TRUE)
+}
+
 influence_notes <- function(rows) {
   finite <- is.finite(rows$divergence)
+  middle <- function(values) {
+    format_figures(stats::median(values[finite]), 3, missing = "NA")
+  }
   c(
-    "divergence is how far the weights move when the row is skipped.",
-    "loss_change is how much the row's own loss then rises.",
+    "divergence is how far the weights move when the row is skipped, and
+     loss_change how much the row's own loss then rises.",
     if (sum(finite) > 2) {
-      sprintf(
-        "The median divergence of these rows is %s.",
-        format_figures(stats::median(rows$divergence[finite]), 3)
+      paste0(
+        "The median divergence of these rows is ", middle(rows$divergence),
+        if (!anyNA(rows$loss[finite])) {
+          paste(", and their median loss", middle(rows$loss))
+        },
+        "."
       )
     },
+    if (!is.null(rows$test_loss_change)) {
+      sprintf(
+        "Skipping a row lowers the test loss for %s of %s.",
+        format_count(count_harmful(rows)), format_count(nrow(rows))
+      )
+    } else if (!all(is.na(rows$loss))) {
+      "To see which rows hurt, give held-out rows as test."
+    },
+    if (!all(rows$confirmed)) {
+      "A row that is not confirmed has first-order estimates, but its true loss."
+    },
+    influence_doubts(rows)
+  )
+}
+
+influence_doubts <- function(rows) {
+  c(
     if (any(rows$blew_up, na.rm = TRUE)) {
       sprintf(
         "SGD blew up for %d of them: lower step_size.",
@@ -68,7 +125,7 @@ influence_notes <- function(rows) {
       "The rows differ by little more than their errors, so the ranks are noisy:
        lower step_size or raise replicates."
     },
-    if (anyNA(rows$std_error[finite])) {
+    if (anyNA(rows$std_error[is.finite(rows$divergence)])) {
       "std_error is NA with one replicate, or where a row was never drawn."
     }
   )

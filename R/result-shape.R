@@ -23,7 +23,7 @@ has_own_rows <- function(x) {
     follows_record(x, attr(x, "sgdstability"))
   } else {
     # Release 0.1.0 marked nothing, but `[` leaves its trace in the row names.
-    .row_names_info(x) < 0
+    identical(attr(x, "row.names"), seq_len(nrow(x)))
   }
 }
 

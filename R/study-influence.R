@@ -1,9 +1,19 @@
-#' Which rows matter most
+#' Which rows matter most, look wrong, or hurt
 #'
 #' Trains on all rows, and compares the result with a twin that skips one row's
 #' gradient whenever that row is drawn. All twins share the base run's sequence
 #' of rows, so the comparison shows the row and not the noise of SGD.
 #'
+#' | question | column |
+#' |---|---|
+#' | Which rows move the model? | the largest `divergence` |
+#' | Which rows look wrong? | the largest `loss` |
+#' | Which rows hurt? | the most negative `test_loss_change` |
+#'
+#' Rows that are dropped because they hurt on `test` were chosen with it, so
+#' judge the model without them on a third set.
+#'
+#' @section Training:
 #' The default sampling is `"reshuffle"`, under which every row is drawn equally
 #' often and the ranks repeat best. The default length is 10 epochs.
 #'
@@ -15,10 +25,27 @@
 #' the squared loss, 1/4 for the logistic), and `n` counts an epoch's steps.
 #' Momentum multiplies it by `1 - momentum`.
 #'
-#' Each row needs a run of its own, so the work grows as the square of the
+#' A fit from [sgd_fit()] brings its own data, training and default `seed`, so
+#' the first replicate is the run that made it.
+#'
+#' @section Methods:
+#' `"twins"` trains a twin for each row, so the work grows as the square of the
 #' number of rows. Past 20,000 rows, name those of interest in `rows`.
 #'
+#' `"linear"` finds every row's effect to first order, in one pass backwards
+#' over each run (Hara, Nitanda and Maehara 2019), so the work is in proportion
+#' to the rows. It then trains real twins for the 62 rows with most influence
+#' and, with `test`, for the 31 others that hurt most. These are `confirmed`,
+#' and have the values that `"twins"` gives. The others' standard errors leave
+#' out the error of the approximation. `loss` is exact for all rows.
+#'
+#' It covers the squared, Huber, logistic, sigmoid, Poisson and softmax losses,
+#' under plain SGD with any schedule, sampling, weight decay, batch size and
+#' start.
+#'
 #' @inheritParams sgd_stability
+#' @param problem A formula, a fit from [sgd_fit()], or any other `problem` of
+#'   [sgd_stability()].
 #' @param rows The rows to try: numbers or row names of your data, or a logical
 #'   vector over it, in which `NA` and rows dropped as missing count as `FALSE`.
 #'   `NULL` means all that were not dropped. With `group`, whole groups are
@@ -28,8 +55,15 @@
 #' @param step_size One number, schedule or `function(t)`; see below for the
 #'   default.
 #' @param replicates The number of random sequences of rows.
+#' @param method `"twins"` or `"linear"`; see below. `"auto"` is `"linear"`
+#'   where that applies, if `problem` is a fit or has over 20,000 rows and no
+#'   `rows` are given. Otherwise it is `"twins"`.
+#' @param test Rows that are not trained on: a data frame with the response or,
+#'   for [problem_matrix()], `list(x = , y = )`. Its weights and groups are used
+#'   if it has their columns.
 #' @return A data frame of class `sgd_row_influence`, with a row for each row
-#'   tried.
+#'   tried. Values are means over the replicates, and standard errors are those
+#'   of these means, for the data as it is.
 #'
 #' * `row`, `row_name`: its number and name in your data; for a group, the
 #'   number of its first row, and its label.
@@ -39,40 +73,87 @@
 #'   rises when it is skipped.
 #' * `rank`: 1 for the largest `divergence`.
 #' * `blew_up`: whether its run overflowed, or the run on all rows blew up.
+#' * `loss`: its own loss under the model trained on all rows, times its weight.
+#'   It is `NA` for the quadratic problems.
+#' * `confirmed`: whether it had a real twin.
+#' * `test_loss_change`, `test_loss_change_std_error`, with `test`: the change
+#'   in the mean loss there when the row is skipped. It is negative for a row
+#'   that hurts.
+#' @seealso [plot.sgd_row_influence()]
 #' @export
 #' @examples
 #' row_influence(mpg ~ wt + hp, mtcars, seed = 1)
+#'
+#' flowers <- iris
+#' flowers$Species[[7]] <- "virginica"
+#' is_test <- seq_len(150) %% 3 == 0
+#' row_influence(
+#'   Species ~ ., flowers[!is_test, ],
+#'   test = flowers[is_test, ], seed = 1
+#' )
 row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
                           n = NULL, steps = NULL, epochs = NULL,
                           step_size = NULL, sampling = "reshuffle",
                           weight_decay = 0, radius = Inf,
                           control = sgd_control(), replicates = 20, seed = NULL,
-                          threads = NULL, weights = NULL, group = NULL) {
+                          threads = NULL, weights = NULL, group = NULL,
+                          method = "auto", test = NULL) {
   check_dots_empty()
   call <- current_env()
-  problem <- as_problem(problem, data, loss, enquo(weights), enquo(group))
-  run <- new_run(replicates, threads, seed)
+  check_supplied(problem)
+  method <- check_choice(method, c("auto", "twins", "linear"))
+  fit <- if (inherits(problem, "sgd_fit")) check_lone_fit(problem, call)
+  problem <- fit$problem %||%
+    as_problem(problem, data, loss, enquo(weights), enquo(group))
+  run <- new_run(replicates, threads, seed %||% fit$seed)
   problem <- fix_dataset(problem, n, run)
+  study <- list(
+    problem = problem,
+    setting = fit$training %||%
+      influence_setting(problem, step_size, sampling, call),
+    test = if (!is.null(test)) encode_newdata(problem, test, TRUE, "test", call)
+  )
+  positions <- resolve_rows(problem$source, rows, call)
+  estimate <- choose_method(method, study, is.null(rows), !is.null(fit), call)
+  blow_up <- doubt_base_run(problem, study$setting, run)
+  signal_doubt("diverged", blow_up)
+
+  found <- estimate(study, positions, run)
+  new_row_influence(problem$source, positions, found, !is.null(blow_up))
+}
+
+# A fit says what is trained and how, so no argument may say it again.
+check_lone_fit <- function(fit, call) {
+  training <- c(
+    "data", "loss", "n", "steps", "epochs", "step_size", "sampling",
+    "weight_decay", "radius", "control", "weights", "group"
+  )
+  given <- Filter(
+    function(name) !eval(bquote(missing(.(as.name(name)))), call), training
+  )
+  if (length(given)) {
+    stop_sgd(
+      "argument",
+      c(
+        "{.arg {given}} cannot be used with a fit, which has its own data and
+         training.",
+        i = if ("data" %in% given) "Held-out rows go in {.arg test}."
+      ),
+      call = call
+    )
+  }
+  check_fit(fit, call)
+}
+
+influence_setting <- function(problem, step_size, sampling, call) {
   setting <- requested_settings(
     problem,
-    n = NULL, sampling = sampling %||% "reshuffle", one = TRUE
+    n = NULL, sampling = sampling %||% "reshuffle", one = TRUE, call = call
   )
   if (is.null(step_size) && is.null(problem$defaults$step_size)) {
     setting$schedule$scale <- remembering_step(problem, setting)
   }
-  positions <- resolve_rows(problem$source, rows, call)
-  blow_up <- doubt_base_run(problem, setting, run)
-  signal_doubt("diverged", blow_up)
-
-  setting$record <- setting$steps
-  moments <- map_settings(list(setting), run, function(setting, run) {
-    plan <- new_plan(
-      problem, setting, run$seed, "twins",
-      positions = positions, pairing = "skip"
-    )
-    simulate_moments(plan, run, derive_influence)
-  })[[1]]
-  new_row_influence(problem$source, positions, moments, !is.null(blow_up))
+  setting
 }
 
 remembering_step <- function(problem, setting) {
@@ -81,13 +162,34 @@ remembering_step <- function(problem, setting) {
   min(setting$schedule$scale, 1 / (memory * curvature))
 }
 
+# twin_influence() or linear_influence().
+choose_method <- function(method, study, tries_all, is_fit, call) {
+  obstacle <- linear_obstacle(study)
+  refusal <- sprintf('`method = "linear"` does not cover %s.', obstacle)
+  if (method == "linear" && !is.null(obstacle)) {
+    stop_sgd(
+      "argument", c("{refusal}", i = 'Use {.code method = "twins"}.'),
+      call = call
+    )
+  }
+  count <- if (tries_all) length(study$problem$source$rows) else 0
+  prefers_linear <- method == "auto" && (is_fit || count > limit_of("influence"))
+  if (is.null(obstacle) && (method == "linear" || prefers_linear)) {
+    return(linear_influence)
+  }
+  check_limit(
+    count, "influence", "The number of rows", call,
+    hint = paste(
+      "The work of twins grows as its square: name some of them in `rows`.",
+      if (is.null(obstacle)) 'Or use `method = "linear"`.' else refusal
+    )
+  )
+  twin_influence
+}
+
 # The `rows` argument as positions in the table.
 resolve_rows <- function(source, rows, call) {
   if (is.null(rows)) {
-    check_limit(
-      length(source$rows), "influence", "The number of rows", call,
-      hint = "The work grows as its square: name some of them in `rows`."
-    )
     return(seq_along(source$rows))
   }
   if (is.logical(rows)) {
@@ -118,42 +220,4 @@ flagged_positions <- function(source, flags, call) {
     stop_sgd("argument", "{.arg rows} selects no complete row.", call = call)
   }
   unname(positions)
-}
-
-derive_influence <- function(values) {
-  stack_rows(
-    divergence = twin_slot(values, "divergence"),
-    loss_change = twin_slot(values, "loss_change"),
-    is_hit = is.finite(twin_slot(values, "first_hit"))
-  )
-}
-
-new_row_influence <- function(source, positions, moments, base_blew_up) {
-  of <- function(values, name) unname(values[rownames(values) == name, ])
-  is_unseen <- of(moments$mean, "is_hit") == 0
-  if (any(is_unseen)) {
-    warn_sgd("few_twins", c(
-      "{sum(is_unseen)} row{?s} {?was/were} never drawn, so {?its/their}
-       influence of 0 says nothing.",
-      i = "Raise {.arg epochs} or {.arg replicates}."
-    ))
-  }
-  error <- function(name) {
-    replace(of(standard_errors(moments), name), is_unseen, NA)
-  }
-  divergence <- of(moments$mean, "divergence")
-  rows <- source$rows[positions]
-  structure(
-    data.frame(
-      row = rows,
-      row_name = as.character(source$row_names[positions] %||% rows),
-      divergence = divergence,
-      std_error = error("divergence"),
-      loss_change = of(moments$mean, "loss_change"),
-      loss_change_std_error = error("loss_change"),
-      rank = rank(-divergence, ties.method = "min", na.last = "keep"),
-      blew_up = base_blew_up | !is.finite(divergence)
-    ),
-    class = c("sgd_row_influence", "data.frame")
-  )
 }

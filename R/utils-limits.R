@@ -37,7 +37,7 @@ size_limits <- list(
     1e3, "the smaller side of a matrix in [rayleigh_quotient()], or of `A`"
   ),
   influence = list(
-    2e4, "rows of the data when [row_influence()] is given no `rows`"
+    2e4, "rows that each get a twin, when [row_influence()] is given no `rows`"
   )
 )
 

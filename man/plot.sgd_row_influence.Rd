@@ -5,9 +5,9 @@
 \alias{autoplot.sgd_row_influence}
 \title{Plot the influence of rows}
 \usage{
-\method{plot}{sgd_row_influence}(x, ..., top = 8)
+\method{plot}{sgd_row_influence}(x, ..., top = 8, type = NULL)
 
-autoplot.sgd_row_influence(object, ..., top = 8)
+autoplot.sgd_row_influence(object, ..., top = 8, type = NULL)
 }
 \arguments{
 \item{x, object}{A result of \code{\link[=row_influence]{row_influence()}}.}
@@ -16,17 +16,27 @@ autoplot.sgd_row_influence(object, ..., top = 8)
 
 \item{top}{The number of rows to label, at most 20. They get bars of two
 standard errors each way.}
+
+\item{type}{The column to draw. \code{"divergence"} shows which rows move the
+model, and \code{"loss"} which look wrong, both in the order of your data.
+\code{"test_loss_change"} shows which hurt, against their \code{loss}. \code{NULL} is the
+last if the result has it, and otherwise the first.}
 }
 \value{
 A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
-Draws the \code{divergence} of every row of a \code{\link[=row_influence]{row_influence()}} result, in the
-order of your data, and names the rows with most influence in the margin.
-\code{autoplot()} returns the ggplot, and \code{plot()} draws it.
+Draws every row of a \code{\link[=row_influence]{row_influence()}} result, and names the leading ones in
+the margin. Rows that had no real twin are hollow. \code{autoplot()} returns the
+ggplot, and \code{plot()} draws it.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-plot(row_influence(mpg ~ wt + hp, mtcars, seed = 1), top = 5)
+influence <- row_influence(mpg ~ wt + hp, mtcars, seed = 1)
+plot(influence, top = 5)
+plot(influence, top = 5, type = "loss")
+
+cars <- split(mtcars, 1:2)
+plot(row_influence(mpg ~ wt + hp, cars[[1]], test = cars[[2]], seed = 1))
 \dontshow{\}) # examplesIf}
 }

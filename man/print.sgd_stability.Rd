@@ -7,7 +7,7 @@
 \alias{summary.sgd_stability}
 \title{Print and summarise a result}
 \usage{
-\method{print}{sgd_row_influence}(x, ..., max_rows = 10)
+\method{print}{sgd_row_influence}(x, ..., max_rows = 10, digits = NULL)
 
 \method{print}{sgd_stability}(x, ..., max_rows = 12, digits = NULL)
 

@@ -2,7 +2,7 @@
 % Please edit documentation in R/study-influence.R
 \name{row_influence}
 \alias{row_influence}
-\title{Which rows matter most}
+\title{Which rows matter most, look wrong, or hurt}
 \usage{
 row_influence(
   problem,
@@ -22,13 +22,14 @@ row_influence(
   seed = NULL,
   threads = NULL,
   weights = NULL,
-  group = NULL
+  group = NULL,
+  method = "auto",
+  test = NULL
 )
 }
 \arguments{
-\item{problem}{A problem such as \code{\link[=problem_convex]{problem_convex()}} or \code{\link[=problem_gaussian]{problem_gaussian()}};
-the name of one without its prefix, for its defaults; or a formula, which
-calls \code{\link[=problem_data]{problem_data()}}.}
+\item{problem}{A formula, a fit from \code{\link[=sgd_fit]{sgd_fit()}}, or any other \code{problem} of
+\code{\link[=sgd_stability]{sgd_stability()}}.}
 
 \item{data}{A data frame, if \code{problem} is a formula.}
 
@@ -70,10 +71,19 @@ repeated.}
 \item{weights, group}{If \code{problem} is a formula, a weight for each row, and a
 label that joins rows into groups, which \code{n} then counts. They are looked
 for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
+
+\item{method}{\code{"twins"} or \code{"linear"}; see below. \code{"auto"} is \code{"linear"}
+where that applies, if \code{problem} is a fit or has over 20,000 rows and no
+\code{rows} are given. Otherwise it is \code{"twins"}.}
+
+\item{test}{Rows that are not trained on: a data frame with the response or,
+for \code{\link[=problem_matrix]{problem_matrix()}}, \code{list(x = , y = )}. Its weights and groups are used
+if it has their columns.}
 }
 \value{
 A data frame of class \code{sgd_row_influence}, with a row for each row
-tried.
+tried. Values are means over the replicates, and standard errors are those
+of these means, for the data as it is.
 \itemize{
 \item \code{row}, \code{row_name}: its number and name in your data; for a group, the
 number of its first row, and its label.
@@ -83,6 +93,12 @@ and without it.
 rises when it is skipped.
 \item \code{rank}: 1 for the largest \code{divergence}.
 \item \code{blew_up}: whether its run overflowed, or the run on all rows blew up.
+\item \code{loss}: its own loss under the model trained on all rows, times its weight.
+It is \code{NA} for the quadratic problems.
+\item \code{confirmed}: whether it had a real twin.
+\item \code{test_loss_change}, \code{test_loss_change_std_error}, with \code{test}: the change
+in the mean loss there when the row is skipped. It is negative for a row
+that hurts.
 }
 }
 \description{
@@ -91,6 +107,19 @@ gradient whenever that row is drawn. All twins share the base run's sequence
 of rows, so the comparison shows the row and not the noise of SGD.
 }
 \details{
+\tabular{ll}{
+   question \tab column \cr
+   Which rows move the model? \tab the largest \code{divergence} \cr
+   Which rows look wrong? \tab the largest \code{loss} \cr
+   Which rows hurt? \tab the most negative \code{test_loss_change} \cr
+}
+
+
+Rows that are dropped because they hurt on \code{test} were chosen with it, so
+judge the model without them on a third set.
+}
+\section{Training}{
+
 The default sampling is \code{"reshuffle"}, under which every row is drawn equally
 often and the ranks repeat best. The default length is 10 epochs.
 
@@ -102,9 +131,38 @@ squared entry of the data times the loss's smoothness in the margin (1 for
 the squared loss, 1/4 for the logistic), and \code{n} counts an epoch's steps.
 Momentum multiplies it by \code{1 - momentum}.
 
-Each row needs a run of its own, so the work grows as the square of the
-number of rows. Past 20,000 rows, name those of interest in \code{rows}.
+A fit from \code{\link[=sgd_fit]{sgd_fit()}} brings its own data, training and default \code{seed}, so
+the first replicate is the run that made it.
 }
+
+\section{Methods}{
+
+\code{"twins"} trains a twin for each row, so the work grows as the square of the
+number of rows. Past 20,000 rows, name those of interest in \code{rows}.
+
+\code{"linear"} finds every row's effect to first order, in one pass backwards
+over each run (Hara, Nitanda and Maehara 2019), so the work is in proportion
+to the rows. It then trains real twins for the 62 rows with most influence
+and, with \code{test}, for the 31 others that hurt most. These are \code{confirmed},
+and have the values that \code{"twins"} gives. The others' standard errors leave
+out the error of the approximation. \code{loss} is exact for all rows.
+
+It covers the squared, Huber, logistic, sigmoid, Poisson and softmax losses,
+under plain SGD with any schedule, sampling, weight decay, batch size and
+start.
+}
+
 \examples{
 row_influence(mpg ~ wt + hp, mtcars, seed = 1)
+
+flowers <- iris
+flowers$Species[[7]] <- "virginica"
+is_test <- seq_len(150) \%\% 3 == 0
+row_influence(
+  Species ~ ., flowers[!is_test, ],
+  test = flowers[is_test, ], seed = 1
+)
+}
+\seealso{
+\code{\link[=plot.sgd_row_influence]{plot.sgd_row_influence()}}
 }

@@ -79,13 +79,15 @@ test_that("constructions and Gaussian problems give their one dataset", {
   expect_equal(row_influence("gaussian", n = 40, seed = 1)$row, 1:40)
 })
 
-test_that("large data must name its rows", {
+test_that("large data takes the linear method, or must name its rows", {
   problem <- problem_matrix(cbind(sin(1:20001)), cos(1:20001))
-  expect_error(
-    row_influence(problem), "`rows`",
-    class = "sgdstability_error_limit"
-  )
-  expect_equal(row_influence(problem, rows = 7, epochs = 1, seed = 1)$row, 7)
+  run <- function(...) {
+    row_influence(problem, ..., epochs = 1, replicates = 2, seed = 1)
+  }
+  expect_equal(sum(run()$confirmed), 62)
+  expect_true(all(run(rows = 1:70)$confirmed))
+  expect_refusal(run(method = "twins"), "`rows`. Or use `method", "limit")
+  expect_refusal(run(radius = 1), "`rows`.*not cover projection", "limit")
 })
 
 test_that("rows that were never drawn, and runs that explode, are warnings", {
