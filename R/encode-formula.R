@@ -12,7 +12,8 @@ formula_terms <- function(formula, data, reserved, call) {
   }
   terms <- with_formula_errors(stats::terms(formula, data = data), call)
   variables <- term_variables(terms)
-  check_foreign_terms(variables[-1], data, environment(formula), call)
+  check_foreign_terms(variables, data, environment(formula), call)
+  check_operators(formula[[3]], call)
   factors <- attr(terms, "factors")
   if (length(factors) && any(factors[1, ] > 0)) {
     stop_sgd(
@@ -34,36 +35,6 @@ formula_terms <- function(formula, data, reserved, call) {
 
 term_variables <- function(terms) {
   as.list(attr(terms, "variables"))[-1]
-}
-
-# Other packages give these terms a meaning, but model.frame() would make
-# ordinary columns of them.
-check_foreign_terms <- function(variables, data, env, call) {
-  is_logical <- function(side) {
-    is.logical(with_formula_errors(eval(side, data, env), call))
-  }
-  for (term in Filter(is.call, variables)) {
-    is_bar <- rlang::is_call(term, c("|", "||"))
-    is_grouping <- rlang::is_call(term, c("cluster", "frailty", "Error")) ||
-      (is_bar && !(is_logical(term[[2]]) && is_logical(term[[3]])))
-    hint <- if (is_grouping) {
-      "There are no random effects. For rows that belong together, use the
-       {.arg group} argument."
-    } else if (rlang::is_call(term, "offset", ns = "stats")) {
-      "Write {.fn offset} without its package."
-    }
-    if (!is.null(hint)) {
-      stop_sgd(
-        "argument",
-        c(
-          "{.arg formula} cannot have the term {.code {deparse1(term)}}.",
-          i = hint,
-          i = if (is_bar) "As \"or\", {.code |} needs two logical sides."
-        ),
-        call = call
-      )
-    }
-  }
 }
 
 check_formula_and_data <- function(formula, data, call) {

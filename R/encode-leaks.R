@@ -1,6 +1,6 @@
 # Predictors that are no predictors: the response itself, and row numbers.
 
-# `predictors` is a named list of vectors and matrices, whose `rows` go with `y`.
+# `predictors` is a named list of vectors and matrices, whose `rows` match `y`.
 warn_response_copies <- function(predictors, rows, y) {
   y <- y[seq_along(rows)]
   # In fewer rows, or with a rarer class, columns agree by chance.
@@ -25,7 +25,8 @@ warn_response_copies <- function(predictors, rows, y) {
 
 # A few rows rule out nearly all columns, so that the matrix is not read again.
 copied_columns <- function(x, rows, y) {
-  few <- c(which.min(y), which.max(y), round(seq(1, length(y), length.out = 20)))
+  spread <- round(seq(1, length(y), length.out = 20))
+  few <- c(which.min(y), which.max(y), spread)
   block <- as.matrix(x[rows[few], , drop = FALSE])
   Filter(
     function(j) {
@@ -69,7 +70,8 @@ is_row_number <- function(column, name, is_first) {
   values <- if (is.numeric(column) && NCOL(column) == 1) {
     stats::na.omit(as.double(column))
   }
-  if (!length(values) || any(values != round(values)) || anyDuplicated(values)) {
+  is_whole <- length(values) > 0 && all(values == round(values))
+  if (!is_whole || anyDuplicated(values)) {
     return(FALSE)
   }
   pattern <- paste0(

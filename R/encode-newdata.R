@@ -40,8 +40,7 @@ encode_newdata <- function(problem, newdata, response = FALSE, arg = "newdata",
 frame_encoding <- function(frame, coded, columns, first, size, roles) {
   terms <- attr(frame, "terms")
   constants <- formula_constants(terms, names(columns), size)
-  environment(terms) <- rlang::new_environment(constants$kept, baseenv())
-  attr(terms, "dataClasses") <- NULL
+  environment(terms) <- constants$env
   list(
     terms = terms, values = frame_values(frame, first),
     sample = as.list(as_plain_frame(columns, size)[first, , drop = FALSE]),
@@ -52,18 +51,31 @@ frame_encoding <- function(frame, coded, columns, first, size, roles) {
   )
 }
 
-# The functions and constants that `terms` finds outside the data and base R are
-# `kept`, so that it works in a new process and carries nothing else along.
+# An `env` of the functions and constants that `terms` finds outside the data
+# and base R, so that it works in a new process and carries nothing else along.
 # Variables with a value for each row are only named, in `outside`.
 formula_constants <- function(terms, columns, size) {
   variables <- attr(terms, "predvars")
-  names <- setdiff(all.names(variables, unique = TRUE), columns)
-  env <- environment(terms) %||% baseenv()
-  found <- mget(names, env, ifnotfound = list(NULL), inherits = TRUE)
-  in_base <- mget(names, baseenv(), ifnotfound = list(NULL))
-  found <- found[!as.logical(Map(identical, found, in_base))]
-  is_rows <- vapply(found, function(value) NROW(value) == size, NA)
-  list(kept = found[!is_rows], outside = names(found)[is_rows])
+  find <- function(names, mode) {
+    look <- function(env) mget(names, env, mode, list(NULL), inherits = TRUE)
+    found <- look(environment(terms) %||% baseenv())
+    found[!as.logical(Map(identical, found, look(baseenv())))]
+  }
+  # A function may share its name with a column, as in offset(offset).
+  functions <- find(called_names(variables), "function")
+  values <- find(setdiff(all.vars(variables), columns), "any")
+  is_rows <- vapply(values, function(value) NROW(value) == size, NA)
+  parent <- rlang::new_environment(functions, baseenv())
+  list(
+    env = rlang::new_environment(values[!is_rows], parent),
+    outside = names(values)[is_rows]
+  )
+}
+
+called_names <- function(expr) {
+  counts <- table(all.names(expr))
+  as_values <- table(factor(all.vars(expr, unique = FALSE), names(counts)))
+  as.character(names(counts)[counts > as_values])
 }
 
 read_new_frame <- function(encoding, newdata, response, arg, call) {
@@ -74,7 +86,8 @@ read_new_frame <- function(encoding, newdata, response, arg, call) {
   check_table_size(size, length(encoding$names), call)
   frame <- evaluate_new_frame(encoding, newdata, response, arg, call)
   roles <- if (response) find_new_roles(encoding$roles, newdata, call)
-  chosen <- choose_new_rows(frame[-1, , drop = FALSE], roles, size, response, call)
+  columns <- frame[-1, , drop = FALSE]
+  chosen <- choose_new_rows(columns, roles, size, response, call)
   # The stored row stays in front, so that the frame is never empty.
   frame <- frame[c(1, chosen$rows + 1), , drop = FALSE]
   y <- if (response) frame[[1]][-1]
@@ -124,7 +137,7 @@ find_new_roles <- function(roles, newdata, call) {
   find_roles(quosures, newdata, NULL, NULL, call)
 }
 
-# A prediction can be NA, but a mean loss needs rows, and says which it left out.
+# A prediction can be NA, but a mean loss needs rows, and counts those left out.
 choose_new_rows <- function(columns, roles, size, response, call) {
   if (response) {
     return(choose_rows(columns, roles, size, NULL, call, needed = 1))
@@ -136,9 +149,8 @@ choose_new_rows <- function(columns, roles, size, response, call) {
 read_new_matrix <- function(encoding, newdata, response, arg, call) {
   has_y <- is.list(newdata) && "y" %in% names(newdata)
   if (response && !has_y) {
-    stop_argument(
-      arg, "`list(x = , y = )`, or a data frame with a column `y`", newdata, call
-    )
+    rule <- "`list(x = , y = )`, or a data frame with a column `y`"
+    stop_argument(arg, rule, newdata, call)
   }
   y <- if (has_y) newdata[["y"]]
   if (rlang::is_bare_list(newdata)) {
@@ -149,8 +161,7 @@ read_new_matrix <- function(encoding, newdata, response, arg, call) {
   x <- match_columns(newdata, encoding, arg, call)
   y <- if (response) as_response_vector(y, nrow(x), call)
   chosen <- choose_new_rows(list(y = y, x = x), NULL, nrow(x), response, call)
-  infinite <- if (is_sparse(x)) x@x else x
-  check_finite_column(infinite, arg, call)
+  check_finite_column(if (is_sparse(x)) x@x else x, arg, call)
   list(
     x = x, at = chosen$rows, y = y[chosen$rows], chosen = chosen,
     size = nrow(x), row_names = rownames(x)

@@ -3,21 +3,13 @@
 # `column` is coded, and its first `size` rows are the data's. `origin` is
 # "text", "factor", or "formula" for a factor that was made there on purpose.
 warn_suspect_column <- function(column, name, size, origin, picks_loss) {
-  if (!is.factor(column) && !(picks_loss && NCOL(column) == 1)) {
-    return(invisible())
-  }
-  tally <- tally_values(column, size)
   rules <- c(
-    if (is.factor(column)) {
-      c(
-        if (origin != "formula") c(suspect_digits, suspect_identifier),
-        suspect_markers, suspect_spellings
-      )
-    },
-    if (picks_loss) suspect_third_value
+    if (is.factor(column)) label_rules(origin),
+    if (picks_loss && NCOL(column) == 1) suspect_third_value
   )
-  for (rule in rules) {
-    suspicion <- if (length(tally$values) > 1) rule(tally, origin)
+  tally <- if (length(rules)) tally_values(column, size)
+  for (rule in if (length(tally$values) > 1) rules) {
+    suspicion <- rule(tally, origin)
     if (!is.null(suspicion)) {
       return(warn_sgd("data", c(
         "Column {.var {name}} {suspicion$finding}:
@@ -27,6 +19,16 @@ warn_suspect_column <- function(column, name, size, origin, picks_loss) {
       )))
     }
   }
+}
+
+# The first rule that finds something speaks.
+label_rules <- function(origin) {
+  c(
+    if (origin != "formula") {
+      c(suspect_non_number, suspect_digits, suspect_identifier)
+    },
+    suspect_markers, suspect_spellings, suspect_markup
+  )
 }
 
 label_origin <- function(column) {
@@ -41,27 +43,23 @@ new_suspicion <- function(finding, values, advice) {
 # Numbers, dates and times alike: digits, with no letters but a short unit.
 suspect_digits <- function(tally, origin) {
   labels <- tally$values
-  band <- grepl("^[0-9.]+\\h?\\p{Pd}\\h?[0-9.]+\\D*$|[]+]$", labels, perl = TRUE)
   pattern <- "^\\PL*[0-9]\\PL*([eET]\\PL+Z?|\\h\\pL{1,3})?$"
-  digits <- grepl(pattern, labels, perl = TRUE) & !band
-  plain <- !is.na(suppressWarnings(as.numeric(labels)))
-  share <- function(chosen) sum(tally$counts[chosen]) / sum(tally$counts)
-  if (any(!plain & !band) && share(plain) > 3 / 4) {
-    return(new_suspicion(
-      "holds numbers, but for", !plain,
-      "Correct that or, if it means a missing value, name it in `na.strings`."
-    ))
-  }
+  digits <- grepl(pattern, labels, perl = TRUE) & !is_band(labels)
   # A few codes, such as 4, 6 and 8 cylinders, make a reasonable factor.
   code <- grepl(if (origin == "text") "^[-+]?[0-9]+$" else "^[^,]*$", labels)
   if (mean(digits) > 1 / 2 && (length(labels) > 12 || !all(code[digits]))) {
     new_suspicion(
-      "is text written in digits", order(plain),
+      "is text written in digits", order(reads_as_number(labels)),
       "If it holds numbers, dates or times, convert it: see `dec` and
        `na.strings` of `read.csv()`, and `as.Date()`. If it holds categories,
        write `factor()` in the formula."
     )
   }
+}
+
+# Such as "18-24" and "65+".
+is_band <- function(labels) {
+  grepl("^[0-9.]+\\h?\\p{Pd}\\h?[0-9.]+\\D*$|[]+]$", labels, perl = TRUE)
 }
 
 suspect_identifier <- function(tally, origin) {
@@ -97,33 +95,6 @@ suspect_spellings <- function(tally, origin) {
     new_suspicion(
       "has labels that differ only in case, punctuation or encoding",
       folded == folded[[again]], "If they mean the same, write them alike."
-    )
-  }
-}
-
-# A response of two values, but for a few strays or a code such as -99.
-suspect_third_value <- function(tally, origin) {
-  counts <- tally$counts
-  if (!sum(counts > 0) %in% 3:5) {
-    return(NULL)
-  }
-  strays <- order(-counts)[-(1:2)]
-  is_stray <- sum(counts[strays]) <=
-    min(max(2, 0.03 * sum(counts)), min(counts[-strays]) / 4)
-  if (is.numeric(tally$values)) {
-    sizes <- abs(tally$values)
-    far <- which(sizes > 4 * sort(sizes)[[2]])
-    # Counts of a rare event fall off from 0, and are numbers.
-    is_count <- all(sizes == seq_along(sizes) - 1) && counts[1] > 2 * counts[2]
-    is_code <- length(far) == length(sizes) - 2
-    strays <- if (is_code) far else strays
-    is_stray <- is_code || (is_stray && !is_count)
-  }
-  if (is_stray) {
-    new_suspicion(
-      "would be two classes, but for", strays,
-      "That keeps the loss from being logistic. Correct it or, if it is meant,
-       name the `loss`."
     )
   }
 }

@@ -85,6 +85,8 @@ plain_numbers <- function(x, name, call) {
 as_response_vector <- function(y, size, call) {
   if (is.data.frame(y) && ncol(y) == 1) {
     y <- y[[1]]
+  } else if (inherits(y, "Matrix") && ncol(y) == 1) {
+    y <- as.vector(y) # as from `x %*% w`
   }
   check_one_a_row(y, size, "y", call)
   tidy_column(plain_numbers(drop(y), "y", call), "y", call)

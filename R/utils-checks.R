@@ -126,6 +126,8 @@ suggest_owner <- function(names) {
     "Variants of the update go in {.code control = sgd_control()}."
   } else if (any(names %in% c("standardize", "row", "replacement"))) {
     "Options for the data go to {.fn problem_data}."
+  } else if (any(names %in% c("family", "offset"))) {
+    "Give a family as {.arg loss}, and an {.fn offset} in the formula."
   }
 }
 

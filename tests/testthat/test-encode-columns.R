@@ -56,7 +56,8 @@ test_that("labels are cleaned however the response is written", {
   outside <- data$c
   expected <- problem_data(c ~ a, data)
   expect_identical(expected$loss$name, "logistic")
-  for (formula in c(data$c ~ a, data[[2]] ~ a, factor(data$c) ~ a, outside ~ a)) {
+  formulas <- c(data$c ~ a, data[[2]] ~ a, factor(data$c) ~ a, outside ~ a)
+  for (formula in formulas) {
     expect_same_table(expect_silent(problem_data(formula, data)), expected)
   }
 })

@@ -22,7 +22,9 @@ test_that("new data is encoded as predict.glm() encodes it", {
   rm(degree, halve)
   problem <- unserialize(serialize(problem, NULL))
 
-  margins <- function(new) glm_margins(fit, problem, encode_newdata(problem, new))
+  margins <- function(new) {
+    glm_margins(fit, problem, encode_newdata(problem, new))
+  }
   expect_identical(is.na(expected), c(FALSE, TRUE, TRUE, FALSE))
   expect_equal(expect_silent(margins(new)), expected)
   for (i in 1:4) {
@@ -43,6 +45,15 @@ test_that("the training data is encoded as the problem's own table", {
     fields <- c("x", "y", "weights", "offset", "group_ends")
     expect_equal(unname(table[fields]), unname(problem$source[fields]))
   }
+})
+
+test_that("a function in the formula may share its name with a variable", {
+  data <- transform(clean_frame(), offset = size / 2)
+  poly <- 2
+  problem <- problem_data(y ~ poly(size, poly) + offset(offset), data)
+  table <- encode_newdata(problem, data)
+  expect_equal(table$x, problem$source$x)
+  expect_identical(table$offset, data$offset)
 })
 
 test_that("new data keeps the training data's levels and units", {

@@ -88,7 +88,8 @@ test_that("the default step fits Poisson models, and a large one is reported", {
       model[[1]], model[[2]],
       loss = "poisson", measures = "train_loss", replicates = 40, seed = 1
     )
-    best <- deviance(glm(model[[1]], poisson, model[[2]])) / 2 / nrow(model[[2]])
+    fit <- glm(model[[1]], poisson, model[[2]])
+    best <- deviance(fit) / 2 / nobs(fit)
     expect_false(any(result$blew_up))
     expect_lt(result$estimate[[nrow(result)]], 1.4 * best)
   }

@@ -256,8 +256,10 @@ test_that("bad weights, groups and offsets are refused", {
   expect_refusal(build(group = "id"), "without quotes", "argument")
   expect_refusal(build(group = rep(1, 30)), "at least 3 groups, not 1")
   expect_refusal(
-    build(weights = c(0, w[-1]), row = 1, replacement = data[1, ]), "row 1 has 0"
+    build(weights = c(0, w[-1]), row = 1, replacement = data[1, ]),
+    "row 1 has 0"
   )
+  expect_refusal(sgd_stability(y ~ a, data, offset = b), "formula", "argument")
   expect_refusal(problem_data(y ~ a + offset(id), data), "not labels")
   expect_refusal(problem_data(y ~ offset(log(0 * a)), data), "finite")
   expect_refusal(

@@ -91,6 +91,12 @@ test_that("the Rayleigh quotient of a wide sparse matrix is that of its copy", {
   expect_equal(rayleigh_quotient(wide$sparse), rayleigh_quotient(wide$dense))
 })
 
+test_that("the response may be a Matrix with one column", {
+  x <- Matrix::Matrix(sparse_data()$x[, 4:12], sparse = TRUE)
+  y <- x %*% 1:9
+  expect_identical(problem_matrix(x, y)$source$y, as.vector(y))
+})
+
 test_that("new data takes the storage of the training data", {
   data <- sparse_data()
   problems <- both_storages(data$x, data$y)
@@ -108,7 +114,7 @@ test_that("new data takes the storage of the training data", {
   }
 })
 
-test_that("a matrix too large to expand runs, and one past a limit is refused", {
+test_that("a matrix too large to expand runs, up to the limits", {
   rows <- 40000
   x <- Matrix::sparseMatrix(1:rows, 1 + 1:rows %% 10000, x = 1)
   problem <- problem_matrix(x, sin(1:rows))

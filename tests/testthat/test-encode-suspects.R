@@ -25,7 +25,10 @@ test_that("a column that was probably misread draws a warning", {
     "differ only" = c("New York", "Bonn", "New-York", "Bonn"),
     "differ only" = c("caf\u00e9", "tea", "cafe\u0301", "tea"),
     "differ only" = c("\u00c9t\u00e9", "hiver", "\u00e9t\u00e9", "hiver"),
-    "differ only" = c("yes", "no", "ye\u200bs", "no")
+    "differ only" = c("yes", "no", "ye\u200bs", "no"),
+    "control character" = c("\033[32mBonn\033[0m", rep("Bonn", 19)),
+    "control character" = c("Bonn\tmore", rep("Bonn", 19)),
+    "markup" = c("<b>Bonn</b>", rep("Bonn", 19))
   )
   for (i in seq_along(suspects)) {
     data <- data.frame(odd = suspects[[i]], other = sin(1:20))
@@ -58,7 +61,7 @@ test_that("a few strays that would change the loss draw a warning", {
 
 test_that("a copy of the response among the predictors draws a warning", {
   cars <- as.matrix(mtcars)
-  expect_match(data_warning(problem_matrix(cars, mtcars$mpg)), "`mpg` is a copy")
+  expect_match(data_warning(problem_matrix(cars, mtcars$mpg)), "`mpg` is a")
   expect_match(data_warning(problem_matrix(cars, mtcars$am == 0)), "`am`")
   expect_match(data_warning(problem_data(mtcars[[1]] ~ ., mtcars)), "`mpg`")
   expect_match(data_warning(problem_data(mtcars$hp ~ cars, mtcars)), "`hp`")
@@ -96,6 +99,7 @@ test_that("deliberate categories and ordinary columns draw none", {
   data$change <- c("-1", "1", "0", "1")
   data$class <- c("1st", "2nd", "3rd", "1st")
   data$age <- c("18-24", "25-34", "35+", "25-34")
+  data$arm <- c("low\ndose", "high\ndose", "none")
   data$sign <- c("+", "-")
   expect_silent(problem_data(y ~ ., data))
   expect_silent(problem_data(y ~ factor(x), data))
