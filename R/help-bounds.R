@@ -5,6 +5,11 @@
 #' counterexample, and an `unproved` one has no complete proof. A name that ends
 #' in `_repaired` is this package's correction of the printed statement.
 #'
+#' A status is about the formula exactly as it is evaluated here. Each printed
+#' theorem also has its standing in [stability_audit()], which tells a wrong
+#' constant from a wrong rate. Names that begin `zhang2021_` have the numbers of
+#' the preprint, and `zhang2022_` those of the published version.
+#'
 #' @section Notation:
 #' `T` is the step, `a_t` the step size at update `t`, `mu` the weight decay,
 #' and `P_T(q)` the product of `1 + q / t` over `t <= T`, which grows as `T^q`.
@@ -24,7 +29,7 @@
 #' | `rho` | the Lipschitz constant of the Hessian |
 #' | `R` | the largest norm of a row |
 #' | `xi` | the best constant of Definition 8; `NA` unless Theorem 3 needs it |
-#' | `zeta` | the curvature in Theorems 7 and 8; `NA` unless steps are `b / t` |
+#' | `zeta` | the on-average bounds' curvature; `NA` unless steps are `b / t` |
 #'
 #' A loss that is not Lipschitz everywhere, such as the squared loss, takes its
 #' `L` over a ball that the iterates provably never leave. Unless `radius` or
@@ -60,6 +65,7 @@ bounds_section <- function() {
   describe <- function(bound, name) {
     c(
       sprintf("**`%s`** (%s bound, %s)", name, bound$side, bound$status), "",
+      sub(name, "This result", describe_theorems(name), fixed = TRUE),
       describe_entry(bound)
     )
   }
@@ -75,7 +81,7 @@ describe_entry <- function(entry) {
   needs <- vapply(hypothesis_table()[entry$needs], `[[`, "", "says")
   covers <- if (length(entry$covers)) toString(entry$covers) else "nothing more"
   gsub("\\s+", " ", c(
-    entry$statement, "",
+    with_published(entry$statement), "",
     paste0("*Needs* ", paste(needs, collapse = "; "), "."),
     paste0("*Covers* ", covers, "."), ""
   ))

@@ -4,6 +4,10 @@ nonconvex_statements <- function() {
   permuted <- function(name, problem, n, steps) {
     theorem_case(name, problem, n, steps, sampling = "permutation")
   }
+  published_case <- function(name, problem, n, steps) {
+    problem$label <- paste("as published;", problem$label)
+    theorem_case(name, problem, n, steps, version = 2022)
+  }
   list(
     "Claim 1" = statement(
       "The sum needs time to build up: the claim is true from about
@@ -48,7 +52,8 @@ nonconvex_statements <- function() {
     "Theorem 6" = statement(
       "It rests on Lemma 5, and the rate is wrong, with log(n) or without.
        2 L^2 (P_T(a) - 1) / (beta n) is a bound.",
-      theorem_case("theorem_6", problem_worst_case(1), n = 1000, steps = 1001)
+      theorem_case("theorem_6", problem_worst_case(1), n = 1000, steps = 1001),
+      published_case("theorem_5", problem_worst_case(1), n = 30, steps = 31)
     ),
     "Lemma 6" = statement(
       "zeta is defined only up to hidden factors, and is taken to be beta. Item
@@ -70,7 +75,8 @@ nonconvex_statements <- function() {
       "With zeta = beta it fails for the printed b < 1, and its rate fails on a
        rounded problem_box(). Under the stricter limit on b of Lemma 6 it is
        unproved at a fixed beta. The repair is that of Theorem 7.",
-      theorem_case("theorem_8", problem_cosine(80, 0.5), n = 200, steps = 201)
+      theorem_case("theorem_8", problem_cosine(80, 0.5), n = 200, steps = 201),
+      published_case("theorem_6", problem_cosine(80, 0.5), n = 50, steps = 51)
     ),
     "Theorem 9" = statement(
       "Holds: it asks only that some a will do, and 0.5 does. Others can fail.

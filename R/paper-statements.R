@@ -61,6 +61,28 @@ bound_statement <- function(bounds) {
   )]
 }
 
+# Sentences on the paper's theorems among `bounds`: their other number, and
+# their standing. A repair gets one only if its theorem's is needed and absent.
+describe_theorems <- function(bounds) {
+  bounds <- unique(as.character(bounds))
+  names <- bound_statement(bounds)
+  other <- ifelse(
+    startsWith(bounds, "zhang2022"),
+    sprintf(" (%s in 2021, without its log(n))", names),
+    substring(with_published(paste(names)), nchar(names) + 1)
+  )
+  standing <- statement_standing(names)
+  # Its bound takes any `a`, where the theorem asks only that one will do.
+  standing[names %in% "Theorem 9"] <- "holds for a suitable a"
+  repaired <- bound_statement(sub("_repaired$", "", bounds))
+  repaired[repaired %in% names] <- NA
+  both <- with_published(paste(repaired))
+  c(
+    sprintf("%s%s %s.", bounds, other, standing)[!is.na(names)],
+    sprintf("%s repairs %s.", bounds, both)[which(both != repaired)]
+  )
+}
+
 # Roxygen calls this, for the glossary.
 statements_section <- function() {
   names <- rownames(paper_statements)

@@ -59,7 +59,7 @@ plot_bounds <- function(x, measures, call) {
     ggplot2::labs(x = "Steps", y = NULL, caption = wrap_caption(c(
       if (nrow(simulated)) "Black points are simulated, with 95% intervals.",
       if (nrow(exact)) "The thin black line is exact.",
-      drawn$caption, chosen$caption
+      drawn$caption, describe_theorems(drawn$rows$bound), chosen$caption
     ))) +
     theme_sgd()
 }

@@ -1,9 +1,7 @@
 #' @export
 print.sgd_audit <- function(x, ...) {
-  is_whole <- all(first_audit_names %in% names(x)) &&
-    all(x$statement %in% rownames(paper_statements))
-  if (nrow(x) == 0 || !is_whole) {
-    return(NextMethod())
+  if (!has_audit_layout(x)) {
+    return(print_plainly(x, ...))
   }
   rows <- as.data.frame(x)
   standing <- factor(statement_standing(rows$statement), standings)
@@ -22,12 +20,19 @@ print.sgd_audit <- function(x, ...) {
     "", lines[[1]], unlist(sections), "",
     wrap_line(
       "Standard errors are in brackets; other values are exact. The case and
-       quantity columns say what was tried, and vignette(\"audit\") has the
-       proofs. A dash marks what is not in the published main text."
+       quantity columns say what was tried, and ?stability_audit explains the
+       rest. A dash marks what is not in the published main text."
     ),
     format_repairs(rows[rows$verdict %in% "violated", ])
   ))
   invisible(x)
+}
+
+# Some rows of an audit, in their order, and with just its columns.
+has_audit_layout <- function(x) {
+  at <- match(x$statement, rownames(paper_statements))
+  length(at) > 0 && !anyNA(at) && !is.unsorted(at) &&
+    setequal(setdiff(names(x), c("published", "severity")), first_audit_names)
 }
 
 audit_titles <- c(

@@ -22,6 +22,7 @@ print.sgd_bounds <- function(x, ..., digits = NULL) {
       split(applying, factor(applying$measure, unique(applying$measure))),
       format_applying_bounds, figures, digits
     )),
+    format_theorem_names(applying$bound),
     format_failed_bounds(last[!last$applies, ]),
     format_missing_exact(last),
     format_violations(rows)
@@ -84,6 +85,11 @@ format_violations <- function(rows) {
     if (length(violated)) paste("Violated in some row:", list_bounds(violated)),
     "Only a proved bound is a guarantee. as.data.frame() shows every row."
   )))
+}
+
+format_theorem_names <- function(bounds) {
+  lines <- describe_theorems(bounds)
+  if (length(lines)) c("", wrap_line(lines))
 }
 
 # Writes the prefix that neighbours share once: "zhang2021_theorem_4, _9".

@@ -3,7 +3,7 @@ print.sgd_rates <- function(x, ...) {
   keys <- setdiff(setting_names, "n")
   is_whole <- identical(names(x), c(keys, "measure", rate_names))
   if (nrow(x) == 0 || !is_whole || anyNA(x$measure)) {
-    return(NextMethod())
+    return(print_plainly(x, ...))
   }
   rows <- as.data.frame(x)
   # The columns that printing a result expects, and that a rate has no use for.

@@ -2,7 +2,7 @@
 bound_table <- function() {
   c(
     general_bounds, momentum_bounds, predicted_bounds, convex_theorems,
-    nonconvex_theorems
+    nonconvex_theorems, published_theorems, box_bounds
   )
 }
 

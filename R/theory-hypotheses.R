@@ -22,6 +22,18 @@ problem_hypotheses <- list(
   strongly_convex_construction = on_construction("strongly_convex"),
   nonconvex_construction = on_construction(c("nonconvex", "exponential")),
   worst_case_construction = on_construction("worst_case"),
+  box_problem = hypothesis(
+    "`problem_box()`",
+    function(x) !is.na(x$box_d),
+    "it is only about problem_box()",
+    essential = TRUE
+  ),
+  roomy_box = hypothesis(
+    "a `d` and an `n` for which it is positive",
+    function(x) box_gap(x) > 0,
+    "its formula is not positive for this d, n and T",
+    essential = TRUE
+  ),
   quadratic = hypothesis(
     "a quadratic problem",
     function(x) !is.na(x$gap_norm),
@@ -112,9 +124,12 @@ loss_hypotheses <- list(
     "the loss does not stay between 0 and 1"
   ),
   curved_margin = hypothesis(
-    "the squared loss, or the logistic loss with a finite `radius`",
+    "the squared loss, or the logistic or Poisson loss with a finite `radius`",
     function(x) x$margin_curvature > 0,
-    "it needs the squared loss, or the logistic loss within a modest radius",
+    paste(
+      "it needs the squared loss, or the logistic or Poisson loss within a",
+      "modest radius"
+    ),
     essential = TRUE
   )
 )

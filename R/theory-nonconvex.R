@@ -98,8 +98,8 @@ nonconvex_theorems <- list(
   zhang2021_theorem_8 = list(
     side = "upper", status = "refuted",
     statement = "`average_stability` is at most `16 log(n)` times the bound of
-      Theorem 7, again with `zeta = beta`. Under Theorem 7's stricter limit on
-      `b` no counterexample is known, and no proof.",
+      Theorem 7, again with `zeta = beta`. Under that theorem's stricter limit
+      on `b`, and at a fixed `beta`, there is no counterexample and no proof.",
     covers = character(),
     needs = c(
       "random_datasets", "inverse_step", "with_replacement", "smooth",
@@ -123,8 +123,9 @@ nonconvex_theorems <- list(
   zhang2021_theorem_9 = list(
     side = "lower", status = "unproved",
     statement = "`stability >= exp(a T / 2) / n^2` for the step
-      `a / (0.99 beta)`. The paper does not say for which `a`. With `beta = 1`,
-      `n = 2` and `T = 3` it holds at `a = 0.5`, and fails at 0.1 and at 3.",
+      `a / (0.99 beta)`. The theorem asks only that some `a` will do, and 0.5
+      does at `beta = 1`. This row takes any `a`, for which it is unproved: at
+      `n = 2` and `T = 3` it fails for 0.1 and for 3.",
     covers = character(),
     needs = c("nonconvex_construction", "constant_step", "past_one_epoch"),
     stability = function(x) exp(construction_a(x) * x$t / 2 - 2 * log(x$n))

@@ -1,7 +1,12 @@
 skip_if_not_installed("withr")
 
+# The bound of the box needs more rows and columns than the sweep ever draws.
+box <- sgd_stability(
+  problem_box(100),
+  n = 300, steps = 40, replicates = 50, seed = 1
+)
 comparisons <- unlist(
-  lapply(sweep_results(1:250), result_comparisons, call = NULL),
+  lapply(c(sweep_results(1:250), list(box)), result_comparisons, call = NULL),
   recursive = FALSE
 )
 
