@@ -1,33 +1,12 @@
-# The problems that Table 1 is tested on. `limit` has the exponents of T and n
-# in the closed form for their stability.
-table_studies <- function(a) {
-  study <- function(problem, limit, sampling = "uniform", measure = "stability",
-                    step_size = NULL) {
-    as.list(environment())
-  }
-  sigmoid <- problem_gaussian(d = 5, loss = "sigmoid")
-  list(
-    strongly_convex = study(problem_strongly_convex(), c(0, -1)),
-    convex = study(problem_convex(), c(1, -1)),
-    nonconvex = study(problem_nonconvex(a), c(a / 0.99, -1)),
-    worst_case = study(
-      problem_worst_case(a), c(a / (1 + a), -1), "permutation"
-    ),
-    sigmoid = study(
-      sigmoid, c(NA, NA), "permutation", "average_stability",
-      step_size = schedule_inverse(a / sigmoid$constants$smoothness)
-    )
-  )
-}
-
-# Table 1 of Zhang et al. (2021), a column at a time.
-table_entries <- function(a, zeta_b) {
+# Table 1 of Zhang et al. (2021), a column at a time. On the box zeta is beta,
+# so zeta b is a.
+table_entries <- function(a) {
   entry <- function(loss_class, side, source, bound, claimed,
                     study = loss_class, note = NA_character_) {
     c(as.list(environment()), exponents("claimed", claimed))
   }
-  hidden_zeta <- "The papers define zeta only up to hidden factors; this takes
-    the zeta of stability_bounds()."
+  box_caveat <- "The box has zeta b = a. Its loss is unbounded and its Hessian
+    is not Lipschitz, so only the rates are compared."
   entries <- list(
     entry("strongly_convex", "upper", "hardt2016", "1/n", c(0, -1)),
     entry("strongly_convex", "lower", "zhang2021", "1/n", c(0, -1)),
@@ -49,16 +28,26 @@ table_entries <- function(a, zeta_b) {
     ),
     entry(
       "nonconvex_average", "upper", "kuzborskij2018", "T^(zb/(1+zb))/n",
-      c(zeta_b / (1 + zeta_b), -1), "sigmoid", hidden_zeta
+      c(a / (1 + a), -1), "box", box_caveat
     ),
     entry(
       "nonconvex_average", "upper", "zhang2021", "T^(zb)/n^(1+zb)",
-      c(zeta_b, -1 - zeta_b), "sigmoid", hidden_zeta
+      c(a, -1 - a), "box",
+      c(box_caveat, "The rate is that of Theorem 8. Its failure rests on the
+        limit, and is proved for the box with rounded corners.")
     ),
-    entry("nonconvex_average", "lower", NA, "open", c(NA, NA), NA)
+    entry(
+      "nonconvex_average", "lower", "sgdstability", "T^(zb/(1+2zb))/n",
+      c(a / (1 + 2 * a), -1), "box",
+      "Open in the paper. With zeta b = a this is T^(a/(1+2a))/n, the limit of
+       the box. That is proved, though not refereed: from below, and to within
+       log(T) from above."
+    )
   )
   lapply(entries, function(entry) {
-    entry$note <- gsub("\\s+", " ", entry$note)
+    if (!anyNA(entry$note)) {
+      entry$note <- with_published(squish(paste(entry$note, collapse = " ")))
+    }
     entry
   })
 }

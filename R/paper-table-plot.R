@@ -1,15 +1,21 @@
-#' Plot the exponents of Table 1
+#' Plot the simulations of Table 1
 #'
-#' Draws each entry of a [stability_table()] result: its claimed exponents, the
-#' fitted ones, and those in the limit. `autoplot()` returns the ggplot, and
-#' `plot()` draws it.
+#' Draws a panel for each entry of a [stability_table()] result, in the paper's
+#' layout: the simulated cells on log axes, and dashed lines with the claimed
+#' rate. `autoplot()` returns the ggplot, and `plot()` draws it. The whole table
+#' is best drawn about 7 inches square.
 #'
-#' @param x,object A result of [stability_table()].
+#' A rate has no constant, so the lines start from the cell with the fewest
+#' steps and rows. Their slope shows the claimed exponent of `T`, and their
+#' spacing that of `n`. An entry with no cells, as in a table saved by release
+#' 0.1.0, shows its fitted rate as lines instead, relative to that cell.
+#'
+#' @param x,object A result of [stability_table()], or some of its rows.
 #' @param ... Must be empty.
 #' @inherit plot.sgd_stability return
 #' @export
 #' @examplesIf rlang::is_installed("ggplot2")
-#' plot(stability_table(n = c(10, 40), steps = c(100, 400), seed = 1))
+#' plot(stability_table(replicates = 100, seed = 1))
 plot.sgd_table <- function(x, ...) {
   check_dots_empty()
   draw_plot(plot_table(x, current_env()))
@@ -25,62 +31,99 @@ autoplot.sgd_table <- function(object, ...) { # nolint: object_name_linter.
 plot_table <- function(x, call) {
   check_ggplot2(call)
   check_columns(x, table_names, call)
-  if (nrow(x) == 0) {
-    stop_sgd("result", "The table has no rows.", call = call)
+  if (!has_table_layout(x) || all(is.na(x$claimed_t))) {
+    stop_sgd(
+      "result", "{.arg x} must hold some entries of one table, each once.",
+      call = call
+    )
   }
-  points <- table_points(as.data.frame(x))
-  shapes <- c(claimed = 4, fitted = 16, limit = 1)
-  colours <- c(sgd_colours[["vermilion"]], sgd_colours[["blue"]], "grey20")
-  ggplot2::ggplot(points, ggplot2::aes(
-    .data$value, .data$entry,
-    colour = .data$kind, shape = .data$kind, size = .data$kind
-  )) +
-    ggplot2::geom_linerange(
-      ggplot2::aes(
-        y = .data$entry,
-        xmin = .data$value - .data$margin, xmax = .data$value + .data$margin
-      ),
-      colour = sgd_colours[["blue"]], inherit.aes = FALSE, na.rm = TRUE
+  panels <- table_panels(x)
+  points <- do.call(rbind, lapply(which(!is.na(panels$claimed_t)), function(i) {
+    data.frame(panel = i, entry_points(panels[i, ], attr(x, "cells")))
+  }))
+  points$panel <- factor(points$panel, seq_len(nrow(panels)))
+  points$n <- factor(points$n)
+  simulated <- points[points$is_simulated, ]
+  # A panel has a few neighbouring n, which one ramp would hardly tell apart.
+  colours <- rep_len(c(sgd_colours, "black"), nlevels(points$n))
+
+  ggplot2::ggplot(points, ggplot2::aes(.data$step, colour = .data$n)) +
+    ggplot2::geom_line(ggplot2::aes(y = .data$claimed), linetype = "22") +
+    ggplot2::geom_line(ggplot2::aes(y = .data$estimate), linewidth = 0.2) +
+    ggplot2::geom_point(ggplot2::aes(y = .data$estimate), simulated, size = 1) +
+    ggplot2::facet_wrap(
+      ~panel,
+      ncol = length(unique(x$loss_class)), scales = "free", drop = FALSE,
+      labeller = function(at) panel_titles(panels[as.integer(at$panel), ])
     ) +
-    ggplot2::geom_point(stroke = 0.7, na.rm = TRUE) +
-    ggplot2::facet_grid(
-      loss_class ~ exponent,
-      scales = "free", space = "free_y"
-    ) +
+    scale_axis_sgd("x", TRUE, breaks = spread_steps(points$step)) +
+    scale_axis_sgd("y", TRUE, n.breaks = 4) +
     ggplot2::scale_colour_manual(values = colours) +
-    ggplot2::scale_shape_manual(values = shapes) +
-    ggplot2::scale_size_manual(values = c(3.2, 1.8, 4.4)) +
-    ggplot2::scale_x_continuous(expand = ggplot2::expansion(0.08)) +
+    ggplot2::guides(colour = ggplot2::guide_legend(nrow = 1)) +
     ggplot2::labs(
-      title = "Table 1: claimed and measured rates", x = NULL, y = NULL,
-      colour = NULL, shape = NULL, size = NULL,
+      title = "Table 1: simulated stability, and the claimed rates (dashed)",
+      x = "steps, T", y = "stability", colour = "n",
       caption = wrap_caption(c(
-        table_key,
-        "Bars of two standard errors are often hidden by the points."
+        source_key(x$source), limit_key,
+        if (!all(points$is_simulated)) {
+          "Solid lines with no points are fitted rates, starting from 1."
+        }
       ))
     ) +
     theme_sgd() +
-    ggplot2::theme(strip.text.y = ggplot2::element_text(angle = 0, hjust = 0))
+    ggplot2::theme(
+      axis.text = ggplot2::element_text(size = ggplot2::rel(0.7)),
+      strip.clip = "off",
+      panel.border = ggplot2::element_blank(),
+      strip.text = ggplot2::element_text(
+        size = ggplot2::rel(0.72), hjust = 0,
+        margin = ggplot2::margin(1, 0, 1, 0)
+      )
+    )
 }
 
-# A row for each entry, exponent and kind of value.
-table_points <- function(rows) {
-  marks <- ifelse(is.na(rows$source), "", source_marks[rows$source])
-  entry <- paste0(trimws(paste(rows$side, marks)), ": ", rows$verdict)
-  titles <- sub(" (convex|avg)", "\n\\1", loss_class_titles)
-  panels <- c(t = "Exponent of T", n = "Exponent of n")
-  entry <- factor(entry, rev(unique(entry[order(rows$side != "upper")])))
-  pieces <- Map(
-    function(kind, axis) {
-      error <- if (kind == "fitted") rows[[paste0("std_error_", axis)]] else NA
-      data.frame(
-        loss_class = factor(titles[rows$loss_class], titles),
-        entry = entry, kind = kind, exponent = factor(panels[[axis]], panels),
-        value = rows[[paste0(kind, "_", axis)]], margin = 2 * error,
-        row.names = NULL
-      )
-    },
-    rep(c("claimed", "fitted", "limit"), 2), rep(names(panels), each = 3)
+# Breaks at up to three of the steps that a panel shows.
+spread_steps <- function(steps) {
+  function(limits) {
+    shown <- sort(unique(steps[steps >= limits[[1]] & steps <= limits[[2]]]))
+    shown[unique(floor(seq(1, length(shown), length.out = 3)))]
+  }
+}
+
+# A row for each place in the layout, blank ones included, line by line.
+table_panels <- function(x) {
+  is_used <- rownames(table_columns) %in% x$loss_class
+  do.call(rbind, lapply(table_bands(x), function(band) band[is_used, ]))
+}
+
+entry_points <- function(entry, cells) {
+  points <- cells[cells$problem == entry$problem, c("step", "n", "estimate")]
+  is_simulated <- NROW(points) > 0
+  if (!is_simulated) {
+    points <- expand.grid(step = c(100, 1600), n = c(10, 80))
+  }
+  relative <- function(p, q) {
+    (points$step / points$step[[1]])^p * (points$n / points$n[[1]])^q
+  }
+  points$estimate <- points$estimate %||%
+    relative(entry$fitted_t, entry$fitted_n)
+  claimed <- points$estimate[[1]] * relative(entry$claimed_t, entry$claimed_n)
+  data.frame(points, claimed, is_simulated, row.names = NULL)
+}
+
+# Three lines above each panel: the class of loss, the formula and the verdict.
+panel_titles <- function(rows) {
+  formulas <- gsub("2z", "2*z", gsub("zb", "zeta*b", brace_powers(rows$bound)))
+  orders <- sprintf(
+    "%s(%s)~'%s'", c(upper = "O", lower = "Omega")[rows$side], formulas,
+    source_marks(rows$source)
   )
-  do.call(rbind, unname(pieces))
+  lines <- list(
+    sprintf("bold('%s')", table_columns[rows$loss_class, "title"]),
+    orders,
+    sprintf("italic('%s')", describe_verdicts(rows))
+  )
+  lapply(lines, function(line) {
+    lapply(replace(line, is.na(rows$source), "''"), str2expression)
+  })
 }

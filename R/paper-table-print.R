@@ -1,57 +1,39 @@
-loss_class_titles <- c(
-  strongly_convex = "Strongly convex", convex = "Convex",
-  nonconvex = "Non-convex", nonconvex_average = "Non-convex, avg."
-)
-
-source_marks <- c(hardt2016 = "[H]", kuzborskij2018 = "[K]", zhang2021 = "*")
-table_key <- "[H] Hardt et al. (2016), [K] Kuzborskij and Lampert (2018),
-  * Zhang et al. (2021)."
-
 #' @export
 print.sgd_table <- function(x, ...) {
-  if (nrow(x) == 0 || !all(table_names %in% names(x))) {
-    return(NextMethod())
+  is_own <- all(names(x) %in% c(table_names, "rests_on")) &&
+    !is.unsorted(match(x$loss_class, rownames(table_columns)), na.rm = TRUE)
+  if (!is_own || !has_table_layout(x)) {
+    return(print_plainly(x, ...))
   }
-  rows <- as.data.frame(x)
-  # A band is one line of the paper's table. Some columns have two upper bounds.
-  rank <- stats::ave(
-    seq_len(nrow(rows)), rows$side, rows$loss_class,
-    FUN = seq_along
-  )
-  bands <- split(rows, list(rank, rows$side != "upper"), drop = TRUE)
   cells <- rbind(
-    c("Step", "a/beta", "a/beta", "a/(beta t)", "b/t"),
-    c("Loss", loss_class_titles),
-    do.call(rbind, lapply(bands, format_band))
+    c("Step", table_columns$step), c("Loss", table_columns$title),
+    do.call(rbind, lapply(table_bands(x), band_as_text))
   )
   writeLines(c(
-    "<sgd_table> Table 1 of Zhang et al. (2021), with exponents of (T, n)", "",
+    "<sgd_table> Table 1 of Zhang et al., with exponents of (T, n)", "",
     format_cells(cells), "",
     wrap_line(paste(
-      table_key, "z is zeta. 'exact' is the fit to exact values on the same
-      grid. Caveats are in the note column."
+      source_key(x$source), "z is zeta. 'exact' is the fit to exact values on
+      the same grid.", limit_key, "Caveats are in the note column."
     ))
   ))
   invisible(x)
 }
 
-format_band <- function(rows) {
-  side <- c(upper = "Upper", lower = "Lower")[[rows$side[[1]]]]
-  rows <- rows[match(names(loss_class_titles), rows$loss_class), ]
+band_as_text <- function(rows) {
   pair <- function(prefix, digits = 2) {
     values <- rows[paste0(prefix, c("_t", "_n"))]
-    # Adding 0 turns the -0 that rounding leaves into 0.
-    text <- lapply(values, function(x) {
-      sprintf("%.*f", digits, round(x, digits) + 0)
-    })
+    text <- lapply(values, format_decimals, digits)
     ifelse(is.na(values[[1]]), "", paste0(text[[1]], ", ", text[[2]]))
   }
-  order <- paste(rows$bound, source_marks[rows$source])
+  errors <- c("std_error_t", "std_error_n")
+  rows[errors] <- ceiling(rows[errors] * 1000) / 1000
+  order <- paste(rows$bound, source_marks(rows$source))
   cells <- rbind(
     "", ifelse(is.na(rows$source), "", order),
-    pair("claimed"), pair("fitted"), pair("std_error", 4), pair("exact"),
-    pair("limit"), ifelse(is.na(rows$verdict), "", rows$verdict)
+    pair("claimed"), pair("fitted"), pair("std_error", 3), pair("exact"),
+    pair("limit"), describe_verdicts(rows)
   )
   labels <- c("claimed", "fitted", "+-", "exact", "limit", "verdict")
-  cbind(c("", side, labels), cells)
+  cbind(c("", side_titles[[rows$side[[1]]]], labels), cells)
 }

@@ -3,14 +3,14 @@
 \name{plot.sgd_table}
 \alias{plot.sgd_table}
 \alias{autoplot.sgd_table}
-\title{Plot the exponents of Table 1}
+\title{Plot the simulations of Table 1}
 \usage{
 \method{plot}{sgd_table}(x, ...)
 
 autoplot.sgd_table(object, ...)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=stability_table]{stability_table()}}.}
+\item{x, object}{A result of \code{\link[=stability_table]{stability_table()}}, or some of its rows.}
 
 \item{...}{Must be empty.}
 }
@@ -18,12 +18,19 @@ autoplot.sgd_table(object, ...)
 A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
-Draws each entry of a \code{\link[=stability_table]{stability_table()}} result: its claimed exponents, the
-fitted ones, and those in the limit. \code{autoplot()} returns the ggplot, and
-\code{plot()} draws it.
+Draws a panel for each entry of a \code{\link[=stability_table]{stability_table()}} result, in the paper's
+layout: the simulated cells on log axes, and dashed lines with the claimed
+rate. \code{autoplot()} returns the ggplot, and \code{plot()} draws it. The whole table
+is best drawn about 7 inches square.
+}
+\details{
+A rate has no constant, so the lines start from the cell with the fewest
+steps and rows. Their slope shows the claimed exponent of \code{T}, and their
+spacing that of \code{n}. An entry with no cells, as in a table saved by release
+0.1.0, shows its fitted rate as lines instead, relative to that cell.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-plot(stability_table(n = c(10, 40), steps = c(100, 400), seed = 1))
+plot(stability_table(replicates = 100, seed = 1))
 \dontshow{\}) # examplesIf}
 }

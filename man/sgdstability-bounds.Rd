@@ -9,6 +9,12 @@ true under the hypotheses listed with it, a \code{refuted} one has a
 counterexample, and an \code{unproved} one has no complete proof. A name that ends
 in \verb{_repaired} is this package's correction of the printed statement.
 }
+\details{
+A status is about the formula exactly as it is evaluated here. Each printed
+theorem also has its standing in \code{\link[=stability_audit]{stability_audit()}}, which tells a wrong
+constant from a wrong rate. Names that begin \code{zhang2021_} have the numbers of
+the preprint, and \code{zhang2022_} those of the published version.
+}
 \section{Notation}{
 
 \code{T} is the step, \code{a_t} the step size at update \code{t}, \code{mu} the weight decay,
@@ -27,7 +33,7 @@ held-out ones included. They are \code{Inf} where none is known.\tabular{ll}{
    \code{rho} \tab the Lipschitz constant of the Hessian \cr
    \code{R} \tab the largest norm of a row \cr
    \code{xi} \tab the best constant of Definition 8; \code{NA} unless Theorem 3 needs it \cr
-   \code{zeta} \tab the curvature in Theorems 7 and 8; \code{NA} unless steps are \code{b / t} \cr
+   \code{zeta} \tab the on-average bounds' curvature; \code{NA} unless steps are \code{b / t} \cr
 }
 
 
@@ -104,6 +110,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{zhang2021_theorem_1}} (lower bound, refuted)
 
+This result holds once corrected.
 \verb{stability >= L sum(a_t) / (2 n)}. The construction's own \code{L} is \code{1 + sqrt(2)}, and its stability is this value with \code{L = 1}.
 
 \emph{Needs} \code{problem_convex()}.
@@ -125,6 +132,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{zhang2021_theorem_2}} (lower bound, proved)
 
+This result holds.
 \code{divergence} and \code{stability} are at least \verb{1 / (16 gamma n)}. The paper takes \code{gamma = beta / 2}, for which one step is enough.
 
 \emph{Needs} \code{problem_strongly_convex()}; a constant step; a step of \verb{1 / (2 beta)}; \verb{(1 - gamma / (2 beta))^T <= 7 / 8}.
@@ -132,20 +140,22 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{zhang2021_theorem_3}} (upper bound, proved)
 
+This result holds.
 \verb{average_stability <= 16 L^2 R^2 / (xi gamma n)}, with \code{L}, \code{beta} and \code{gamma} taken in the margin. No loss has bounded slope and positive curvature on the whole line, so they are taken over the margins that SGD can reach. The last step limit is the repair's, from which this bound follows.
 
-\emph{Needs} random datasets; the squared loss, or the logistic loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{mu / (2 beta^2 R^2)}; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
+\emph{Needs} random datasets; the squared loss, or the logistic or Poisson loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{mu / (2 beta^2 R^2)}; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
 \emph{Covers} weight decay, projection, an offset, a baseline start.
 
 \strong{\code{zhang2021_theorem_3_repaired}} (upper bound, proved)
 
 \verb{divergence <= 4 L R / ((mu + gamma xi) n)}, and \code{stability} is at most \verb{L R} times that, with the same constants in the margin, a usable step and any \code{mu}. It is level in \code{T} if \code{L} is: give a finite \code{radius}.
 
-\emph{Needs} random datasets; the squared loss, or the logistic loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
+\emph{Needs} random datasets; the squared loss, or the logistic or Poisson loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
 \emph{Covers} weight decay, projection, an offset, a baseline start.
 
 \strong{\code{zhang2021_theorem_4}} (lower bound, proved)
 
+This result holds.
 \verb{stability >= T^a / (6 n^(1 + a))} for steps \verb{a / (0.99 beta t)}. The paper leaves \code{beta} free, and the bound can fail when it is large.
 
 \emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; steps from \code{schedule_inverse()}; \code{a < 0.1}; \code{beta <= a / 0.99}; \code{T > n}.
@@ -160,6 +170,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{zhang2021_theorem_5}} (upper bound, refuted)
 
+This result (2021 only) fails in its rate.
 \verb{stability <= 2 L^2 T^a / n^(1 + a)} for steps \verb{a / (beta t)}. The proof leaves out the jump at the first hit, and \code{\link[=problem_worst_case]{problem_worst_case()}} exceeds the bound by a growing factor.
 
 \emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; \code{T > n}.
@@ -167,6 +178,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{zhang2021_theorem_5_repaired}} (upper bound, proved)
 
+This result repairs Theorem 5 (2021 only).
 \verb{divergence <= 2 L (P_T(a) - 1) / (beta n)}.
 
 \emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; steps of at most \code{2 / mu}.
@@ -174,6 +186,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{zhang2021_theorem_6}} (upper bound, refuted)
 
+This result (Theorem 5 in 2022) fails in its rate.
 \verb{stability <= 16 log(n) L^2 T^a / n^(1 + a)} for steps \verb{a / (beta t)}. \code{\link[=problem_worst_case]{problem_worst_case()}} exceeds it at \code{a = 1}, \code{n = 1000} and \code{T = 1001}; for a small \code{a} that takes a huge \code{n}.
 
 \emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; \code{T > n}.
@@ -181,6 +194,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{zhang2021_theorem_6_repaired}} (upper bound, proved)
 
+This result repairs Theorem 6 (Theorem 5 in 2022).
 \verb{divergence <= 2 L (P_T(a) - 1) / (beta n)}.
 
 \emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; steps of at most \code{2 / mu}.
@@ -188,6 +202,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{zhang2021_theorem_7}} (upper bound, refuted)
 
+This result (2021 only) fails in its rate.
 \verb{average_stability <= L^2 T^(zeta b) / (zeta n^(1 + zeta b))} for steps \code{b / t}. The paper defines \code{zeta} only up to hidden factors, so this takes \code{zeta = beta}.
 
 \emph{Needs} random datasets; steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \verb{min(2 / beta, 1 / (8 (beta log T)^2))}; \code{T > n}.
@@ -195,6 +210,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{zhang2021_theorem_7_repaired}} (upper bound, proved)
 
+This result repairs Theorem 7 (2021 only).
 \verb{divergence <= 2 L (P_T(zeta b) - 1) / (zeta n)}, with \verb{zeta = min(beta, h + rho L b H_\{T-1\})}. Here \code{h} bounds the Hessian at \code{w = 0}, and \code{H} is the harmonic number. This \code{zeta} is not the paper's.
 
 \emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \code{2 / mu}.
@@ -202,30 +218,57 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{zhang2021_theorem_8}} (upper bound, refuted)
 
-\code{average_stability} is at most \verb{16 log(n)} times the bound of Theorem 7, again with \code{zeta = beta}. Under Theorem 7's stricter limit on \code{b} no counterexample is known, and no proof.
+This result (Theorem 6 in 2022) fails in its rate.
+\code{average_stability} is at most \verb{16 log(n)} times the bound of Theorem 7 (2021 only), again with \code{zeta = beta}. Under that theorem's stricter limit on \code{b}, and at a fixed \code{beta}, there is no counterexample and no proof.
 
 \emph{Needs} random datasets; steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; \code{b < 1}; \code{T > n}.
 \emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_8_repaired}} (upper bound, proved)
 
-The repair of Theorem 7, with its \code{zeta} times \code{1 - 1 / n}.
+This result repairs Theorem 8 (Theorem 6 in 2022).
+The repair of Theorem 7 (2021 only), with its \code{zeta} times \code{1 - 1 / n}.
 
 \emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \code{2 / mu}.
 \emph{Covers} weight decay, projection, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{zhang2021_theorem_9}} (lower bound, unproved)
 
-\verb{stability >= exp(a T / 2) / n^2} for the step \verb{a / (0.99 beta)}. The paper does not say for which \code{a}. With \code{beta = 1}, \code{n = 2} and \code{T = 3} it holds at \code{a = 0.5}, and fails at 0.1 and at 3.
+This result (Theorem 7 in 2022) holds for a suitable a.
+\verb{stability >= exp(a T / 2) / n^2} for the step \verb{a / (0.99 beta)}. The theorem asks only that some \code{a} will do, and 0.5 does at \code{beta = 1}. This row takes any \code{a}, for which it is unproved: at \code{n = 2} and \code{T = 3} it fails for 0.1 and for 3.
 
 \emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; a constant step; \code{T > n}.
 \emph{Covers} nothing more.
 
 \strong{\code{zhang2021_theorem_9_repaired}} (lower bound, proved)
 
+This result repairs Theorem 9 (Theorem 7 in 2022).
 \verb{divergence >= ((1 + a / 0.99)^T - 1) / (beta n)}, and \code{stability} is at least half of that. Both are equalities.
 
 \emph{Needs} \code{problem_nonconvex()} or \code{problem_exponential()}; a constant step.
+\emph{Covers} nothing more.
+
+\strong{\code{zhang2022_theorem_5}} (upper bound, refuted)
+
+This result (Theorem 6 in 2021, without its log(n)) fails in its rate.
+\verb{stability <= 16 L^2 T^a / n^(1 + a)} for steps \verb{a / (beta t)}. \code{\link[=problem_worst_case]{problem_worst_case()}} exceeds it at \code{a = 1}, \code{n = 30} and \code{T = 31}.
+
+\emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; \code{T > n}.
+\emph{Covers} nothing more.
+
+\strong{\code{zhang2022_theorem_6}} (upper bound, refuted)
+
+This result (Theorem 8 in 2021, without its log(n)) fails in its rate.
+\code{average_stability} is at most \verb{16 L^2 T^(zeta b) / (zeta n^(1 + zeta b))} for steps \code{b / t}. This takes \code{zeta = beta}.
+
+\emph{Needs} random datasets; steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; \code{b < 1}; \code{T > n}.
+\emph{Covers} nothing more.
+
+\strong{\code{box}} (lower bound, proved)
+
+\code{average_stability} and \code{generalization_gap} are at least \verb{(G - 1) (1 - m q - G sqrt(d) (a / m + q)) / n} for steps \code{a / t}, where \code{G = P_T(a) / P_m(a)}, \code{q = 1 / n + 1 / d}, and \code{m} is the best step up to \code{T}. Without replacement, \code{T} counts only the first epoch.
+
+\emph{Needs} \code{problem_box()}; steps from \code{schedule_inverse()}; a \code{d} and an \code{n} for which it is positive.
 \emph{Covers} nothing more.
 }
 

@@ -17,8 +17,8 @@ stability_table(
 \arguments{
 \item{...}{Must be empty.}
 
-\item{n, steps}{The grid: at least two values of each, with no \code{steps} below
-the largest \code{n}.}
+\item{n, steps}{The grid of the first three columns: at least two values of
+each, with no \code{steps} below the largest \code{n}.}
 
 \item{a}{The scale of the non-convex steps, at most 1. Theorem 4 states
 \code{a < 0.1}, but then a fit can hardly tell \code{n^-1} from \code{n^-(1 + a)}.}
@@ -31,8 +31,8 @@ the largest \code{n}.}
 }
 \value{
 A data frame of class \code{sgd_table}, with a row for each of the ten
-entries. It prints in the paper's layout, and \code{\link[=plot.sgd_table]{plot.sgd_table()}} draws the
-exponents.
+entries. It prints in the paper's layout. \code{\link[=format.sgd_table]{format.sgd_table()}} gives that
+layout for a document, and \code{\link[=plot.sgd_table]{plot.sgd_table()}} draws the simulations.
 \itemize{
 \item \code{loss_class}, \code{side}, \code{source}, \code{bound}: the entry, whose it is, and its
 order as printed.
@@ -40,15 +40,22 @@ order as printed.
 \item \code{claimed_t}, \code{claimed_n}: the printed exponents of \code{T} and \code{n}.
 \item \code{fitted_t}, \code{fitted_n}, \code{std_error_t}, \code{std_error_n}: the fit.
 \item \code{exact_t}, \code{exact_n}: the same fit to exact values, or \code{NA}.
-\item \code{limit_t}, \code{limit_n}: the exponents as \code{T} and \code{n} grow, or \code{NA}. Those of
-the worst-case problem hold for \verb{n <= T <= n^(1 + 1 / a)}.
-\item \code{verdict}, \code{note}: see above, and a caveat.
+\item \code{limit_t}, \code{limit_n}: the exponents as \code{T} and \code{n} grow. Those of the
+worst case hold for \code{T <= n^(1 + 1 / a)}, and those of the box for
+\code{d <= n}, to within \code{log(T)}.
+\item \code{verdict}, \code{note}, \code{rests_on}: see above; \code{note} is a caveat.
 }
+
+\code{attr(x, "cells")} is a data frame of the simulations, with a row for each
+\code{problem}, \code{n} and \code{step}. Its other columns are \code{measure}, \code{sampling}, \code{d},
+\code{estimate}, \code{std_error} and \code{exact}.
 }
 \description{
-Table 1 of Zhang et al. (2021) gives the order \verb{T^p n^q} of upper and lower
-bounds for four classes of loss. This runs SGD on a problem for each entry,
-fits the two exponents, and compares them with those claimed.
+Table 1 of Zhang et al. (2021, and unchanged in 2022) gives the order
+\verb{T^p n^q} of upper and lower bounds for four classes of loss. This runs SGD
+on a problem for each entry, fits the two exponents, and compares them with
+those claimed. The entry that the paper leaves open is filled with the rate
+of \code{\link[=problem_box]{problem_box()}}.
 }
 \details{
 \tabular{lll}{
@@ -57,17 +64,16 @@ fits the two exponents, and compares them with those claimed.
    convex \tab \code{\link[=problem_convex]{problem_convex()}} \tab uniform \cr
    non-convex, upper \tab \code{\link[=problem_worst_case]{problem_worst_case()}} \tab one permutation \cr
    non-convex, lower \tab \code{\link[=problem_nonconvex]{problem_nonconvex()}} \tab uniform \cr
-   on average \tab sigmoid loss on \code{\link[=problem_gaussian]{problem_gaussian()}} \tab one permutation \cr
+   on average \tab \code{\link[=problem_box]{problem_box()}} \tab uniform \cr
 }
 
 
-The last measures \code{average_stability}, with steps \code{b / t} for \code{b = a / beta},
-and the others \code{stability}. The number of steps, not of epochs, is held fixed
-as \code{n} varies.
+The box measures \code{average_stability}, and the others \code{stability}. It has its
+own grid, whatever \code{n} and \code{steps} are: \code{n} from 200 to 800 and \code{T} from 200
+to 1,600, with \verb{d = ceiling(T^(2a / (1 + 2a)))} in each cell.
 
-The fit is least squares of the log estimate on \code{log(T)} and \code{log(n)}. The
-cells of the grid share their random streams, so the standard errors are from
-the delta method across replicates, and not from the residuals.
+The fit is that of \code{\link[=stability_rates]{stability_rates()}}, with each replicate as a batch. The
+number of steps, not of epochs, is held fixed as \code{n} varies.
 }
 \section{Verdicts}{
 
@@ -75,22 +81,27 @@ The claims are about \code{T > n}, so exponents are compared along the two edges
 of that region: \code{p}, for \code{T} growing alone, and \code{p + q}, for \code{T} and \code{n}
 growing together.
 
-The true exponents are taken to be those in the limit, provided that the fit
-is within 5 standard errors of the exact slopes on the grid. Where no limit
-is known, the verdict is \code{"slack"} if the fit is 5 standard errors inside the
-bound along both edges, and otherwise \code{"not_testable"}.
+The true exponents are taken to be those in the limit, provided that the
+simulation bears them out. For that, the fit must be within 5 standard errors
+of the exact slopes on the grid. The box has no exact values, so its fit must
+be within 0.1 of the limit itself.
 \itemize{
 \item \code{"matches"}: the claimed exponents are the true ones.
 \item \code{"slack"}: the bound holds on this problem, with room to spare.
 \item \code{"violated"}: the problem is on the wrong side of the bound.
-\item \code{"not_testable"}: the simulation cannot decide. A fit alone never refutes a
-rate, since on a finite grid a logarithm looks like a small power.
-\item \code{"open"}: the paper claims nothing.
+\item \code{"not_testable"}: the simulation does not bear the limit out. That happens
+to the box at a small \code{a}, where it still grows as a logarithm.
 }
+
+A verdict \code{rests_on} the \code{"fit"} if the fit alone gives it, to within 5
+standard errors, and otherwise on the \code{"limit"}. A fit alone never refutes a
+rate, since on a finite grid a logarithm looks like a small power.
 }
 
 \examples{
-stability_table(n = c(10, 40), steps = c(100, 400), seed = 1)
+table_1 <- stability_table(replicates = 100, seed = 1)
+table_1
+head(attr(table_1, "cells"))
 }
 \seealso{
 \code{vignette("table-1")}, and \code{\link[=stability_audit]{stability_audit()}} for the theorems.

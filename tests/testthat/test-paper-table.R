@@ -30,20 +30,65 @@ test_that("Theorem 9's growth rate is log(1 + a / 0.99)", {
 
 test_that("there are ten entries, with the expected verdicts", {
   expect_equal(table_1$verdict, c(
-    rep("matches", 5), "violated", "slack", "slack", "not_testable", "open"
+    rep("matches", 5), "violated", "slack", "slack", "violated", "matches"
   ))
+  expect_equal(table_1$rests_on[c(1:7, 9:10)], c(
+    rep("fit", 4), "limit", "limit", "fit", "limit", "limit"
+  ))
+  # The paper's own upper bounds have the standing that the audit gives them.
+  expect_identical(
+    statement_standing(paste("Theorem", c(5, 8))) == "fails in its rate",
+    table_1$verdict[c(6, 9)] == "violated"
+  )
   expect_true(all(vapply(table_1, is.atomic, NA)))
 })
 
+test_that("the open entry has the rate of the box, which depends on a", {
+  open <- table_1[10, ]
+  expect_identical(open$source, "sgdstability")
+  expect_equal(c(open$claimed_t, open$claimed_n), c(0.25, -1))
+  expect_lt(max(abs(open$fitted_t - 0.25), abs(open$fitted_n + 1)), 0.05)
+
+  fit <- function(a) fit_study(box_study(a), new_run(20, 1, 1))
+  steep <- fit(1)
+  expect_gt(steep$columns$fitted_t, open$fitted_t + 0.04)
+  expect_equal(steep$cells$d, ceiling(steep$cells$step^(2 / 3)))
+  expect_true(all(steep$cells$d <= steep$cells$n))
+
+  # At a small a the box still grows as a logarithm, which shows no rate.
+  flat <- c(table_entries(0.01)[[10]], fit(0.01)$columns)
+  expect_identical(rate_verdict(flat)$verdict, "not_testable")
+})
+
+test_that("the cells are the simulations that were fitted", {
+  cells <- attr(table_1, "cells")
+  for (i in 1:10) {
+    own <- cells[cells$problem == table_1$problem[[i]], ]
+    expect_equal(
+      unname(coef(lm(log(estimate) ~ log(step) + log(n), own))[-1]),
+      c(table_1$fitted_t[[i]], table_1$fitted_n[[i]])
+    )
+  }
+  alone <- sgd_stability(
+    problem_box(20),
+    n = 400, steps = 400, record = 400, measures = "average_stability", seed = 1
+  )
+  cell <- subset(cells, d == 20 & n == 400)
+  expect_equal(cell$estimate, alone$estimate)
+  expect_equal(cell$std_error, alone$std_error)
+  expect_identical(attr(subset(table_1, side == "lower"), "cells"), cells)
+})
+
 test_that("the limits are the slopes of exact values at large sizes", {
-  studies <- table_studies(a = 1)
-  for (study in studies[names(studies) != "sigmoid"]) {
+  studies <- table_studies(a = 1, n = 10, steps = 10)
+  for (study in studies[names(studies) != "box"]) {
+    problem <- study$runs[[1]]$problem
     exact <- function(n, steps) {
       setting <- resolve_one_setting(
-        study$problem,
+        problem,
         n = n, steps = steps, record = steps, sampling = study$sampling
       )
-      theory_case(study$problem, setting)$exact_stability
+      theory_case(problem, setting)$exact_stability
     }
     slopes <- log2(c(exact(1e5, 8e5), exact(2e5, 4e5)) / exact(1e5, 4e5))
     expect_lt(max(abs(slopes - study$limit)), 0.02)
@@ -51,9 +96,9 @@ test_that("the limits are the slopes of exact values at large sizes", {
 })
 
 test_that("standard errors match the spread of slopes between seeds", {
-  study <- table_studies(0.5)$nonconvex
+  study <- table_studies(0.5, c(10, 20), c(20, 40, 80))$nonconvex
   fits <- vapply(1:60, function(seed) {
-    fit <- fit_study(study, c(10, 20), c(20, 40, 80), new_run(30, 1, seed))
+    fit <- fit_study(study, new_run(30, 1, seed))$columns
     unlist(fit[c("fitted_t", "fitted_n", "std_error_t", "std_error_n")])
   }, numeric(4))
   ratios <- apply(fits[1:2, ], 1, sd) / sqrt(rowMeans(fits[3:4, ]^2))
@@ -63,14 +108,15 @@ test_that("standard errors match the spread of slopes between seeds", {
 
 test_that("a verdict follows the numbers", {
   verdict <- function(row, ...) {
-    rate_verdict(utils::modifyList(as.list(table_1[row, ]), list(...)))
+    rate_verdict(utils::modifyList(as.list(table_1[row, ]), list(...)))$verdict
   }
   expect_equal(verdict(3, claimed_t = 0.9), "violated")
   expect_equal(verdict(3, claimed_n = -0.9), "slack")
   expect_equal(verdict(4, claimed_t = 0.9), "slack")
   expect_equal(verdict(4, claimed_n = -0.9), "violated")
   expect_equal(verdict(4, fitted_t = 0.8), "not_testable")
-  expect_equal(verdict(8, fitted_t = 1 / 3, fitted_n = -1), "not_testable")
+  expect_equal(verdict(10, fitted_t = 0.1), "not_testable")
+  expect_equal(verdict(10, claimed_t = 0.3), "violated")
   expect_equal(verdict(8, fitted_t = NA, std_error_t = NA), "not_testable")
 })
 
@@ -78,15 +124,64 @@ test_that("it prints in the paper's layout, whole or in part", {
   lines <- capture.output(print(table_1))
   expect_lte(max(nchar(lines)), 80)
   expect_equal(
-    strsplit(trimws(grep("verdict", lines, value = TRUE)), " +"),
+    strsplit(trimws(grep("^verdict", lines, value = TRUE))[2:3], "  +"),
     list(
-      c("verdict", "matches", "matches", "matches", "slack"),
-      c("verdict", "violated", "not_testable"),
-      c("verdict", "matches", "matches", "slack", "open")
+      c("verdict", "violated (limit)", "violated (limit)"),
+      c("verdict", "matches", "matches", "slack", "matches (limit)")
     )
   )
   expect_output(print(table_1[6, ]), "violated")
-  expect_output(print(table_1["verdict"]), "10 +open")
+  expect_output(print(table_1["verdict"]), "10 +matches")
+  expect_output(print(table_1[c(1, NA), ]), "loss_class")
+})
+
+test_that("format() gives the paper's layout, with its formulas", {
+  cells <- format(table_1)
+  expect_identical(dim(cells), c(13L, 5L))
+  expect_identical(cells[[4]][c(1, 2, 3, 6, 10)], c(
+    "$a/(\\beta t)$", "$O(T^{a/(1+a)}/n)$ [H]", "$T^{0.33} n^{-1.00}$",
+    "$O(T^a/n^{1+a})$ *", "$\\Omega(T^a/n^{1+a})$ *"
+  ))
+  expect_identical(
+    cells[[5]][[10]], "$\\Omega(T^{\\zeta b/(1+2\\zeta b)}/n)$ [S]"
+  )
+  # Nothing needs escaping, in LaTeX or in Markdown.
+  expect_no_match(c(unlist(cells), attr(cells, "caption")), "[_%&#|]")
+  expect_match(format(table_1, digits = 3)[[4]][[3]], "0.333", fixed = TRUE)
+  expect_identical(dim(format(table_1["verdict"])), c(10L, 1L))
+
+  skip_if_not_installed("knitr")
+  expect_match(knitr::kable(cells, "pipe")[[4]], "|$O(T/n)$ [H]", fixed = TRUE)
+})
+
+saved <- readRDS(test_path("fixtures", "release-0.1.0.rds"))$values$table
+
+test_that("a table saved by release 0.1.0 prints and formats", {
+  expect_output(print(saved), "not testable")
+  expect_identical(format(saved)[[5]][10:13], c("", "", "", "open"))
+})
+
+test_that("the plot has each entry's cells, and lines with its claimed rate", {
+  skip_if_not_installed("ggplot2")
+  plot <- ggplot2::autoplot(table_1)
+  points <- ggplot2::layer_data(plot, 3)
+  expect_length(unique(points$PANEL), 10)
+  expect_setequal(points$y, log10(attr(table_1, "cells")$estimate))
+
+  # The seventh place in the layout is the paper's non-convex upper bound.
+  lines <- subset(ggplot2::layer_data(plot, 1), PANEL == 7)
+  lines$n <- log10(c(10, 20, 40, 80))[match(lines$group, unique(lines$group))]
+  expect_equal(unname(coef(lm(y ~ x + n, lines))[-1]), c(0.5, -1.5))
+})
+
+test_that("it draws without a warning: whole, in part, or as saved before", {
+  skip_if_not_installed("ggplot2")
+  withr::local_pdf(NULL)
+  expect_silent(plot(table_1))
+  expect_silent(plot(table_1[8:10, ]))
+  expect_silent(plot(saved))
+  expect_refusal(plot(table_1[1:3]), "lacks", "result")
+  expect_refusal(plot(rbind(table_1, table_1)), "each once", "result")
 })
 
 test_that("bad input is refused", {

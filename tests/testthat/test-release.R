@@ -22,10 +22,12 @@ expect_as_released <- function(now, then, label) {
 }
 
 # Leaves out the bounds that were added since, and what NEWS.md lists as
-# corrected: the audit's notes and its cases of Theorem 3.
+# corrected: the audit's notes and its cases of Theorem 3, and Table 1's
+# on-average column.
 released_part <- function(x, then) {
   switch(class(then)[[1]],
     sgd_bounds = x[x$bound %in% then$bound, ],
+    sgd_table = x[x$loss_class != "nonconvex_average", ],
     sgd_audit = x[
       !x$statement %in% c("Theorem 3", "Remark 3"), names(x) != "note"
     ],
