@@ -4,11 +4,14 @@ plot_tradeoff <- function(rows, view, call) {
   log <- view$log %||% ""
   log <- list(x = grepl("x", log), y = grepl("y", log))
   keys <- distinguishing_names(rows)
-  arranged <- arrange_series(pair_measures(rows, view, call), keys, view$colour)
+  rule <- view$rule %||% if ("stability" %in% rows$measure) "one_se" else "min"
+  best <- if (view$measures[[2]] == "test_loss") best_row(rows, rule)
+  paired <- pair_measures(rows, view, best, call)
+  arranged <- arrange_series(paired, keys, view$colour)
   kept <- keep_drawable(arranged$rows, log, call)
   rows <- kept$rows
   ends <- last_steps(rows)
-  best <- if (view$measures[[2]] == "test_loss") which.min(rows$estimate)
+  best <- rows[rows$setting %in% best$setting & rows$step %in% best$step, ]
   is_joined <- rows$setting %in% rows$setting[duplicated(rows$setting)]
   marked <- ggplot2::aes(colour = .data$mark)
 
@@ -20,9 +23,7 @@ plot_tradeoff <- function(rows, view, call) {
     ggplot2::geom_point(marked, size = 0.9, alpha = 0.7) +
     cross_layers(ends, log) +
     ggplot2::geom_point(marked, ends, size = 2.4) +
-    ggplot2::geom_point(
-      data = rows[best, ], shape = 1, size = 5.5, colour = "black"
-    ) +
+    ring_layer(best) +
     (if (nlevels(rows$panel) > 1) ggplot2::facet_wrap("panel", nrow = 1)) +
     scale_axis_sgd("x", log$x) +
     scale_axis_sgd("y", log$y) +
@@ -31,7 +32,7 @@ plot_tradeoff <- function(rows, view, call) {
       x = measure_titles(view$measures[[1]]),
       y = measure_titles(view$measures[[2]]),
       caption = wrap_caption(c(
-        describe_paths(rows, ends), describe_best(rows, best, keys),
+        describe_paths(rows, ends), describe_best(best, rule, keys),
         kept$caption
       ))
     )
@@ -56,10 +57,10 @@ check_tradeoff_view <- function(view, call) {
 }
 
 # The rows of the second measure, with the first's `x`, `x_low` and `x_high`.
-pair_measures <- function(rows, view, call) {
+pair_measures <- function(rows, view, best, call) {
   # The first epoch's high losses would squeeze the rest into a corner.
   ends <- stats::ave(rows$epoch, rows$setting, FUN = max)
-  rows <- rows[rows$epoch >= 1 | ends <= 1, ]
+  rows <- rows[rows$epoch >= min(1, best$epoch) | ends <= 1, ]
   first <- rows[rows$measure == view$measures[[1]], ]
   paired <- merge(
     rows[rows$measure == view$measures[[2]], ],
@@ -106,11 +107,19 @@ describe_paths <- function(rows, ends) {
   )
 }
 
-describe_best <- function(rows, best, keys) {
-  if (length(best)) {
+ring_layer <- function(row) {
+  ggplot2::geom_point(data = row, shape = 1, size = 5.5, colour = "black")
+}
+
+describe_best <- function(best, rule, keys) {
+  meanings <- c(
+    one_se = "most stable within a standard error of the lowest test loss",
+    min = "lowest test loss"
+  )
+  if (nrow(best) > 0) {
     sprintf(
-      "The ring marks the lowest test loss (%s).",
-      label_settings(rows[best, ], c(keys, "epoch"))
+      "The ring marks the %s (%s).",
+      meanings[[rule]], label_settings(best, c(keys, "epoch"))
     )
   }
 }

@@ -22,15 +22,14 @@ resolve_duration <- function(problem, n, steps, epochs, cell, record, call) {
   }
   if (is.null(steps)) {
     epochs <- check_number(epochs, above = 0, call = call)
-    # Rounded first, so that 0.07 epochs of 100 steps are 7 steps and not 8.
-    steps <- ceiling(signif(epochs * epoch_steps, 14))
+    steps <- epochs_to_steps(epochs, epoch_steps)
     check_limit(steps, "steps", "The number of steps in `epochs`", call)
   }
   steps <- resolve_steps(steps, n, call)
   check_limit(steps * batch_rows, "steps", "`steps` times `batch_size`", call)
   list(
     steps = steps, epoch_steps = epoch_steps, batch_rows = batch_rows,
-    record = resolve_record(record, steps, call)
+    record = resolve_record(record, steps, epoch_steps, call)
   )
 }
 
@@ -44,11 +43,24 @@ resolve_steps <- function(steps, n, call) {
 }
 
 # Increasing steps that end at the last one.
-resolve_record <- function(record, steps, call) {
+resolve_record <- function(record, steps, epoch_steps, call) {
+  if (inherits(record, "in_epochs")) {
+    record <- epochs_to_steps(unclass(record), epoch_steps)
+  }
   if (is.null(record)) {
     return(unique(c(round(steps^(0:18 / 19)), steps)))
   }
   check_limit(length(record), "records", "The length of `record`", call)
   record <- check_count(record, max = steps, several = TRUE, call = call)
   sort(unique(c(record, steps)))
+}
+
+# A `record` that suits every batch size of a grid.
+in_epochs <- function(epochs) {
+  structure(epochs, class = "in_epochs")
+}
+
+# Rounded first, so that 0.07 epochs of 100 steps are 7 steps and not 8.
+epochs_to_steps <- function(epochs, epoch_steps) {
+  ceiling(signif(epochs * epoch_steps, 14))
 }

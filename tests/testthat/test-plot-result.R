@@ -59,7 +59,8 @@ test_that("what an axis cannot show is left out, and said", {
 test_that("each type shows its measures", {
   result <- made_result(
     sizes = c(100, 200), measures = losses,
-    estimate = ifelse(measure == "test_loss", 1 / epoch, epoch)
+    estimate = ifelse(measure == "test_loss", 1 / epoch, epoch),
+    std_error = estimate / 20
   )
   expect_length(unique(drawn(result, "training")$points$PANEL), 3)
   gap <- drawn(result[result$n == 100, ], "gap")$points
@@ -83,7 +84,7 @@ test_that("colour can stand for any column", {
     expect_identical(match(found, found), match(shown[[name]], shown[[name]]))
   }
   expect_gt(length(unique(colours("root"))), 6)
-  expect_length(unique(colours("late", type = "tradeoff")), 1)
+  expect_length(unique(colours("late", type = "tradeoff")), 2)
   expect_refusal(plot(result, colour = "site"), "`colour`", "argument")
 })
 

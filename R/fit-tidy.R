@@ -1,0 +1,134 @@
+#' A fit as data frames
+#'
+#' Methods for `tidy()`, `glance()` and `augment()` of the generics and broom
+#' packages.
+#'
+#' @param x A fit from [sgd_fit()].
+#' @param data,newdata The rows to augment. By default they are those that the
+#'   fit was given. `data` stands for the same rows, with any other columns.
+#' @param type.predict The scale of `.fitted`: `"link"` or `"response"`.
+#' @param ... Not used, as is usual for these methods.
+#' @return A plain data frame.
+#'
+#' * `tidy()`: `term` and `estimate` from [coef()][coef.sgd_fit], after `class`
+#'   for softmax.
+#' * `glance()`: one row, with `loss`, the chosen `step_size`, `weight_decay`
+#'   and `epochs`; every measure of that candidate, such as `test_loss` and
+#'   `stability`; `baseline_loss` and, with classes, `baseline_error`, for the
+#'   intercept-only model; `converged`; and `nobs`, the rows trained on.
+#' * `augment()`: the rows with `.fitted` (for softmax, `.fitted_` and each
+#'   class) and, with classes, `.class`. The fit's own rows also get `.loss`
+#'   and, for a numeric response, `.resid`. Rows that were dropped get `NA`.
+#' @exportS3Method generics::tidy
+#' @examplesIf rlang::is_installed("generics")
+#' fit <- sgd_fit(am ~ wt + hp, mtcars, replicates = 10, seed = 1)
+#' generics::tidy(fit)
+#' generics::glance(fit)
+#' head(generics::augment(fit, type.predict = "response"))
+# nolint start: object_name_linter.
+tidy.sgd_fit <- function(x, ...) {
+  estimates <- stats::coef(x)
+  if (!is.matrix(estimates)) {
+    return(data.frame(term = names(estimates), estimate = unname(estimates)))
+  }
+  data.frame(
+    class = colnames(estimates)[col(estimates)],
+    term = rownames(estimates)[row(estimates)], estimate = c(estimates)
+  )
+}
+
+#' @rdname tidy.sgd_fit
+#' @exportS3Method generics::glance
+glance.sgd_fit <- function(x, ...) {
+  fit <- check_fit(x, current_env())
+  measured <- chosen_rows(fit)
+  baseline <- baseline_scores(fit$problem)
+  list2DF(c(
+    fit$setting[c("loss", "step_size", "weight_decay")],
+    list(epochs = fit$setting$epoch),
+    stats::setNames(as.list(measured$estimate), measured$measure),
+    stats::setNames(as.list(baseline), paste0("baseline_", names(baseline))),
+    list(converged = fit$converged, nobs = length(fit$problem$source$y))
+  ))
+}
+
+#' @rdname tidy.sgd_fit
+#' @exportS3Method generics::augment
+augment.sgd_fit <- function(x, data = NULL, newdata = NULL,
+                            type.predict = "link", ...) {
+  call <- current_env()
+  fit <- check_fit(x, call)
+  type <- check_choice(type.predict, c("link", "response"))
+  if (!is.null(newdata)) {
+    table <- encode_newdata(fit$problem, newdata, call = call)
+    return(add_columns(newdata, fitted_columns(fit, table, type)))
+  }
+  table <- training_table(fit)
+  if (!is.null(data) && NROW(data) != table$row_count) {
+    rule <- sprintf("the %d rows that the fit was given", table$row_count)
+    stop_argument("data", rule, data, call, hint = "Use `newdata` for others.")
+  }
+  add_columns(
+    data %||% fit$data,
+    c(fitted_columns(fit, table, type), residual_columns(fit, table))
+  )
+}
+# nolint end
+
+# The rows of the candidates' result that measure the chosen one.
+chosen_rows <- function(fit) {
+  rows <- as.data.frame(upgrade_frame(fit$stability))
+  chosen <- fill_additions(fit$setting, "settings")
+  rows[setting_keys(rows) == setting_keys(chosen) & rows$step == chosen$step, ]
+}
+
+# The `loss` of the intercept-only model and, with classes, its `error`.
+baseline_scores <- function(problem) {
+  intercept <- intercept_fit(problem)
+  scores <- c(loss = intercept_loss(problem, intercept))
+  if (!has_classes(problem$loss)) {
+    return(scores)
+  }
+  rows <- own_responses(problem$source)
+  is_right <- if (is.null(intercept)) {
+    rows$y == sign(sum(rows$share * rows$y) + 1e-15)
+  } else {
+    coded <- if (problem$loss$response == "binary") rows$y > 0 else rows$y
+    predicted_classes(outer(rows$offset, intercept, `+`)) == coded + 1
+  }
+  c(scores, error = sum(rows$share[!is_right]))
+}
+
+fitted_columns <- function(fit, table, type) {
+  fitted <- predict_table(fit, table, type)
+  columns <- if (is.matrix(fitted)) {
+    stats::setNames(asplit(fitted, 2), paste0(".fitted_", colnames(fitted)))
+  } else {
+    list(.fitted = fitted)
+  }
+  columns <- lapply(columns, as.vector)
+  if (has_classes(fit$problem$loss)) {
+    columns$.class <- unname(predict_table(fit, table, "class"))
+  }
+  columns
+}
+
+residual_columns <- function(fit, table) {
+  loss <- fit$problem$loss
+  outputs <- fit_outputs(fit, table)
+  columns <- list(.loss = row_losses(loss, outputs, table$y))
+  if (!has_classes(loss)) {
+    columns$.resid <- table$y - head_of(loss)$mean(outputs[, 1])
+  }
+  at <- match(seq_len(table$row_count), table$rows)
+  lapply(columns, function(values) unname(values[at]))
+}
+
+# A matrix may be large or sparse, so it is not copied into the frame.
+add_columns <- function(data, columns) {
+  if (!is.data.frame(data)) {
+    return(list2DF(columns))
+  }
+  data[names(columns)] <- columns
+  data
+}

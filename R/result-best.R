@@ -1,0 +1,90 @@
+#' Choose a setting and a length of training
+#'
+#' Picks one setting and one recorded step from a result, by its test loss and
+#' its stability. Steps at which SGD blew up are passed over.
+#'
+#' @param x A result of [sgd_stability()] with the measures `test_loss` and
+#'   `stability`, some of its rows, or a fit from [sgd_fit()].
+#' @param ... Must be empty.
+#' @param rule `"one_se"` takes the most stable of those whose test loss is
+#'   within one standard error of the least. `"min"` takes the least test loss,
+#'   and needs no `stability`.
+#' @return A data frame with one row: the setting's columns, `step`, `epoch`,
+#'   `test_loss`, `stability`, `test_loss_std_error` and `stability_std_error`.
+#' @seealso [sgd_fit()], which also trains the model. The `"tradeoff"` plot of
+#'   [plot.sgd_stability()] rings this row.
+#' @export
+#' @examples
+#' grid <- sgd_stability(
+#'   am ~ wt + hp, mtcars,
+#'   step_size = c(0.03, 0.3), weight_decay = c(0, 0.1), seed = 1
+#' )
+#' best_setting(grid)
+#' best_setting(grid, rule = "min")
+best_setting <- function(x, ..., rule = "one_se") {
+  check_dots_empty()
+  check_supplied(x)
+  call <- current_env()
+  rule <- check_choice(rule, choice_rules)
+  if (inherits(x, "sgd_fit")) {
+    x <- check_fit(x, call)$stability
+  }
+  if (!is.data.frame(x)) {
+    stop_argument("x", "a result of sgd_stability()", x, call)
+  }
+  rows <- result_rows(x, call)
+  best <- require_best_row(rows, rule, call)
+  shown <- c(label_names(rows), setting_names, "step", "epoch", choice_names)
+  structure(best[shown], names = column_title(shown), row.names = 1L)
+}
+
+choice_rules <- c("one_se", "min")
+
+choice_names <- c(
+  "test_loss", "stability", "test_loss_std_error", "stability_std_error"
+)
+
+# The chosen one of result_rows(), with `choice_names`; no row if there is none.
+best_row <- function(rows, rule) {
+  losses <- rows[rows$measure == "test_loss", ]
+  changes <- rows[rows$measure == "stability", ]
+  key <- function(rows) paste(rows$setting, rows$step)
+  at <- match(key(losses), key(changes))
+  losses[choice_names] <- list(
+    losses$estimate, changes$estimate[at], losses$std_error,
+    changes$std_error[at]
+  )
+  losses <- losses[is.finite(losses$test_loss) & !losses$blew_up %in% TRUE, ]
+  least <- losses[which.min(losses$test_loss), ]
+  if (rule == "min") {
+    return(least)
+  }
+  limit <- least$test_loss + max(0, least$test_loss_std_error, na.rm = TRUE)
+  near <- losses[losses$test_loss <= limit, ]
+  near[which.min(near$stability), ]
+}
+
+require_best_row <- function(rows, rule, call) {
+  needed <- c("test_loss", if (rule == "one_se") "stability")
+  absent <- setdiff(needed, rows$measure)
+  if (length(absent)) {
+    stop_sgd(
+      "result",
+      "The rule {.val {rule}} needs the measure{?s} {.val {absent}}, which the
+       result lacks.",
+      call = call
+    )
+  }
+  best <- best_row(rows, rule)
+  if (nrow(best) == 0) {
+    stop_sgd(
+      "result",
+      c(
+        "No step has a finite {.val {needed}} without SGD having blown up.",
+        i = "Try a smaller {.arg step_size}."
+      ),
+      call = call
+    )
+  }
+  best
+}
