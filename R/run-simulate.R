@@ -5,7 +5,8 @@
 # number x recorded step x replicate, with named rows; `derived_size` is its
 # numbers a replicate, if they could outnumber the engine's. If `is_enough` is
 # given, it sees the moments after each block, and can end the run. `by_batch`
-# adds the `batch_sums` that keep_error_shares() reads.
+# adds the `batch_sums` that keep_error_shares() reads. If the plan takes
+# measured bounds, `bounds` has their moments.
 #
 # Blocks are fixed and merged in order, so the result does not depend on how the
 # replicates were shared out.
@@ -20,11 +21,14 @@ simulate_moments <- function(plan, run, derive, is_enough = NULL,
     # With a target, rounds grow slowly, so that little is run and not used.
     wanted <- if (is.null(is_enough)) affordable else min(affordable, done / 4)
     count <- min(block * max(1, wanted %/% block), run$replicates - done)
-    values <- derive(run_round(plan, run, done, count))
+    reported <- run_round(plan, run, done, count)
+    values <- derive(reported)
     for (first in seq(1, count, by = block)) {
       replicates <- first:min(first + block - 1, count)
       sums <- moments$batch_sums %||% 0
+      bounds <- add_bound_moments(moments$bounds, reported, replicates)
       moments <- merge_moments(moments, block_moments(values, replicates))
+      moments$bounds <- bounds
       if (by_batch) {
         columns <- matrix(values[, , replicates], ncol = length(replicates))
         moments$batch_sums <- sums + sum_by_batch(columns, done + replicates)
@@ -89,6 +93,16 @@ block_moments <- function(values, replicates) {
     dim = shape, dimnames = list(rownames(values), NULL)
   )
   moments
+}
+
+# Adds to `moments` the bounds of those `replicates` of a round that took any.
+add_bound_moments <- function(moments, values, replicates) {
+  bounds <- attr(values, "bounds")
+  replicates <- replicates[replicates <= max(0, dim(bounds)[3])]
+  if (length(replicates) == 0) {
+    return(moments)
+  }
+  merge_moments(moments, block_moments(bounds, replicates))
 }
 
 # One slot of a "twins" report, as an array of twin x recorded step x replicate.
