@@ -121,6 +121,10 @@ doubt_messages <- list(
     i = "Raise {.arg replicates} or {.arg twins}, or record fewer steps. See
          {.code ?\"sgdstability-errors\"}."
   ),
+  poor_fit = c(
+    "The model predicts worse than an intercept alone, so its stability means
+     little."
+  ),
   precision = c(
     "{.arg precision} was not reached.",
     i = "Raise {.arg replicates}, which is the most that are run."

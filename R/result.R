@@ -8,7 +8,8 @@ result_names <- c(
   "blew_up"
 )
 
-new_result <- function(parts, seed, notes, cases, error_shares = list()) {
+new_result <- function(parts, seed, notes, cases, error_shares = list(),
+                       review = NULL) {
   names <- old_columns_first(c(setting_names, result_names), "sgd_stability")
   rows <- bind_parts(parts, names)
   structure(
@@ -17,7 +18,7 @@ new_result <- function(parts, seed, notes, cases, error_shares = list()) {
     sgdstability = list(
       version = result_version, seed = seed, notes = notes, cases = cases,
       upper_bounds = split(rows$upper_bound, rows$measure),
-      error_shares = error_shares
+      error_shares = error_shares, review = review
     )
   )
 }

@@ -22,6 +22,12 @@ safe_step <- function(problem, setting) {
 }
 
 advise_step <- function(problem, setting) {
+  if (has_extreme_scale(problem, setting)) {
+    return(paste(
+      "The cause is the scale of the data, at which the loss is too large to",
+      "compute with: rescale the response or the predictors."
+    ))
+  }
   is_quadratic <- !is.null(model_of(problem$loss)$form(problem))
   if (is_quadratic && problem$constants$curvature < 0) {
     return("This problem grows at any step size, so use fewer steps.")
@@ -43,4 +49,14 @@ advise_step <- function(problem, setting) {
     "A safe step size is %s; this run began with %s.",
     format(safe, digits = 3), began
   )
+}
+
+# Whether the loss is within reach of overflow before any step is taken.
+has_extreme_scale <- function(problem, setting) {
+  if (is.null(problem$source$y) || is.null(head_of(problem$loss)$value)) {
+    return(FALSE)
+  }
+  start <- setting$baseline %||% numeric(problem$loss$outputs)
+  sizes <- c(intercept_loss(problem, start), problem$geometry$row_norm^2)
+  !isTRUE(max(sizes) < 1e280)
 }

@@ -1,0 +1,97 @@
+# The test loss of an intercept-only model, on the splits that a run's
+# replicates train and test on; NA for a model that makes no predictions.
+#
+# `fitted` takes the intercept from each training set. `whole` takes it from the
+# whole table, as start = "baseline" does. `zero` leaves it at 0.
+intercept_test_losses <- function(problem, n, run) {
+  loss <- problem$loss
+  if (!model_of(loss)$has_outputs || is.null(head_of(loss)$value)) {
+    c(fitted = NA_real_, whole = NA_real_, zero = NA_real_)
+  } else if (source_of(problem$source)$is_drawn) {
+    drawn_intercept_losses(problem, n, run)
+  } else {
+    split_intercept_losses(problem, n, run)
+  }
+}
+
+# The one of those losses that is a fair match for a setting.
+matching_loss <- function(losses, setting) {
+  losses[[if (is.null(setting$baseline)) "fitted" else "whole"]]
+}
+
+# Only so many rows are scored in R. Past that, splits hardly differ.
+most_scored_rows <- 2e5
+
+split_intercept_losses <- function(problem, n, run) {
+  table <- problem$source
+  source <- engine_source(problem, n)
+  responses <- example_responses(table)
+  everything <- responses(seq_len(example_count(table)))
+  whole <- best_constant(everything, problem$loss)
+  count <- min(run$replicates, ceiling(most_scored_rows / length(table$y)))
+  means <- rowMeans(vapply(seq_len(count), function(replicate) {
+    order <- draw_dataset(source, run$seed, replicate)$order
+    train <- responses(order[seq_len(n)])
+    constant_losses(train, responses(order[-seq_len(n)]), whole, problem$loss)
+  }, numeric(3)))
+  # On average, the splits that were not scored hold out rows like all others.
+  unscored <- 1 - count / run$replicates
+  means + unscored *
+    (constant_loss(everything, whole, problem$loss) - means[["whole"]])
+}
+
+drawn_intercept_losses <- function(problem, n, run) {
+  n <- min(n, most_scored_rows / 10)
+  source <- engine_source(problem, n)
+  cells <- (n + source$held_out) * source$d
+  count <- min(run$replicates, ceiling(10 * most_scored_rows / cells))
+  rowMeans(vapply(seq_len(count), function(replicate) {
+    table <- draw_dataset(source, run$seed, replicate)
+    responses <- example_responses(table)
+    all <- seq_along(table$y)
+    whole <- best_constant(responses(all), problem$loss)
+    train <- responses(seq_len(n))
+    constant_losses(train, responses(all[-seq_len(n)]), whole, problem$loss)
+  }, numeric(3)))
+}
+
+# A function that gives the responses of some examples, as own_responses() does.
+example_responses <- function(table) {
+  shares <- row_shares(table) * example_count(table)
+  offset <- table$offset %||% numeric(length(shares))
+  function(examples) {
+    rows <- example_rows(table, examples)
+    weight <- shares[rows] / length(examples)
+    list(
+      y = table$y[rows], offset = offset[rows], weight = weight,
+      share = weight / sum(weight)
+    )
+  }
+}
+
+# A training set may lack a class, and then has no finite fit of its own.
+constant_losses <- function(train, test, whole, loss) {
+  constants <- list(
+    fitted = best_constant(train, loss, otherwise = whole),
+    whole = whole, zero = 0 * whole
+  )
+  vapply(constants, constant_loss, 1, rows = test, loss = loss)
+}
+
+# Where the loss falls for ever, as the sigmoid does, a far constant stands in.
+best_constant <- function(rows, loss, otherwise = NULL) {
+  constant <- head_of(loss)$intercept(rows, loss)
+  if (all(is.finite(constant))) {
+    return(constant)
+  }
+  otherwise %||% {
+    ends <- lapply(c(0, -30, 30), rep, loss$outputs)
+    ends[[order(vapply(ends, constant_loss, 1, rows = rows, loss = loss))[[1]]]]
+  }
+}
+
+constant_loss <- function(rows, constant, loss) {
+  outputs <- rows$offset + rep(constant, each = length(rows$y))
+  dim(outputs) <- c(length(rows$y), length(constant))
+  sum(rows$weight * row_losses(loss, outputs, rows$y))
+}

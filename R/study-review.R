@@ -1,0 +1,54 @@
+# Sets each setting's test loss beside that of an intercept-only model, and
+# explains a model that loses to it. Such a model can look very stable.
+#
+# `parts` has each setting's, from study_setting(). Returns what a result stores:
+# for each setting the `intercept_loss` and whether it `loses`, and `advice` for
+# the first few that do.
+review_settings <- function(problem, settings, parts, run, is_default_step) {
+  losses <- lapply(parts, last_test_loss)
+  if (length(unlist(losses)) == 0) {
+    return(NULL)
+  }
+  counts <- vapply(losses, `[[`, 1, "replicates")
+  splits <- paste(vapply(settings, `[[`, 1, "n"), counts)
+  references <- lapply(which(!duplicated(splits)), function(i) {
+    run$replicates <- counts[[i]]
+    intercept_test_losses(problem, settings[[i]]$n, run)
+  })[match(splits, unique(splits))]
+  reference <- unlist(Map(matching_loss, references, settings))
+
+  estimate <- vapply(losses, `[[`, 1, "estimate")
+  loses <- excess_loss(estimate, reference) > tied_excess &
+    !vapply(losses, `[[`, NA, "blew_up")
+  advice <- rep(NA_character_, length(settings))
+  labels <- describe_settings(problem, settings)
+  for (i in utils::head(which(loses), 3)) {
+    run$replicates <- counts[[i]]
+    advice[[i]] <- advise_cure(problem, settings[[i]], run, is_default_step)
+  }
+  is_clear <- estimate - reference > vapply(losses, `[[`, 1, "std_error")
+  warned <- which(is_default_step & is_clear & !is.na(advice))
+  signal_doubt("poor_fit", sprintf(
+    "%sThe test loss is %s, against %s. %s", labels[warned],
+    format_figures(estimate[warned], 3), format_figures(reference[warned], 3),
+    advice[warned]
+  ))
+  list(
+    intercept_loss = reference, loses = loses %in% TRUE,
+    advice = ifelse(is.na(advice), NA, paste0(labels, advice))
+  )
+}
+
+# How much worse than its reference a loss is, as a share of that.
+excess_loss <- function(loss, reference) {
+  (loss - reference) / abs(reference)
+}
+
+tied_excess <- 0.001
+
+# What review_settings() needs of one setting's `parts`.
+last_test_loss <- function(parts) {
+  part <- Find(function(part) part$measure == "test_loss", parts)
+  columns <- part[c("estimate", "std_error", "blew_up", "replicates")]
+  lapply(columns, function(values) values[[length(values)]])
+}
