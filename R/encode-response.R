@@ -12,7 +12,8 @@ encode_response <- function(y, name, loss, replaced, call) {
   }
   tally <- tally_values(y, length(y) - replaced)
   count <- length(tally$values)
-  kind <- if (count == 2) {
+  keeps_numbers <- is.list(loss) && isFALSE(loss$recode) && !is.factor(y)
+  kind <- if (count == 2 && !keeps_numbers) {
     "binary"
   } else if (is.factor(y)) {
     "classes"
@@ -151,7 +152,8 @@ inform_custom_coding <- function(coding, loss) {
     inform_sgd(
       "data",
       "{.var {coding$name}} has two values, so {values[[1]]} and {values[[2]]}
-       reach the custom loss as -1 and +1."
+       reach the custom loss as -1 and +1, unless it has
+       {.code recode = FALSE}."
     )
   }
 }

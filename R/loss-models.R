@@ -47,6 +47,14 @@ model_table <- list(
     has_outputs = TRUE, has_bias = TRUE, any_head = TRUE
   ),
   box = new_model(),
+  custom = new_model(
+    size = function(loss, d) loss$size,
+    weight_names = function(loss, features, outputs) {
+      paste0("w", seq_len(loss$size))
+    },
+    smoothness = function(problem) problem$loss$steepest_turn,
+    calls_r = TRUE
+  ),
   quadratic = new_model(
     form = function(problem) problem$given$A %||% diag(problem$loss$eigenvalues)
   )

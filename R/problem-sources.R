@@ -3,6 +3,8 @@
 #   engine           the rows as the engine reads them, for `n` examples
 #   probe_pool       the table from which `stability` takes its probes
 #   fix              a source that is one table, for row_influence()
+#   realise          for rows that wait for `n` and the seed: the problem, given
+#                    them
 #   is_random        whether replicates draw datasets, or share one fixed pair
 #   is_drawn         whether even one table depends on the seed
 #   is_construction  whether it is a pair that a formula builds for any n
@@ -10,10 +12,14 @@
 #   has_fixed_n      whether every example is trained on
 new_source_kind <- function(engine, fix,
                             probe_pool = function(problem, seed) problem$source,
-                            is_random = FALSE, is_drawn = FALSE,
+                            realise = NULL, is_random = FALSE, is_drawn = FALSE,
                             is_construction = FALSE, has_replacement = FALSE,
                             has_fixed_n = FALSE) {
   as.list(environment())
+}
+
+fix_first_draw <- function(problem, n, seed) {
+  c(draw_dataset(engine_source(problem, n), seed), kind = "whole")
 }
 
 source_table <- list(
@@ -30,17 +36,21 @@ source_table <- list(
     is_construction = TRUE
   ),
   generated = new_source_kind(
-    engine = function(problem, n) {
-      engine_recipe(problem, n, held_out = max(128, ceiling(n / 4)))
-    },
+    engine = function(problem, n) engine_recipe(problem, n, held_out_size(n)),
     probe_pool = function(problem, seed) {
       size <- max(most_probes, min(1024, 1e7 %/% problem$geometry$d))
       draw_dataset(engine_recipe(problem, size, 0), seed, replicate = 0)
     },
-    fix = function(problem, n, seed) {
-      c(draw_dataset(engine_source(problem, n), seed), kind = "whole")
-    },
-    is_random = TRUE, is_drawn = TRUE
+    fix = fix_first_draw, is_random = TRUE, is_drawn = TRUE
+  ),
+  custom_rows = new_source_kind(
+    engine = function(problem, n) custom_recipe(problem, n, held_out_size(n)),
+    probe_pool = function(problem, seed) custom_probes(problem, seed),
+    realise = function(...) realise_rows(...),
+    fix = fix_first_draw, is_random = TRUE, is_drawn = TRUE
+  ),
+  custom_pair = new_source_kind(
+    engine = NULL, fix = NULL, realise = function(...) realise_pair(...)
   ),
   split = new_source_kind(
     engine = function(problem, n) engine_table(problem$source, n, TRUE),
@@ -67,6 +77,20 @@ has_random_datasets <- function(problem) {
   source_of(problem$source)$is_random
 }
 
+waits_for_size <- function(problem) {
+  !is.null(source_of(problem$source)$realise)
+}
+
+# The problem as it is for `n` examples and the seed of `run`.
+realise_problem <- function(problem, n, run) {
+  if (!waits_for_size(problem)) {
+    return(problem)
+  }
+  source_of(problem$source)$realise(problem, n, run$seed, run$call)
+}
+
+held_out_size <- function(n) max(128, ceiling(n / 4))
+
 engine_source <- function(problem, n) {
   source_of(problem$source)$engine(problem, n)
 }
@@ -88,13 +112,13 @@ engine_table <- function(table, n, shuffled) {
 
 # The problem with all its training rows in one table, which is never split.
 fix_dataset <- function(problem, n, run) {
-  fix <- source_of(problem$source)$fix
   if (has_random_datasets(problem) && example_count(problem$source) > 0) {
-    problem$source <- fix(problem)
+    problem$source <- source_of(problem$source)$fix(problem)
     problem$defaults$n <- as.double(example_count(problem$source))
   }
   n <- resolve_one_setting(problem, n = n, call = run$call)$n
-  problem$source <- fix(problem, n, run$seed)
+  problem <- realise_problem(problem, n, run)
+  problem$source <- source_of(problem$source)$fix(problem, n, run$seed)
   problem$source$rows <- problem$source$rows %||% seq_len(n)
   problem$defaults <- list(
     n = n, epochs = 10 * rows_per_example(problem$source),
@@ -122,5 +146,6 @@ has_equal_twins <- function(problem) {
 
 feature_names <- function(problem) {
   rownames((problem$given %||% problem$source)$x) %||%
+    problem$loss$columns %||%
     paste0("x", seq_len(problem$geometry$d))
 }

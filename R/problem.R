@@ -95,7 +95,8 @@ as_problem <- function(problem, data = NULL, loss = NULL, weights = NULL,
     exponential = problem_exponential,
     linear = problem_linear,
     worst_case = problem_worst_case,
-    gaussian = problem_gaussian
+    gaussian = problem_gaussian,
+    box = problem_box
   )
   name <- check_choice(
     problem, names(constructors),
@@ -108,10 +109,11 @@ as_problem <- function(problem, data = NULL, loss = NULL, weights = NULL,
 print.sgd_problem <- function(x, ...) {
   constants <- c(L = x$constants$lipschitz, beta = x$constants$smoothness)
   constants <- constants[is.finite(constants)]
+  d <- x$loss$size %||% x$geometry$d
   writeLines(c(
     paste("<sgd_problem>", x$label),
     paste0("Loss: ", x$loss$label),
-    format_parameters(c(n = x$defaults$n, d = x$geometry$d, constants), 4),
+    format_parameters(c(n = x$defaults$n, d = d, constants), 4),
     x$notes
   ))
   invisible(x)

@@ -8,10 +8,21 @@ run_batch <- function(plan, batch, call) {
   batch$threads <- local_threads(batch$threads)
   batch$progress <- batch$progress %||% identity
   if (calls_r(plan$loss)) {
-    call_user_function(.Call(ffi_simulate, plan, batch), "loss", call, "loss")
+    plan$loss$refuse <- result_refuser(plan$loss, call)
+    # The name is only worked out on an error, while the culprit still runs.
+    call_user_function(
+      .Call(ffi_simulate, plan, batch), running_function(plan$loss), call,
+      kind = "loss"
+    )
   } else {
     .Call(ffi_simulate, plan, batch)
   }
+}
+
+running_function <- function(loss) {
+  running <- lapply(seq_len(sys.nframe()), sys.function)
+  is_running <- function(arg) any(vapply(running, identical, NA, loss[[arg]]))
+  Find(is_running, c("gradient", "value")) %||% "loss"
 }
 
 # One replicate's dataset, as list(x, y) if it is generated, and otherwise as

@@ -9,8 +9,8 @@
 #' `threads` defaults to `getOption("sgdstability.threads", 2)`, and is capped
 #' at the number of cores. It defaults to 1 wherever the option `mc.cores` is 1,
 #' as it is in a future's worker. One thread is always used in a forked child,
-#' as of [parallel::mclapply()], where OpenMP can hang; with [loss_custom()],
-#' which calls R; and in a build without OpenMP.
+#' as of [parallel::mclapply()], where OpenMP can hang; with [loss_custom()]
+#' and [problem_custom()], which call R; and in a build without OpenMP.
 #'
 #' @section Clusters:
 #' Set a plan yourself, and the replicates go to its workers in equal chunks.
@@ -121,11 +121,12 @@ send_chunk <- function(first, count, plan, threads) {
   # Naming the user's functions makes future export the globals that they use.
   variables <- list(
     plan = plan, chunk = chunk, run = run_batch, step_size = plan$schedule$fn,
-    value = plan$loss$value, gradient = plan$loss$gradient
+    value = plan$loss$value, gradient = plan$loss$gradient,
+    rows = plan$source$fn
   )
   future::future(
     quote({
-      list(step_size, value, gradient)
+      list(step_size, value, gradient, rows)
       run(plan, chunk, call = NULL)
     }),
     substitute = FALSE, envir = list2env(variables, parent = baseenv()),

@@ -6,3 +6,18 @@ resolve_seed <- function(seed, call = caller_env()) {
   }
   as.integer(check_count(seed, min = -largest, max = largest, call = call))
 }
+
+# Evaluates `expr` with R's generator at `seed`, and then puts the user's back.
+# The kinds are fixed, since a worker may have others.
+with_seed <- function(seed, expr) {
+  kinds <- RNGkind()
+  state <- globalenv()$.Random.seed
+  on.exit(if (is.null(state)) {
+    suppressWarnings(do.call(RNGkind, as.list(kinds)))
+    rm(".Random.seed", envir = globalenv())
+  } else {
+    assign(".Random.seed", state, globalenv()) # nolint: object_name_linter.
+  })
+  set.seed(seed, "Mersenne-Twister", "Inversion", "Rejection")
+  expr
+}

@@ -17,6 +17,7 @@
 #' * `datasets`: as from [twin_datasets()].
 #' * `center`, `scale`: what was subtracted from each column of your data, and
 #'   what it was then divided by.
+#' * `hits`: the steps that drew the replaced row.
 #' * `members`: with `group`, `indices` numbers the groups, and this has a
 #'   number `u` for each visit, which takes row `floor(u * size) + 1` of its
 #'   group. A full batch takes them all.
@@ -45,6 +46,7 @@ coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
     hint = "sgd_stability() keeps only the recorded steps."
   )
   seed <- resolve_seed(seed)
+  problem <- realise_problem(problem, setting$n, list(seed = seed, call = call))
 
   setting$record <- as.double(0:setting$steps)
   plan <- new_plan(
@@ -63,7 +65,8 @@ coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
     indices = as.vector(visits),
     datasets = build_twin_datasets(problem, setting$n, seed),
     center = per_feature(problem$source$center %||% 0),
-    scale = per_feature(problem$source$scale %||% 1)
+    scale = per_feature(problem$source$scale %||% 1),
+    hits = visiting_steps(which(visits == pair_position(problem)), setting)
   )
   pair$members <- attr(visits, "members")
   pair
@@ -88,6 +91,16 @@ follow_indices <- function(setting, indices, is_timed, call) {
   setting$steps <- steps
   setting$indices <- as.integer(indices)
   setting
+}
+
+# The steps in which these visits fall. Without replacement, an epoch's last
+# batch may be short.
+visiting_steps <- function(visits, setting) {
+  batch <- setting$batch_rows
+  cycle <- if (setting$sampling == "uniform") batch else setting$n
+  before <- visits - 1
+  steps <- before %/% cycle * ceiling(cycle / batch) + before %% cycle %/% batch
+  unique(as.integer(steps + 1))
 }
 
 warn_if_overflowed <- function(paths, problem, setting) {

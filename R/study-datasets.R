@@ -31,7 +31,8 @@ twin_datasets <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
   check_dots_empty()
   problem <- as_problem(problem, data, loss, enquo(weights), enquo(group))
   n <- resolve_one_setting(problem, n = n)$n
-  build_twin_datasets(problem, n, resolve_seed(seed))
+  run <- list(seed = resolve_seed(seed), call = current_env())
+  build_twin_datasets(realise_problem(problem, n, run), n, run$seed)
 }
 
 build_twin_datasets <- function(problem, n, seed) {

@@ -63,7 +63,7 @@ hitting_times <- function(problem, data = NULL, ..., by = NULL, loss = NULL,
   run <- new_run(replicates, threads, seed)
 
   studies <- map_settings(settings, run, function(setting, run) {
-    study_hits(problem, setting, run, twins)
+    study_hits(realise_problem(problem, setting$n, run), setting, run, twins)
   })
   report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
   parts <- lapply(studies, `[[`, "columns")

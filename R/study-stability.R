@@ -42,6 +42,14 @@
 #' * `train_error`, `test_error`: for a response with classes, the share of the
 #'   training rows and of the held-out rows that `w` misclassifies.
 #'
+#' @section Models that are worse than none:
+#' A model that has learnt nothing can look very stable. So `print()` sets the
+#' test loss beside that of an intercept-only model, on the same splits. If the
+#' model loses, a few short runs try cures: a smaller or larger step, more
+#' epochs, `start = "baseline"`, more or less weight decay. The cause and the
+#' cure that worked are printed, for the first three such settings. They are
+#' also a warning if you left `step_size` to the package.
+#'
 #' @param problem A problem such as [problem_convex()] or [problem_gaussian()];
 #'   the name of one without its prefix, for its defaults; or a formula, which
 #'   calls [problem_data()].
@@ -128,17 +136,23 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
   )
   check_held_out(problem, settings, design$measures, call)
   run <- new_run(replicates, threads, seed)
-  design$probes <- choose_probes(problem, run$seed)
+  if (!waits_for_size(problem)) {
+    design$probes <- choose_probes(problem, run$seed)
+  }
 
   studies <- map_settings(settings, run, function(setting, run) {
+    problem <- realise_problem(problem, setting$n, run)
+    design$probes <- design$probes %||% choose_probes(problem, run$seed)
     study_setting(problem, setting, run, design)
   })
   report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
+  parts <- lapply(studies, `[[`, "parts")
   new_result(
-    parts = unlist(lapply(studies, `[[`, "parts"), recursive = FALSE),
+    parts = unlist(parts, recursive = FALSE),
     seed = run$seed, notes = problem$notes,
     cases = lapply(studies, `[[`, "case"),
-    error_shares = do.call(c, lapply(studies, `[[`, "error_shares"))
+    error_shares = do.call(c, lapply(studies, `[[`, "error_shares")),
+    review = review_settings(problem, settings, parts, run, is.null(step_size))
   )
 }
 

@@ -12,7 +12,7 @@
 #' | `sgdstability_error_argument` | an argument breaks its rule |
 #' | `sgdstability_error_data` | a column, response or row cannot be used |
 #' | `sgdstability_error_limit` | a size is past the [sgdstability-limits] |
-#' | `sgdstability_error_loss` | a [loss_custom()] function failed |
+#' | `sgdstability_error_loss` | a custom loss or problem's function failed |
 #' | `sgdstability_error_result` | a result lacks what the call needs |
 #' | `sgdstability_error_worker` | a parallel worker was lost |
 #' | `sgdstability_warning_argument` | an argument is probably a mistake |
@@ -20,6 +20,7 @@
 #' | `sgdstability_warning_diverged` | runs overflowed or exploded |
 #' | `sgdstability_warning_few_twins` | too few twins carry an estimate |
 #' | `sgdstability_warning_heavy_tail` | rare datasets decide an estimate |
+#' | `sgdstability_warning_poor_fit` | an intercept alone predicts better |
 #' | `sgdstability_warning_precision` | `precision` was not reached |
 #'
 #' @name sgdstability-conditions

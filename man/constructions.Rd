@@ -73,6 +73,7 @@ sgd_stability("worst_case", steps = 200, sampling = "permutation", seed = 1)
 \seealso{
 Other problems: 
 \code{\link{problem_box}()},
+\code{\link{problem_custom}()},
 \code{\link{problem_data}()},
 \code{\link{problem_gaussian}()},
 \code{\link{problem_quadratic}()}

@@ -76,6 +76,7 @@ the averaged iterates.
 \item \code{datasets}: as from \code{\link[=twin_datasets]{twin_datasets()}}.
 \item \code{center}, \code{scale}: what was subtracted from each column of your data, and
 what it was then divided by.
+\item \code{hits}: the steps that drew the replaced row.
 \item \code{members}: with \code{group}, \code{indices} numbers the groups, and this has a
 number \code{u} for each visit, which takes row \code{floor(u * size) + 1} of its
 group. A full batch takes them all.

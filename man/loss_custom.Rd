@@ -10,7 +10,8 @@ loss_custom(
   ...,
   lipschitz = NULL,
   smoothness = NULL,
-  convex = FALSE
+  convex = FALSE,
+  recode = TRUE
 )
 }
 \arguments{
@@ -26,6 +27,9 @@ element. Use \code{\link[=pmax]{pmax()}} and \code{\link[=ifelse]{ifelse()}}, no
 or \code{NULL}. Like \code{lipschitz}, it is scaled by the rows' norms for you.}
 
 \item{convex}{Whether the loss is convex in the margin.}
+
+\item{recode}{Whether two numeric values become -1 and +1. \code{FALSE} passes
+them as they are. Two labels are always coded so.}
 }
 \value{
 An object of class \code{sgd_loss}.
@@ -37,8 +41,8 @@ the response. It runs on one thread, and much more slowly than the built-in
 }
 \details{
 A response with two distinct values, whether labels or numbers such as 0 and
-1, reaches your functions as -1 and +1. Any other numeric response reaches
-them as it is. More than two classes are refused.
+1, reaches your functions as -1 and +1, unless \code{recode} is \code{FALSE}. Any other
+numeric response reaches them as it is. More than two classes are refused.
 
 When the loss is given to a problem, and before any run, \code{gradient} is
 compared with finite differences of \code{value}, on a grid of margins and some of
@@ -53,4 +57,7 @@ log_cosh <- loss_custom(
   lipschitz = 1, smoothness = 1, convex = TRUE
 )
 sgd_stability(mpg ~ wt, mtcars, loss = log_cosh, replicates = 20, seed = 1)
+}
+\seealso{
+\code{\link[=problem_custom]{problem_custom()}}, for a loss of the whole weight vector.
 }

@@ -49,6 +49,7 @@ stability_bounds(problem_box(1000), n = 1000, steps = 1600, measures = gap)
 \seealso{
 Other problems: 
 \code{\link{constructions}},
+\code{\link{problem_custom}()},
 \code{\link{problem_data}()},
 \code{\link{problem_gaussian}()},
 \code{\link{problem_quadratic}()}

@@ -157,6 +157,7 @@ problem_matrix(as.matrix(mtcars[c("wt", "hp")]), mtcars$am, loss = "hinge")
 Other problems: 
 \code{\link{constructions}},
 \code{\link{problem_box}()},
+\code{\link{problem_custom}()},
 \code{\link{problem_gaussian}()},
 \code{\link{problem_quadratic}()}
 }

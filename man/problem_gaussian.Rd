@@ -43,6 +43,7 @@ sgd_stability(problem_gaussian(d = 5), n = c(50, 100), seed = 1)
 Other problems: 
 \code{\link{constructions}},
 \code{\link{problem_box}()},
+\code{\link{problem_custom}()},
 \code{\link{problem_data}()},
 \code{\link{problem_quadratic}()}
 }

@@ -46,6 +46,7 @@ sgd_stability(problem, steps = 20, seed = 1)
 Other problems: 
 \code{\link{constructions}},
 \code{\link{problem_box}()},
+\code{\link{problem_custom}()},
 \code{\link{problem_data}()},
 \code{\link{problem_gaussian}()}
 }

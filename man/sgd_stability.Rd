@@ -153,6 +153,16 @@ training rows and of the held-out rows that \code{w} misclassifies.
 }
 }
 
+\section{Models that are worse than none}{
+
+A model that has learnt nothing can look very stable. So \code{print()} sets the
+test loss beside that of an intercept-only model, on the same splits. If the
+model loses, a few short runs try cures: a smaller or larger step, more
+epochs, \code{start = "baseline"}, more or less weight decay. The cause and the
+cure that worked are printed, for the first three such settings. They are
+also a warning if you left \code{step_size} to the package.
+}
+
 \examples{
 # Theorem 1's construction: divergence grows with the sum of the steps
 sgd_stability(seed = 1)

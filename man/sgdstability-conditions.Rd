@@ -14,7 +14,7 @@ class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
    \code{sgdstability_error_argument} \tab an argument breaks its rule \cr
    \code{sgdstability_error_data} \tab a column, response or row cannot be used \cr
    \code{sgdstability_error_limit} \tab a size is past the \link{sgdstability-limits} \cr
-   \code{sgdstability_error_loss} \tab a \code{\link[=loss_custom]{loss_custom()}} function failed \cr
+   \code{sgdstability_error_loss} \tab a custom loss or problem's function failed \cr
    \code{sgdstability_error_result} \tab a result lacks what the call needs \cr
    \code{sgdstability_error_worker} \tab a parallel worker was lost \cr
    \code{sgdstability_warning_argument} \tab an argument is probably a mistake \cr
@@ -22,6 +22,7 @@ class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
    \code{sgdstability_warning_diverged} \tab runs overflowed or exploded \cr
    \code{sgdstability_warning_few_twins} \tab too few twins carry an estimate \cr
    \code{sgdstability_warning_heavy_tail} \tab rare datasets decide an estimate \cr
+   \code{sgdstability_warning_poor_fit} \tab an intercept alone predicts better \cr
    \code{sgdstability_warning_precision} \tab \code{precision} was not reached \cr
 }
 }

@@ -71,4 +71,8 @@ Model unpack_model(SEXP plan, const Kernel *kernel, const Table *table);
 // ffi_custom_loss.c: a head that calls the R functions in model->context.
 extern const Head custom_head;
 
+// ffi_custom_problem.c: the same for a whole loss, and for source->context.
+extern const Architecture custom_architecture;
+extern const Generator custom_generator;
+
 #endif

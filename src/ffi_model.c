@@ -54,14 +54,18 @@ static void unpack_layered(SEXP plan, const Kernel *kernel, Model *model) {
 
 Model unpack_model(SEXP plan, const Kernel *kernel, const Table *table) {
   SEXP loss = field(plan, "loss");
-  Model model = {.architecture = FIND_ENTRY(kernel->architectures,
-                                            field_string(loss, "model")),
-                 .d = table->d,
-                 .size = table->d,
-                 .outputs = 1,
-                 .shift = table->shift,
-                 .context = loss};
+  const char *name = field_string(loss, "model");
+  const bool is_custom = strcmp(name, custom_architecture.name) == 0;
+  Model model = {
+      .architecture = is_custom ? &custom_architecture
+                                : FIND_ENTRY(kernel->architectures, name),
+      .d = table->d,
+      .size = is_custom ? field_int(loss, "size", 1, MOST_WEIGHTS) : table->d,
+      .outputs = 1,
+      .shift = table->shift,
+      .context = loss};
   require(model.architecture && model.size <= MOST_WEIGHTS, "model");
+  require(!is_custom || !table->columns, "x");
   if (model.architecture->forward) {
     unpack_layered(plan, kernel, &model);
   } else if (model.architecture->needs_eigenvalues) {

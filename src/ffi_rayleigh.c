@@ -16,6 +16,7 @@ SEXP ffi_rayleigh(SEXP plan, SEXP batch) {
   const int threads = field_int(batch, "threads", 1, INT_MAX);
   require(source.n <= MOST_EIGENVALUES || source.table.d <= MOST_EIGENVALUES,
           "source");
+  require(source.generator != &custom_generator, "source"); // needs R's thread
 
   SEXP result = PROTECT(Rf_allocMatrix(REALSXP, 2, count));
   Crew crew = {

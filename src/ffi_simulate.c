@@ -80,7 +80,9 @@ SEXP ffi_simulate(SEXP plan, SEXP batch) {
     Rf_setAttrib(result, Rf_install("bounds"), bounds);
   }
 
-  const bool calls_r = unpacked.model.head == &custom_head;
+  const bool calls_r = unpacked.model.head == &custom_head ||
+                       unpacked.model.architecture == &custom_architecture ||
+                       unpacked.source.generator == &custom_generator;
   Crew crew = {.job = replicate_job,
                .size = calls_r ? 1 : crew_size(threads, count),
                .items = count,

@@ -1,6 +1,8 @@
 // Unpacks tables of rows, and the sources that hold or generate them.
 #include "ffi.h"
 
+#include <string.h>
+
 static SEXP typed_slot(SEXP matrix, const char *name, int type) {
   SEXP slot = Rf_getAttrib(matrix, Rf_install(name));
   require((int)TYPEOF(slot) == type, "x");
@@ -68,7 +70,12 @@ Source unpack_source(SEXP list) {
     require(source.n <= source.table.count, "n");
     return source;
   }
-  const Generator *generator = generator_find(field_string(list, "generator"));
+  const char *name = field_string(list, "generator");
+  const Generator *generator = generator_find(name);
+  if (strcmp(name, custom_generator.name) == 0) {
+    generator = &custom_generator;
+    source.context = field_function(list, "draw");
+  }
   require(generator && (generator->d == 0 || generator->d == d), "generator");
   source.generator = generator;
   source.parameters = field_doubles(list, "parameters",

@@ -24,6 +24,7 @@ struct Source {
   const double *parameters;   // the generator's
   bool shuffled;              // whether a replicate reorders the table
   int n;
+  void *context; // for a generator from outside the engine
 };
 
 typedef struct {

@@ -1,13 +1,14 @@
 # Shared by Makevars and Makevars.win. R finds no sources in subfolders.
-SGD_OBJECTS = ffi_bounds.o ffi_columns.o ffi_custom_loss.o ffi_draws.o \
-  ffi_fields.o ffi_model.o ffi_plan.o ffi_rayleigh.o ffi_simulate.o \
-  ffi_source.o init.o engine/adjoint.o engine/certifier.o engine/crew.o \
-  engine/curvature.o engine/dataset.o engine/generators.o engine/gross.o \
-  engine/indices.o engine/kernel.o engine/lazy.o engine/leave_out.o \
-  engine/ledger.o engine/random.o engine/rayleigh.o engine/replicate.o \
-  engine/report.o engine/scorer.o engine/snapshot.o engine/survey.o \
-  engine/tape.o engine/trainer.o engine/tridiagonal.o engine/twins.o \
-  engine/kernel/avx2.o engine/kernel/avx512.o engine/kernel/baseline.o
+SGD_OBJECTS = ffi_bounds.o ffi_columns.o ffi_custom_loss.o \
+  ffi_custom_problem.o ffi_draws.o ffi_fields.o ffi_model.o ffi_plan.o \
+  ffi_rayleigh.o ffi_simulate.o ffi_source.o init.o engine/adjoint.o \
+  engine/certifier.o engine/crew.o engine/curvature.o engine/dataset.o \
+  engine/generators.o engine/gross.o engine/indices.o engine/kernel.o \
+  engine/lazy.o engine/leave_out.o engine/ledger.o engine/random.o \
+  engine/rayleigh.o engine/replicate.o engine/report.o engine/scorer.o \
+  engine/snapshot.o engine/survey.o engine/tape.o engine/trainer.o \
+  engine/tridiagonal.o engine/twins.o engine/kernel/avx2.o \
+  engine/kernel/avx512.o engine/kernel/baseline.o
 
 SGD_HEADERS = ffi.h engine/adjoint.h engine/certifier.h engine/crew.h \
   engine/curvature.h engine/dataset.h engine/gross.h engine/indices.h \

@@ -17,9 +17,14 @@ test_that("a custom copy of the logistic loss gives the built-in result", {
       loss = loss, epochs = 3, radius = radius, replicates = 20, seed = 1
     )[c("step_size", "estimate", "std_error", "upper_bound")]
   }
-  expect_equal(run(copy, Inf), run("logistic", Inf), tolerance = 1e-10)
-  # On a ball only the built-in loss knows its curvature, so the bounds differ.
-  expect_equal(run(copy, 1)[1:3], run("logistic", 1)[1:3], tolerance = 1e-10)
+  for (radius in c(Inf, 1)) {
+    own <- run(copy, radius)
+    built <- run("logistic", radius)
+    expect_equal(own[1:3], built[1:3], tolerance = 1e-10)
+    # More is known of the built-in loss, so its bounds can be sharper.
+    expect_identical(is.na(own$upper_bound), is.na(built$upper_bound))
+    expect_true(all(own$upper_bound >= built$upper_bound, na.rm = TRUE))
+  }
 })
 
 test_that("a failure inside a custom loss reaches the user", {
@@ -118,6 +123,17 @@ test_that("two values become -1 and +1, and more classes are refused", {
   expect_message(problem <- custom(c(0, 1)), "0 and 1 reach")
   expect_identical(problem$source$y, rep(c(-1, 1), 3))
   expect_refusal(custom(c("a", "b", "c")), "numbers or two classes")
+})
+
+test_that("with recode = FALSE, two numbers are passed as they are", {
+  squared <- loss_custom(\(m, y) (m - y)^2 / 2, \(m, y) m - y, recode = FALSE)
+  path <- function(loss) {
+    coupled_sgd(I(3 * am) ~ wt, mtcars, loss = loss, steps = 20, seed = 1)$w
+  }
+  expect_equal(expect_silent(path(squared)), path("squared"))
+  labels <- problem_matrix(1:4, c("a", "b", "a", "b"), loss = squared)
+  expect_identical(labels$source$y, c(-1, 1, -1, 1))
+  expect_refusal(loss_custom(c, c, recode = NA), "`recode`", "argument")
 })
 
 test_that("the check leaves the random stream alone", {

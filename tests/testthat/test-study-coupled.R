@@ -95,7 +95,7 @@ for (kernel in usable_kernels()) {
 test_that("paths start at w_0 and have named columns", {
   pair <- coupled_sgd(Species ~ Sepal.Width, iris, steps = 3, seed = 1)
   expect_named(
-    pair, c("w", "w_twin", "indices", "datasets", "center", "scale")
+    pair, c("w", "w_twin", "indices", "datasets", "center", "scale", "hits")
   )
   expect_equal(dim(pair$w), c(4, 6))
   expect_equal(
@@ -230,4 +230,20 @@ test_that("an overflow is a warning that names its step", {
     "overflowed at step 1,7",
     class = "sgdstability_warning_diverged"
   )
+})
+
+test_that("hits are the steps at which linear twins move apart", {
+  # A linear loss has the same gradient everywhere, so only a hit parts them.
+  for (sampling in c("uniform", "reshuffle", "permutation")) {
+    for (batch in c(1, 3, Inf)) {
+      pair <- coupled_sgd(
+        "linear",
+        n = 7, steps = 30, sampling = sampling, control = sgd_control(batch),
+        seed = 1
+      )
+      moves <- rowSums(abs(diff(pair$w - pair$w_twin)))
+      expect_identical(pair$hits, which(moves > 1e-9))
+    }
+  }
+  expect_identical(coupled_sgd("convex", indices = 2:3)$hits, integer())
 })
