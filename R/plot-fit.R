@@ -52,7 +52,8 @@ plot_fit <- function(fit, type, call) {
     plot_tradeoff(rows, view, call)
   }
   left_out <- if (any(is_far)) "Points far worse than no model are left out."
-  plot + ggplot2::labs(caption = wrap_caption(c(plot$labels$caption, left_out)))
+  caption <- wrap_caption(c(plot$labels$caption, left_out))
+  plot + ggplot2::labs(caption = caption) + theme_sgd()
 }
 
 plot_candidates <- function(rows, best, baseline) {

@@ -60,7 +60,7 @@ test_that("each type shows its measures", {
   result <- made_result(
     sizes = c(100, 200), measures = losses,
     estimate = ifelse(measure == "test_loss", 1 / epoch, epoch),
-    std_error = estimate / 20
+    std_error = 0
   )
   expect_length(unique(drawn(result, "training")$points$PANEL), 3)
   gap <- drawn(result[result$n == 100, ], "gap")$points
