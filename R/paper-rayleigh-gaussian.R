@@ -2,7 +2,8 @@
 #'
 #' Estimates the best constant `xi` of Definition 8 in Zhang et al. (2021) for
 #' `n` Gaussian rows in `d` dimensions, and compares it with the value claimed
-#' in Proposition 1 and Remark 2.
+#' in Proposition 1 and `r with_published("Remark 2")`. The published version of
+#' 2022 has another Proposition 1, which these values do not contradict.
 #'
 #' Each replicate draws the training rows of [problem_gaussian()] and takes
 #' their [rayleigh_quotient()], `xi_S`. With `mu` the weight decay, the best

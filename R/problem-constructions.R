@@ -14,6 +14,9 @@
 #' | `exponential` | Theorem 9 | `-beta, beta, beta` | `a / (0.99 beta)` |
 #' | `linear` | the convex upper bound, attained | `0, 0, 0` | `1 / 2` |
 #'
+#' The published version of 2022 has the same numbers, except that Theorem 9 is
+#' its Theorem 7.
+#'
 #' `problem_convex()` continues `w'Aw / 2` linearly beyond `w'Aw = 1`, as the
 #' paper does, which makes it Lipschitz with `L = 1 + sqrt(2)`.
 #'

@@ -1,7 +1,7 @@
 #' Gaussian data
 #'
-#' The distribution of Proposition 1 and Remark 2 of Zhang et al. (2021). Each
-#' replicate draws a new dataset.
+#' The distribution that Zhang et al. (2021) take in Proposition 1 and
+#' `r with_published("Remark 2")`. Each replicate draws a new dataset.
 #'
 #' A row is `scales` times `d` independent standard normals. Its label is
 #' `sum(x) / sqrt(d)`, a linear model of unit norm, plus normal noise; a loss

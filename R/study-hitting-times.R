@@ -1,9 +1,9 @@
 #' Divergence given when the twins first part
 #'
 #' A *hit* is a step that draws the row in which the twin datasets differ.
-#' Lemmas 3 to 7 of Zhang et al. (2021) are about the divergence given that
-#' there was a hit by some step, or given that there was none. This simulates
-#' both.
+#' Lemmas 3 to 7 of Zhang et al. (2021), like Lemmas 3 to 5 of 2022, are about
+#' the divergence given that there was a hit by some step, or given that there
+#' was none. This simulates both.
 #'
 #' The paper writes the two conditions as `Delta != 0` and `Delta = 0`. That is
 #' the same thing unless a hit leaves the weights equal, as it does when a row

@@ -52,6 +52,9 @@ The shared rows are unit vectors in the other two coordinates.\tabular{llll}{
 }
 
 
+The published version of 2022 has the same numbers, except that Theorem 9 is
+its Theorem 7.
+
 \code{problem_convex()} continues \verb{w'Aw / 2} linearly beyond \verb{w'Aw = 1}, as the
 paper does, which makes it Lipschitz with \code{L = 1 + sqrt(2)}.
 

@@ -94,9 +94,9 @@ wherever \code{\link[=sgd_stability]{sgd_stability()}} has an exact divergence.
 }
 \description{
 A \emph{hit} is a step that draws the row in which the twin datasets differ.
-Lemmas 3 to 7 of Zhang et al. (2021) are about the divergence given that
-there was a hit by some step, or given that there was none. This simulates
-both.
+Lemmas 3 to 7 of Zhang et al. (2021), like Lemmas 3 to 5 of 2022, are about
+the divergence given that there was a hit by some step, or given that there
+was none. This simulates both.
 }
 \details{
 The paper writes the two conditions as \code{Delta != 0} and \code{Delta = 0}. That is

@@ -23,8 +23,8 @@ or \code{d} of them. \code{NULL} means 1.}
 An object of class \code{sgd_problem}, for \code{\link[=sgd_stability]{sgd_stability()}}.
 }
 \description{
-The distribution of Proposition 1 and Remark 2 of Zhang et al. (2021). Each
-replicate draws a new dataset.
+The distribution that Zhang et al. (2021) take in Proposition 1 and
+Remark 2 (2021 only). Each replicate draws a new dataset.
 }
 \details{
 A row is \code{scales} times \code{d} independent standard normals. Its label is

@@ -49,7 +49,8 @@ nothing, and \code{reason} says why.
 \description{
 Estimates the best constant \code{xi} of Definition 8 in Zhang et al. (2021) for
 \code{n} Gaussian rows in \code{d} dimensions, and compares it with the value claimed
-in Proposition 1 and Remark 2.
+in Proposition 1 and Remark 2 (2021 only). The published version of
+2022 has another Proposition 1, which these values do not contradict.
 }
 \details{
 Each replicate draws the training rows of \code{\link[=problem_gaussian]{problem_gaussian()}} and takes

@@ -152,7 +152,8 @@ test_that("the worst case has its known values, and nears its limit", {
   expect_each_close(values[2:3], c(9 * 500^(2 / 3) / 1e5, 0.08), 0.04)
 })
 
-test_that("bad input is refused", {
+test_that("it has a name, and refuses bad input", {
+  expect_identical(as_problem("box"), problem_box())
   expect_refusal(problem_box(0), "`d`", "argument")
   expect_refusal(problem_box(a = 0), "`a`", "argument")
   expect_refusal(problem_box(dim = 3), "dim", "argument")
