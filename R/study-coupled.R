@@ -39,8 +39,7 @@ coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
     setting <- follow_indices(setting, indices, is_timed, call)
   }
   d <- problem$geometry$d
-  batch <- min(setting$batch_size, setting$n)
-  width <- max(count_weights(problem$loss, d), batch)
+  width <- max(count_weights(problem$loss, d), setting$batch_rows)
   check_limit(
     (setting$steps + 1) * width, "path", "The size of the path", call,
     hint = "sgd_stability() keeps only the recorded steps."
@@ -75,7 +74,7 @@ coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
 follow_indices <- function(setting, indices, is_timed, call) {
   check_limit(length(indices), "path", "The length of `indices`", call)
   indices <- check_count(indices, max = setting$n, several = TRUE, call = call)
-  batch <- setting$batch_size
+  batch <- setting$batch_rows
   cycle <- if (setting$sampling == "uniform") batch else setting$n
   count <- length(indices)
   steps <- count %/% cycle * ceiling(cycle / batch) + count %% cycle / batch

@@ -247,3 +247,13 @@ test_that("hits are the steps at which linear twins move apart", {
   }
   expect_identical(coupled_sgd("convex", indices = 2:3)$hits, integer())
 })
+
+test_that("the indices of full batches can be given back", {
+  run <- function(...) {
+    control <- sgd_control(batch_size = Inf)
+    coupled_sgd("convex", n = 4, ..., control = control, seed = 1)
+  }
+  pair <- run(steps = 3)
+  expect_identical(run(indices = pair$indices), pair)
+  expect_refusal(run(indices = 1:3), "whole number of steps", "argument")
+})
