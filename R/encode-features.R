@@ -5,23 +5,14 @@
 # are kept; `center` and `scale` have an entry for each feature.
 fit_features <- function(x, rows, extra, ..., intercept, standardize, call) {
   names <- column_names(x)
-  read <- if (is_sparse(x)) stored_values(x, rows) else function(j) x[rows, j]
-  moments <- vapply(
-    seq_along(names),
-    function(j) {
-      column_moments(
-        read(j), length(rows), extra[j], names[[j]], intercept, call
-      )
-    },
-    c(center = 0, scale = 0, constant = 0, zero = 0)
-  )
+  moments <- column_moments(x, rows, extra, intercept, call)
   columns <- informative_columns(moments, names, intercept, call)
   kept <- c(if (intercept) "(Intercept)", names[columns])
   center <- rlang::rep_named(kept, 0)
   scale <- rlang::rep_named(kept, 1)
   if (standardize) {
-    center[intercept + seq_along(columns)] <- moments["center", columns]
-    scale[intercept + seq_along(columns)] <- moments["scale", columns]
+    center[intercept + seq_along(columns)] <- moments$center[columns]
+    scale[intercept + seq_along(columns)] <- moments$scale[columns]
   }
   list(
     names = names, columns = unname(columns), intercept = intercept,
@@ -57,38 +48,47 @@ column_names <- function(x) {
   replace(names, blank, paste0("x", which(blank)))
 }
 
-# The centre and scale that scale() would use for `values` and as many zeros as
-# make up `count`; and whether the column is constant, or all zero, with the
-# replacement's `extra` value included.
-column_moments <- function(values, count, extra, name, intercept, call) {
-  zeros <- count - length(values)
-  unstored <- if (zeros > 0) 0
-  ends <- as.double(c(min(values, unstored), max(values, unstored)))
-  size <- max(abs(ends))
-  if (!is.finite(size)) {
-    check_finite_column(values, name, call)
+# For each column, the `center` and `scale` that scale() would use; and whether
+# it is `constant`, or all `zero`, with the replacement's `extra` included.
+column_moments <- function(x, rows, extra, centered, call) {
+  summarise <- if (is_sparse(x)) summarise_sparse else summarise_dense
+  sums <- summarise(x, rows, centered)
+  size <- pmax(-sums$low, sums$high)
+  for (j in which(is.infinite(size))) {
+    check_finite_column(x[rows, j], column_names(x)[[j]], call)
   }
   # Standardizing would blow a difference in the last bits up to a feature.
-  is_flat <- function(ends) max(ends) - min(ends) <= 1e-14 * size
-  share <- length(values) / count
-  center <- if (intercept && size > 0) mean(values) * share else 0
-  scale <- if (!is_flat(ends)) {
-    # In units of `size`, so that the squares neither overflow nor vanish.
-    squares <- sum((values / size - center / size)^2, zeros * (center / size)^2)
-    size * sqrt(squares / (count - 1))
-  } else if (intercept || size == 0) {
-    1
-  } else {
-    size
-  }
-  c(center, scale, is_flat(c(ends, extra)), all(c(ends, extra) == 0))
+  is_flat <- function(low, high) high - low <= 1e-14 * size
+  scale <- ifelse(
+    is_flat(sums$low, sums$high), ifelse(centered | size == 0, 1, size),
+    size * sqrt(sums$squares / (length(rows) - 1))
+  )
+  low <- pmin(sums$low, extra %||% Inf)
+  high <- pmax(sums$high, extra %||% -Inf)
+  list(
+    center = sums$center, scale = scale, constant = is_flat(low, high),
+    zero = low == 0 & high == 0
+  )
+}
+
+# For each column, its ends, its centre, and the sum of squares about that. The
+# last is in units of the larger end, so that it neither overflows nor vanishes.
+summarise_dense <- function(x, rows, centered) {
+  sums <- vapply(seq_len(ncol(x)), function(j) {
+    values <- x[rows, j]
+    ends <- as.double(c(min(values), max(values)))
+    size <- max(abs(ends))
+    center <- if (centered) mean(values) else 0
+    c(ends, center, sum((values / size - center / size)^2))
+  }, c(low = 0, high = 0, center = 0, squares = 0))
+  as.data.frame(t(sums))
 }
 
 informative_columns <- function(moments, names, intercept, call) {
-  constant <- moments["constant", ] == 1
+  constant <- moments$constant
   if (!intercept) {
     # The user's own column of ones is the model's intercept.
-    constant[utils::head(which(constant & !moments["zero", ]), 1)] <- FALSE
+    constant[utils::head(which(constant & !moments$zero), 1)] <- FALSE
   }
   if (all(constant) && !intercept) {
     stop_sgd(

@@ -7,13 +7,26 @@ as_compressed <- function(x) {
   Reduce(methods::as, c("CsparseMatrix", "generalMatrix", "dMatrix"), x)
 }
 
-# A function that gives the stored values of a column of `x`, in `rows`.
-stored_values <- function(x, rows) {
-  is_used <- replace(logical(nrow(x)), rows, TRUE)
-  function(j) {
-    at <- x@p[[j]] + seq_len(x@p[[j + 1]] - x@p[[j]])
-    x@x[at[is_used[x@i[at] + 1L]]]
+# summarise_dense(), from the stored values alone.
+summarise_sparse <- function(x, rows, centered) {
+  x <- x[rows, , drop = FALSE]
+  stored <- diff(x@p)
+  column <- rep(seq_along(stored), stored)
+  zeros <- length(rows) - stored
+  last_of <- function(order) {
+    replace(numeric(ncol(x)), column[order], x@x[order])
   }
+  rising <- order(x@x)
+  low <- pmin(last_of(rev(rising)), ifelse(zeros > 0, 0, Inf))
+  high <- pmax(last_of(rising), ifelse(zeros > 0, 0, -Inf))
+  size <- ifelse(low == 0 & high == 0, 1, pmax(-low, high))
+  x@x <- x@x / size[column]
+  middle <- centered * unname(Matrix::colMeans(x))
+  x@x <- (x@x - middle[column])^2
+  list(
+    low = low, high = high, center = size * middle,
+    squares = unname(Matrix::colSums(x)) + zeros * middle^2
+  )
 }
 
 # encode_features() for a sparse table.

@@ -45,9 +45,12 @@ suspect_digits <- function(tally, origin) {
   labels <- tally$values
   pattern <- "^\\PL*[0-9]\\PL*([eET]\\PL+Z?|\\h\\pL{1,3})?$"
   digits <- grepl(pattern, labels, perl = TRUE) & !is_band(labels)
-  # A few codes, such as 4, 6 and 8 cylinders, make a reasonable factor.
+  # A few codes, such as 4, 6 and 8 cylinders, make a reasonable factor, and so
+  # do classes that are numbered.
   code <- grepl(if (origin == "text") "^[-+]?[0-9]+$" else "^[^,]*$", labels)
-  if (mean(digits) > 1 / 2 && (length(labels) > 12 || !all(code[digits]))) {
+  numbered <- origin == "factor" && all(labels %in% 0:length(labels))
+  is_coded <- length(labels) <= 12 || numbered
+  if (mean(digits) > 1 / 2 && !(is_coded && all(code[digits]))) {
     new_suspicion(
       "is text written in digits", order(reads_as_number(labels)),
       "If it holds numbers, dates or times, convert it: see `dec` and

@@ -25,7 +25,8 @@ test_that("every sparse storage gives the table of its dense copy", {
   gapped@x[[2]] <- NA
   zeros@x[1:3] <- 0
   matrices <- list(
-    compressed, gapped, zeros, compressed > 0, Matrix::triu(compressed),
+    compressed, gapped, zeros, compressed > 0, -abs(compressed),
+    Matrix::Matrix(-1 - abs(square), sparse = TRUE), Matrix::triu(compressed),
     methods::as(compressed, "TsparseMatrix"), Matrix::Diagonal(9),
     methods::as(compressed, "RsparseMatrix"), Matrix::Diagonal(x = 1:9),
     methods::as(compressed, "nMatrix"), Matrix::forceSymmetric(compressed),

@@ -103,6 +103,7 @@ test_that("deliberate categories and ordinary columns draw none", {
   data$sign <- c("+", "-")
   expect_silent(problem_data(y ~ ., data))
   expect_silent(problem_data(y ~ factor(x), data))
+  expect_silent(problem_matrix(sin(1:60), factor(1:60 %% 20)))
 })
 
 test_that("clean data sets draw none", {
