@@ -141,21 +141,23 @@ evaluate_runs <- function(loss, arg, w, z, call) {
   matrix(as.double(unlist(results)), ncol = ncol(w))
 }
 
+# For a vector `w`, and for a matrix.
+result_shapes <- list(
+  value = c("one number", "a number for each column of `w`"),
+  gradient = c("a number for each weight", "a matrix like `w`")
+)
+
 check_result_shape <- function(arg, w, result, call) {
   size <- if (arg == "gradient") NROW(w) else 1
   is_laid_out <- size == 1 || !is.matrix(w) || NROW(result) == size
   if (is.numeric(result) && length(result) == size * NCOL(w) && is_laid_out) {
     return(invisible())
   }
-  rule <- if (arg == "value") {
-    if (is.matrix(w)) "a number for each column of `w`" else "one number"
-  } else {
-    if (is.matrix(w)) "a matrix like `w`" else "a number for each weight"
-  }
   stop_sgd(
     "loss",
     c(
-      "The {.arg {arg}} function must return {rule}.",
+      "The {.arg {arg}} function must return
+       {result_shapes[[arg]][[1 + is.matrix(w)]]}.",
       x = "For {.arg w} of size {paste(dim(w) %||% length(w), collapse = ' x ')}
            it returned {describe_value(result)}."
     ),
@@ -168,19 +170,19 @@ result_refuser <- function(loss, call) {
   function(arg, w, z, result) {
     check_result_shape(arg, w, result, call)
     norms <- sqrt(colSums(matrix(result, ncol = NCOL(w))^2))
-    worst <- order(-norms, na.last = FALSE)[[1]]
-    where <- describe_point(as.matrix(w)[, worst], z)
+    w <- as.matrix(w)[, order(-norms, na.last = FALSE)[[1]]]
     stop_sgd("loss", call = call, if (anyNA(norms)) {
       c(
         "The {.arg {arg}} function returned {.val {NaN}} or {.val {NA}}.",
-        x = "That was at {where}.",
+        x = "That was at {describe_point(w, z)}.",
         i = "If SGD should not get so far, lower {.arg step_size}."
       )
     } else {
       c(
         "{.arg lipschitz} must bound the gradient, and {loss$stated$lipschitz}
          does not.",
-        x = "At {where}, the gradient's size is {signif(max(norms), 4)}."
+        x = "At {describe_point(w, z)}, the gradient's size is
+             {signif(max(norms), 4)}."
       )
     })
   }

@@ -11,15 +11,18 @@ advise_cure <- function(problem, setting, run, is_default_step) {
   }
   causes <- NULL
   for (round in 1:3) {
-    found <- find_cure(problem, best, try_change)
+    found <- find_cure(best, try_change)
     if (is.null(found)) break
+    # A second change to an argument only refines the first.
+    if (length(found$change) > length(best$change)) {
+      causes <- c(causes, found$cause)
+    }
     best <- found
-    causes <- union(causes, found$cause)
     if (has_signal(best)) break
   }
   sentences <- c(causes, if (length(causes)) describe_trial(best, setting))
   if (!has_signal(best)) {
-    sentences <- c(sentences, describe_no_signal(problem, best, try_change))
+    sentences <- c(sentences, describe_no_signal(best, try_change))
   }
   paste(sentences, collapse = " ")
 }
@@ -31,33 +34,41 @@ has_signal <- function(trial) trial$excess < -0.005
 cure_table <- list(
   far_response = list(
     cause = "The response is far from zero, where the weights start.",
-    changes = function(problem, trial) {
-      if (is_far_from_zero(trial) && can_move_start(problem, trial$setting)) {
+    changes = function(trial) {
+      if (is_far_from_zero(trial) && can_move_start(trial)) {
         list(list(start = "baseline"))
       }
     }
   ),
   large_step = list(
     cause = "The step is too large.",
-    changes = function(problem, trial) scaled_steps(trial, c(0.1, 0.03, 0.01))
+    changes = function(trial) scaled_steps(trial, c(0.1, 0.03, 0.01))
+  ),
+  unscaled = list(
+    cause = "The predictors are on scales that no one step size suits.",
+    changes = function(trial) {
+      if (is_unscaled(trial$problem)) list(list(standardize = TRUE))
+    }
   ),
   few_steps = list(
     cause = "There are too few steps.",
-    changes = function(problem, trial) {
+    changes = function(trial) {
       epochs <- trial$setting$steps / trial$setting$epoch_steps
-      list(list(epochs = if (epochs < 10) 20 else signif(10 * epochs, 1)))
+      if (trial$train_loss > trial$reference) {
+        list(list(epochs = if (epochs < 10) 20 else signif(10 * epochs, 1)))
+      }
     }
   ),
   small_step = list(
     cause = "There are too few steps for so small a step size.",
-    changes = function(problem, trial) {
-      usual <- default_schedule(problem, trial$setting, NULL)$scale / 10
+    changes = function(trial) {
+      usual <- default_schedule(trial$problem, trial$setting, NULL)$scale / 10
       scaled_steps(trial, c(10, max(100, usual / trial$setting$schedule$scale)))
     }
   ),
   restraint = list(
     cause = "Weight decay or projection holds the weights too near zero.",
-    changes = function(problem, trial) {
+    changes = function(trial) {
       free <- setting_defaults()[c("weight_decay", "radius")]
       in_force <- unlist(trial$setting[names(free)]) != unlist(free)
       if (any(in_force)) list(free[in_force])
@@ -65,36 +76,38 @@ cure_table <- list(
   ),
   overfit = list(
     cause = "The model overfits its training rows.", may_fit_worse = TRUE,
-    changes = function(problem, trial) {
+    changes = function(trial) {
       if (trial$train_loss < trial$reference) {
-        lapply(c(0.1, 1, 10) * typical_curvature(problem), shrinking_change,
-          problem = problem, setting = trial$setting
-        )
+        lapply(c(0.1, 1, 10), shrinking_change, trial)
       }
     }
   )
 )
 
-# The first cure that beats the intercept-only model, or else the one that comes
-# nearest, if it makes up a fair part of the difference.
-find_cure <- function(problem, present, try_change) {
+# The first cure that makes up most of the difference, or else the one that comes
+# nearest, if it makes up a fair part.
+find_cure <- function(present, try_change) {
   nearest <- NULL
   bar <- present$excess - max(abs(present$excess) / 4, tied_excess)
   for (cure in cure_table) {
-    for (change in cure$changes(problem, present)) {
+    for (change in cure$changes(present)) {
       trial <- try_change(utils::modifyList(present$change, change))
-      is_cure <- if (isTRUE(cure$may_fit_worse)) {
-        has_signal(trial)
-      } else {
-        trial$train_loss < present$train_loss
-      }
-      if (isTRUE(is_cure && trial$excess < min(bar, nearest$excess))) {
+      is_nearer <- isTRUE(trial$excess < min(bar, nearest$excess))
+      if (is_nearer && is_cured_by(cure, trial, present)) {
         nearest <- c(trial, cause = cure$cause)
       }
     }
-    if (!is.null(nearest) && has_signal(nearest)) break
+    if (isTRUE(nearest$excess < min(present$excess / 4, 0.1))) break
   }
   nearest
+}
+
+is_cured_by <- function(cure, trial, present) {
+  if (isTRUE(cure$may_fit_worse)) {
+    has_signal(trial)
+  } else {
+    isTRUE(trial$train_loss < present$train_loss)
+  }
 }
 
 # Decay and projection pull towards zero, so under them it is sooner too far.
@@ -103,8 +116,8 @@ is_far_from_zero <- function(trial) {
   isTRUE(trial$zero_excess > if (is_pulled) 1 else 25)
 }
 
-can_move_start <- function(problem, setting) {
-  is.null(setting$baseline) && is.null(baseline_lack(problem))
+can_move_start <- function(trial) {
+  is.null(trial$setting$baseline) && is.null(baseline_lack(trial$problem))
 }
 
 scaled_steps <- function(trial, factors) {
@@ -112,39 +125,39 @@ scaled_steps <- function(trial, factors) {
   lapply(steps, function(step) list(step_size = step))
 }
 
-# Decay towards the intercept-only model, with a step that is safe under it.
-shrinking_change <- function(decay, problem, setting) {
-  decay <- signif(decay, 1)
+# Decay towards the intercept-only model, `times` as strong as the typical
+# curvature, with a step that is safe under it.
+shrinking_change <- function(times, trial) {
+  decay <- signif(times * typical_curvature(trial$problem), 1)
   c(
     list(
-      step_size = signif(min(setting$schedule$scale, 0.02 / decay), 1),
+      step_size = signif(min(trial$setting$schedule$scale, 0.02 / decay), 1),
       weight_decay = decay
     ),
-    if (can_move_start(problem, setting)) list(start = "baseline")
+    if (can_move_start(trial)) list(start = "baseline")
   )
 }
 
-describe_no_signal <- function(problem, best, try_change) {
-  if (is_far_from_zero(best) && !is.null(baseline_lack(problem))) {
+describe_no_signal <- function(best, try_change) {
+  if (is_far_from_zero(best) && !is.null(baseline_lack(best$problem))) {
     return(paste(
       "The response is far from zero, and the model has no intercept to reach",
       "it: give it one, or centre the response."
     ))
   }
-  decay <- 1000 * typical_curvature(problem)
-  change <- shrinking_change(decay, problem, best$setting)
-  shrunk <- try_change(c(change, best$change[names(best$change) == "start"]))
+  kept <- best$change[names(best$change) != "epochs"]
+  shrunk <- try_change(utils::modifyList(kept, shrinking_change(1000, best)))
   c(
-    "The predictors show no signal: no trial beat the intercept alone.",
+    "The predictors show no signal: no trial clearly beat the intercept alone.",
     if (isTRUE(shrunk$excess < min(best$excess, 0.01))) {
-      describe_trial(shrunk, best$setting)
+      c("Heavy decay shrinks them away.", describe_trial(shrunk, best$setting))
     }
   )
 }
 
 describe_trial <- function(trial, setting) {
   change <- trial$change
-  numbers <- change[names(change) != "start"]
+  numbers <- Filter(is.numeric, change)
   others <- setdiff(control_names(), "start")
   has_others <- length(setting_features(setting[others])) > 0
   arguments <- c(
@@ -156,55 +169,12 @@ describe_trial <- function(trial, setting) {
       )
     }
   )
-  sprintf(
-    "With `%s` the test loss is about %s.",
-    toString(arguments), format_figures(trial$test_loss, 3)
+  parts <- c(
+    if (isTRUE(change$standardize)) "`standardize = TRUE` in the problem",
+    if (length(arguments)) paste0("`", toString(arguments), "`")
   )
-}
-
-# A function that trains with some arguments changed, and returns the losses.
-trial_runner <- function(problem, setting, run, is_default_step) {
-  # Counted work, so that advice never depends on the clock.
-  step_cost <- if (calls_r(problem$loss)) 100 else 1
-  work <- setting$steps * setting$batch_rows * step_cost *
-    (1 + count_weights(problem$loss, problem$geometry$d) / 10)
-  affordable <- max(5e5 %/% work, ceiling(run$replicates / 50))
-  run$replicates <- min(run$replicates, 200, affordable)
-  run$progress <- identity
-  references <- intercept_test_losses(problem, setting$n, run)
-  probes <- table_examples(choose_probes(problem, run$seed), 1)
-  function(change) {
-    changed <- change_setting(problem, setting, change, is_default_step)
-    plan <- measures_plan(
-      problem, changed, run$seed, c("train_loss", "test_loss"),
-      probes = probes, positions = 1, pairing = "skip"
-    )
-    means <- simulate_moments(plan, run, derive_measures)$mean[, 1]
-    reference <- matching_loss(references, changed)
-    list(
-      change = change, setting = changed, reference = reference,
-      train_loss = means[["train_loss"]], test_loss = means[["test_loss"]],
-      excess = excess_loss(means[["test_loss"]], reference),
-      zero_excess = excess_loss(references[["zero"]], references[["whole"]])
-    )
-  }
-}
-
-change_setting <- function(problem, setting, change, is_default_step) {
-  direct <- intersect(names(change), c("weight_decay", "radius"))
-  setting[direct] <- change[direct]
-  if (!is.null(change$epochs)) {
-    setting$steps <- change$epochs * setting$epoch_steps
-  }
-  setting$record <- setting$steps
-  if (!is.null(change$start)) {
-    setting$initial_weights <- NULL
-    setting$baseline <- intercept_fit(problem)
-  }
-  if (!is.null(change$step_size)) {
-    setting$schedule <- new_schedule("constant", change$step_size)
-  } else if (is_default_step) {
-    setting$schedule <- default_schedule(problem, setting, NULL)
-  }
-  setting
+  sprintf(
+    "With %s the test loss is about %s.",
+    paste(parts, collapse = " and "), format_figures(trial$test_loss, 3)
+  )
 }

@@ -1,7 +1,7 @@
 # Sets each setting's test loss beside that of an intercept-only model, and
 # explains a model that loses to it. Such a model can look very stable.
 #
-# `parts` has each setting's, from study_setting(). Returns what a result stores:
+# `parts` has each setting's, from study_setting(). Returns what a result keeps:
 # for each setting the `intercept_loss` and whether it `loses`, and `advice` for
 # the first few that do.
 review_settings <- function(problem, settings, parts, run, is_default_step) {
@@ -26,12 +26,13 @@ review_settings <- function(problem, settings, parts, run, is_default_step) {
     run$replicates <- counts[[i]]
     advice[[i]] <- advise_cure(problem, settings[[i]], run, is_default_step)
   }
-  is_clear <- estimate - reference > vapply(losses, `[[`, 1, "std_error")
-  warned <- which(is_default_step & is_clear & !is.na(advice))
+  margin <- pmin(vapply(losses, `[[`, 1, "std_error"), abs(reference))
+  is_clear <- estimate - reference > margin
+  warned <- which(is_default_step & is_clear & loses)
   signal_doubt("poor_fit", sprintf(
-    "%sThe test loss is %s, against %s. %s", labels[warned],
+    "%sThe test loss is %s, against %s.%s", labels[warned],
     format_figures(estimate[warned], 3), format_figures(reference[warned], 3),
-    advice[warned]
+    ifelse(is.na(advice), "", paste0(" ", advice))[warned]
   ))
   list(
     intercept_loss = reference, loses = loses %in% TRUE,

@@ -31,7 +31,7 @@ test_that("the box, written in R, follows the built-in paths", {
   edge <- 1 / sqrt(4)
   clamp <- function(w) pmax(pmin(w, edge), -edge)
   for (vectorized in c(FALSE, TRUE)) {
-    expect_same_paths(problem_box(4), controls = controls, function(pair, data) {
+    expect_same_paths(problem_box(4), controls = controls, \(pair, data) {
       problem_custom(
         \(w, z) -colSums(as.matrix(z * w + clamp(w) * (w - clamp(w) / 2))),
         \(w, z) -z - clamp(w),

@@ -23,7 +23,9 @@ expect_cured <- function(cause, ..., not = "no signal") {
   testthat::expect_false(review_of(follow_advice(review$advice, ...))$loses)
 }
 
-noise <- withr::with_seed(1, data.frame(y = rnorm(100), matrix(rnorm(300), 100)))
+noise <- withr::with_seed(1, {
+  data.frame(y = rnorm(100), matrix(rnorm(300), 100))
+})
 
 test_that("the intercept-only loss is that of the replicates' own splits", {
   reference <- function(formula, score, ...) {
@@ -48,7 +50,8 @@ test_that("the intercept-only loss is that of the replicates' own splits", {
 
 test_that("it is printed beside the test loss, for every loss", {
   cases <- list(
-    list(mpg ~ wt, mtcars, loss = "huber"), list(am ~ wt, mtcars, loss = "hinge"),
+    list(mpg ~ wt, mtcars, loss = "huber"),
+    list(am ~ wt, mtcars, loss = "hinge"),
     list(Species ~ ., iris, loss = loss_network(2)), list("gaussian", n = 50),
     list(mpg ~ wt, mtcars, step_size = 1:4 / 50)
   )
@@ -86,10 +89,43 @@ test_that("the true cause is named, and following the advice cures it", {
   )
   wide <- withr::with_seed(2, data.frame(matrix(rnorm(2400), 60)))
   wide$y <- 0.7 * wide$X1 + noise$y[1:60]
-  expect_cured("too large|overfits", y ~ ., wide, epochs = 200)
+  expect_cured("^The model overfits", y ~ ., wide, epochs = 200)
+  expect_cured("^Weight decay", am ~ wt, mtcars,
+    weight_decay = 5, control = sgd_control(start = c(0, 0)), loss = "hinge"
+  )
+  expect_cured("^There are too few", len ~ supp, ToothGrowth,
+    step_size = schedule_inverse(0.01), not = "too large"
+  )
 })
 
-test_that("an overflow that comes from the data's scale is not blamed on steps", {
+test_that("unscaled predictors are not taken for ones without signal", {
+  skip_if_not_installed("Matrix")
+  x <- as.matrix(mtcars[c("disp", "hp")])
+  for (x in list(x, Matrix::Matrix(x, sparse = TRUE))) {
+    study <- function(standardize) {
+      quiet_study(problem_matrix(x, mtcars$mpg, standardize = standardize))
+    }
+    cured <- study(TRUE)
+    expect_false(review_of(cured)$loses)
+    loss <- cured$estimate[cured$measure == "test_loss" & cured$step == 500]
+    expect_match(
+      review_of(study(FALSE))$advice,
+      sprintf("^The predictors are on scales.*standardize = TRUE.*%.2f", loss)
+    )
+  }
+})
+
+test_that("a grid says which settings lose, and advises on the first three", {
+  result <- quiet_study(
+    len ~ supp, ToothGrowth,
+    step_size = c(0.005, 2:5 / 10), replicates = 50
+  )
+  expect_identical(review_of(result)$loses, c(FALSE, rep(TRUE, 4)))
+  expect_identical(which(!is.na(review_of(result)$advice)), 2:4)
+  expect_output(print(result), "4\\s+of\\s+5\\s+settings.*step_size = 0.2: The")
+})
+
+test_that("an overflow from the data's scale is not blamed on the step", {
   warning <- expect_warning(
     sgd_stability(I(mpg * 1e160) ~ wt, mtcars, replicates = 5, seed = 1),
     "scale of the data",
