@@ -5,6 +5,7 @@ find_doubts <- function(problem, setting, moments, design) {
   doubts <- list(diverged = doubt_diverged(problem, setting, moments))
   if (is.null(doubts$diverged)) {
     doubts$few_twins <- doubt_few_twins(problem, setting, moments)
+    doubts$heavy_tail <- doubt_gross_rows(problem, setting, moments, design)
   }
   if (!is.null(design$precision)) {
     measure <- design$measures[[1]]
@@ -102,6 +103,29 @@ doubt_few_twins <- function(problem, setting, moments) {
   }
 }
 
+# Their stratum takes half of the replicates, and aims only some of those well.
+doubt_gross_rows <- function(problem, setting, moments, design) {
+  chances <- gross_chances(design$survey, problem, setting)
+  if (!is.null(chances) && moments$count > 1 && moments$count < 50) {
+    sprintf(
+      "%s the rest in gradient or loss. Use `replicates = 200`, not %s.",
+      describe_gross_rows(problem$source, chances), moments$count
+    )
+  }
+}
+
+describe_gross_rows <- function(source, chances) {
+  count <- sum(chances >= max(chances) / 10)
+  names <- source$row_names[order(-chances)[seq_len(min(count, 5))]]
+  unit <- if (is.null(source$group_ends)) "Row" else "Group"
+  paste(c(
+    paste0(unit, if (count > 1) "s"),
+    toString(encodeString(names, quote = "\"")),
+    if (count > 5) sprintf("and %s more", format_count(count - 5)),
+    if (count > 1) "dwarf" else "dwarfs"
+  ), collapse = " ")
+}
+
 # Kish's effective number of twins behind the divergence at each step: the
 # squared sum of their terms over the sum of their squares.
 count_carriers <- function(moments) {
@@ -120,6 +144,10 @@ doubt_messages <- list(
     "Too few twins carry the estimates for their intervals to be trusted.",
     i = "Raise {.arg replicates} or {.arg twins}, or record fewer steps. See
          {.code ?\"sgdstability-errors\"}."
+  ),
+  heavy_tail = c(
+    "Rare events decide the estimates, so their errors may be too small.",
+    i = "See {.code ?\"sgdstability-errors\"}."
   ),
   poor_fit = c(
     "The model predicts worse than an intercept alone, so its stability means

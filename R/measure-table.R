@@ -20,8 +20,8 @@ new_measure <- function(slots, derive = NULL, largest_of = NULL,
 measure_table <- rbind(
   divergence = new_measure("divergence", needs = NULL, of_twins = TRUE),
   stability = new_measure(
-    "probe",
-    largest_of = "probe", needs = NULL, of_twins = TRUE
+    c("probe", "twin_probe"),
+    largest_of = c("probe", "twin_probe"), needs = NULL, of_twins = TRUE
   ),
   average_stability = new_measure(
     "average_stability",
@@ -110,7 +110,7 @@ derive_measures <- function(values) {
     engine = values,
     !!!lapply(Filter(is.function, rules), function(derive) derive(slot)),
     # Only to count the replicates in which some probe is not finite.
-    any_probe = array(colSums(slot("probe")), c(1, dim(values)[-1]))
+    any_probe = slot("twin_probe") + c(colSums(slot("probe")))
   ))
   rownames(derived)[seq_len(nrow(values))] <- rownames(values)
   derived

@@ -4,6 +4,9 @@
 # array of report x recorded step x replicate, whose attribute "slots" names the
 # report's entries. `progress` is told how many replicates are done.
 run_batch <- function(plan, batch, call) {
+  if (!is.null(plan$strata)) {
+    return(run_strata(plan, batch, call))
+  }
   plan$kernel <- choose_kernel(plan$kernel, call)
   batch$threads <- local_threads(batch$threads)
   batch$progress <- batch$progress %||% identity

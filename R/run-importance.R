@@ -4,13 +4,16 @@
 #
 # Returns a step function: segment i ends at update ends[i] and has the share
 # masses[i] of the twins. The share that is left goes to all rows evenly, which
-# caps a twin's weight at 1 / even_share.
-step_importance <- function(problem, setting, even_share = 1 / 4) {
+# caps a twin's weight at 1 / even_share. On data, `hedges` are the shares of
+# the typical curvature at which a hit is guessed to fade.
+step_importance <- function(problem, setting, even_share = 1 / 4,
+                            hedges = c(0, 0.01, 0.1, 1)) {
   ends <- segment_ends(setting$record)
   widths <- diff(c(0, ends))
   sizes <- schedule_values(setting$schedule, ends - widths %/% 2)
   is_recorded <- ends %in% setting$record
-  curvatures <- likely_curvatures(problem, setting) + setting$weight_decay
+  curvatures <- likely_curvatures(problem, setting, hedges) +
+    setting$weight_decay
   masses <- Reduce(`+`, lapply(curvatures, function(curvature) {
     segment_masses(sizes, widths, is_recorded, curvature)
   }))
@@ -46,11 +49,10 @@ log_cumsum_exp <- function(x) {
 }
 
 # Guesses at the curvature along which the twins part, to be hedged between.
-likely_curvatures <- function(problem, setting) {
+likely_curvatures <- function(problem, setting, hedges) {
   geometry <- problem$geometry
   if (!is.null(geometry$mean_square)) {
-    # On data a hit fades at rates from the typical curvature down to none.
-    return(typical_curvature(problem) * c(0, 0.01, 0.1, 1))
+    return(typical_curvature(problem) * hedges)
   }
   is_linear <- !setting$average && setting$momentum == 0 &&
     is.infinite(setting$radius) && is.infinite(setting$clip)

@@ -125,7 +125,7 @@ study_hits <- function(problem, setting, run, twins) {
   }
   list(
     columns = c(setting_columns(problem, setting), rows),
-    doubts = doubt_hits(problem, setting, run, rows, carriers, overflows)
+    doubts = find_hit_doubts(problem, setting, run, rows, carriers, overflows)
   )
 }
 
@@ -170,7 +170,7 @@ derive_hits <- function(values, rows, record) {
   sums
 }
 
-doubt_hits <- function(problem, setting, run, rows, carriers, overflows) {
+find_hit_doubts <- function(problem, setting, run, rows, carriers, overflows) {
   worst <- which.min(carriers)
   list(
     diverged = if (any(overflows > 0)) {

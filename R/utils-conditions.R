@@ -16,10 +16,11 @@
 #' | `sgdstability_error_result` | a result lacks what the call needs |
 #' | `sgdstability_error_worker` | a parallel worker was lost |
 #' | `sgdstability_warning_argument` | an argument is probably a mistake |
+#' | `sgdstability_warning_convergence` | [sgd_fit()] needs more training |
 #' | `sgdstability_warning_data` | a column is probably not what was meant |
 #' | `sgdstability_warning_diverged` | runs overflowed or exploded |
 #' | `sgdstability_warning_few_twins` | too few twins carry an estimate |
-#' | `sgdstability_warning_heavy_tail` | rare datasets decide an estimate |
+#' | `sgdstability_warning_heavy_tail` | rare events decide an estimate |
 #' | `sgdstability_warning_poor_fit` | an intercept alone predicts better |
 #' | `sgdstability_warning_precision` | `precision` was not reached |
 #'

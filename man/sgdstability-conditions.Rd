@@ -18,10 +18,11 @@ class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
    \code{sgdstability_error_result} \tab a result lacks what the call needs \cr
    \code{sgdstability_error_worker} \tab a parallel worker was lost \cr
    \code{sgdstability_warning_argument} \tab an argument is probably a mistake \cr
+   \code{sgdstability_warning_convergence} \tab \code{\link[=sgd_fit]{sgd_fit()}} needs more training \cr
    \code{sgdstability_warning_data} \tab a column is probably not what was meant \cr
    \code{sgdstability_warning_diverged} \tab runs overflowed or exploded \cr
    \code{sgdstability_warning_few_twins} \tab too few twins carry an estimate \cr
-   \code{sgdstability_warning_heavy_tail} \tab rare datasets decide an estimate \cr
+   \code{sgdstability_warning_heavy_tail} \tab rare events decide an estimate \cr
    \code{sgdstability_warning_poor_fit} \tab an intercept alone predicts better \cr
    \code{sgdstability_warning_precision} \tab \code{precision} was not reached \cr
 }

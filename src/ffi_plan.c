@@ -105,9 +105,17 @@ static void unpack_twins(SEXP list, Plan *plan) {
   if (!plan->positions) {
     plan->importance = unpack_importance(field(list, "importance"),
                                          plan->record[plan->records - 1]);
-    plan->gross = optional_doubles(list, "gross", plan->source.table.count);
-    require(!plan->gross ||
-                (plan->source.shuffled && plan->pairing == PAIRING_REPLACE),
+  }
+}
+
+static void unpack_gross(SEXP list, Plan *plan) {
+  static const char *const runs[] = {"visited", "held", NULL};
+  plan->gross = optional_doubles(list, "gross", plan->source.table.count);
+  if (plan->gross) {
+    plan->gross_run = field_choice(list, "gross_run", runs);
+    require(plan->source.shuffled && !plan->source.generator &&
+                plan->pairing == PAIRING_REPLACE && !plan->positions &&
+                plan->bounds.replicates == 0,
             "gross");
   }
 }
@@ -169,6 +177,7 @@ void unpack_plan(SEXP list, Plan *plan) {
   unpack_twins(list, plan);
   unpack_report(list, plan);
   plan->bounds = unpack_bounds(field(list, "bounds"), plan);
+  unpack_gross(list, plan);
   const bool is_sparse = plan->source.table.starts || plan->probes.starts;
   require(plan->model.depth > 0 || !is_sparse, "x");
   plan->stepper = unpack_stepper(list, plan);

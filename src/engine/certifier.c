@@ -39,8 +39,7 @@ void certifier_start(Certifier *self, StreamKey key, double *results,
 bool certifier_seat(Certifier *self) {
   Trainer *trainer = self->trainer;
   const Plan *plan = trainer->plan;
-  const bool follows = self->methods > 0 && trainer->first_twin == 0 &&
-                       !trainer->twins->is_gross;
+  const bool follows = self->methods > 0 && trainer->first_twin == 0;
   trainer->block.trace = follows ? self->trace : NULL;
   self->visited = 0;
   self->runs[0].example = NO_EXAMPLE;

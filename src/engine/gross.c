@@ -1,43 +1,70 @@
 #include "gross.h"
 
-// How often both rounds meet twin k's pair, compared with the first alone.
-static double frequency(const TwinPicker *picker, const Dataset *dataset,
-                        int k) {
-  const Plan *plan = picker->plan;
-  const Twin *twin = &picker->twins[k];
-  const int removed = dataset->order[twin->position];
-  const int added = dataset->order[plan->source.n + twin_spare(plan, twin, k)];
-  return 1 +
-         (plan->gross[removed] + plan->gross[added]) * dataset->table.count / 2;
-}
+#define MOVED_SHARE 0.5
 
-void gross_share_weights(TwinPicker *picker, const Dataset *dataset) {
-  for (int k = 0; k < picker->plan->twins; k++) {
-    picker->twins[k].weight /= frequency(picker, dataset, k);
-  }
-}
-
-// The position of an example that is drawn with its probability.
-static int draw_position(const TwinPicker *picker, const Dataset *dataset) {
-  double left = gsl_rng_uniform(&picker->rng);
+// An index drawn with probability chances[order[index]], or chances[index].
+static int draw_index(const gsl_rng *rng, const double *chances,
+                      const int *order, int count) {
+  double left = gsl_rng_uniform(rng);
   int drawn = 0;
-  for (int at = 0; at < dataset->table.count && left >= 0; at++) {
-    const double chance = picker->plan->gross[dataset->order[at]];
+  for (int at = 0; at < count && left >= 0; at++) {
+    const double chance = chances[order ? order[at] : at];
     drawn = chance > 0 ? at : drawn;
     left -= chance;
   }
   return drawn;
 }
 
-void gross_start_round(TwinPicker *picker, Dataset *dataset) {
-  for (int k = 0; k < picker->plan->twins; k++) {
-    picker->twins[k].weight *= frequency(picker, dataset, k);
-    picker->twins[k].is_gross = true;
+static void move_example(const Plan *plan, Dataset *dataset, int position) {
+  int *order = dataset->order;
+  const int from =
+      draw_index(&dataset->rng, plan->gross, order, dataset->table.count);
+  const int example = order[from];
+  order[from] = order[position];
+  order[position] = example;
+}
+
+// How often the run meets this dataset, compared with the sampling that it
+// stands for.
+static double visit_density(const TwinPicker *picker, const Dataset *dataset) {
+  const Plan *plan = picker->plan;
+  if (plan->gross_run == GROSS_HELD) {
+    return 1;
   }
-  int *spare = &dataset->order[picker->plan->source.n];
-  int *drawn = &dataset->order[draw_position(picker, dataset)];
-  const int example = *drawn;
-  *drawn = *spare;
-  *spare = example;
-  gross_share_weights(picker, dataset);
+  double sum = 0;
+  for (int at = 0; at < plan->source.n; at++) {
+    sum += plan->gross[dataset->order[at]] * picker->chances[at];
+  }
+  return 1 - MOVED_SHARE + MOVED_SHARE * dataset->table.count * sum;
+}
+
+void gross_arrange(TwinPicker *picker, Dataset *dataset) {
+  const Plan *plan = picker->plan;
+  const int n = plan->source.n;
+  if (plan->gross_run == GROSS_HELD) {
+    move_example(plan, dataset, n);
+  } else if (gsl_rng_uniform(&dataset->rng) < MOVED_SHARE) {
+    move_example(plan, dataset,
+                 draw_index(&dataset->rng, picker->chances, NULL, n));
+  }
+  const double density = visit_density(picker, dataset);
+  for (int k = 0; k < plan->twins; k++) {
+    Twin *twin = &picker->twins[k];
+    const double chance = plan->gross[dataset->order[twin->position]] +
+                          plan->gross[dataset->order[n + twin_spare(plan, k)]];
+    twin->weight /= density * (1 + dataset->table.count * chance / 2);
+  }
+}
+
+double gross_base_weight(const TwinPicker *picker, const TwinPicker *other,
+                         const Dataset *dataset) {
+  const Plan *plan = picker->plan;
+  const int count = dataset->table.count;
+  double held_out = 0;
+  for (int at = plan->source.n; at < count; at++) {
+    held_out += plan->gross[dataset->order[at]];
+  }
+  const double density =
+      (visit_density(picker, dataset) + visit_density(other, dataset)) / 2;
+  return 1 / (density * (1 + count * held_out / (count - plan->source.n)));
 }

@@ -17,8 +17,10 @@ typedef enum {
   REPORT_TWINS,    // a few numbers about each twin
   REPORT_WEIGHTS,  // both models of each twin
   REPORT_LINEAR,   // as REPORT_TWINS, to first order and with no twin trained
-  REPORT_SLOPES    // the base run's squared slope at each example of the table
+  REPORT_SLOPES    // the base run's loss and squared slope at each example
 } Report;
+
+typedef enum { GROSS_VISITED, GROSS_HELD } GrossRun; // see gross.h
 
 // How much a visit is expected to matter: a step function of time. The masses
 // sum to less than 1, and the rest is spread evenly over the rows.
@@ -52,6 +54,7 @@ struct Plan {
   const int *positions; // each twin's, from 1; NULL to draw them by importance
   Importance importance;
   const double *gross; // each example's chance in gross.h; or NULL
+  GrossRun gross_run;
   int pair_position;   // where a fixed pair differs, from 0
 
   Report report;

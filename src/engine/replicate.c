@@ -2,6 +2,10 @@
 
 #include "gross.h"
 
+static bool picks_twice(const Plan *plan) {
+  return plan->gross && is_wanted(plan, SLOT_SEED_DIVERGENCE);
+}
+
 Replicate *replicate_new(const Plan *plan, int first_replicate, double *results,
                          Allocate allocate) {
   Replicate *self = allocate(1, sizeof(Replicate));
@@ -17,6 +21,9 @@ Replicate *replicate_new(const Plan *plan, int first_replicate, double *results,
   self->trainer = trainer_new(plan, &self->dataset, allocate);
   if (is_wanted(plan, SLOT_SEED_DIVERGENCE)) {
     self->other_seed = trainer_new(plan, &self->dataset, allocate);
+  }
+  if (picks_twice(plan)) {
+    self->other_picker = picker_new(plan, allocate);
   }
   self->scorer = scorer_new(&self->trainer, allocate);
   if (plan->report == REPORT_LINEAR) {
@@ -40,14 +47,31 @@ static void replicate_start(void *worker, int item) {
   dataset_start(&self->dataset, self->key);
   picker_start(&self->picker, self->key);
   indices_start(&self->trainer.indices, self->key, STREAM_INDICES);
+  if (picks_twice(plan)) {
+    picker_start(&self->other_picker, self->key);
+    indices_start(&self->other_seed.indices, self->key, STREAM_OTHER_INDICES);
+  }
   if (plan->report == REPORT_LINEAR) {
     self->phase = PHASE_ADJOINT;
     adjoint_start(&self->adjoint, self->key);
   }
 }
 
-static bool is_gross_round(const Replicate *self) {
-  return self->picker.twins->is_gross;
+// Says whether the twins, and the dataset around them, are ready.
+static bool pick(Replicate *self) {
+  const Plan *plan = self->plan;
+  TwinPicker *picker = &self->picker;
+  TwinPicker *other = picks_twice(plan) ? &self->other_picker : picker;
+  if ((other != picker && !picker_read(other, &self->other_seed.indices)) ||
+      !picker_read(picker, &self->trainer.indices)) {
+    return false;
+  }
+  if (plan->gross) {
+    gross_arrange(picker, &self->dataset);
+    self->base_weight = gross_base_weight(picker, picker, &self->dataset);
+    self->seed_weight = gross_base_weight(picker, other, &self->dataset);
+  }
+  return true;
 }
 
 // The base run is the same in every block, so only the first one measures it.
@@ -55,7 +79,7 @@ static bool measures_base_run(const Replicate *self) {
   const Plan *plan = self->plan;
   return plan->report == REPORT_MEASURES &&
          (plan->model.head || plan->model.architecture->value) &&
-         self->trainer.first_twin == 0 && !is_gross_round(self);
+         self->trainer.first_twin == 0;
 }
 
 static bool runs_other_seed(const Replicate *self) {
@@ -88,6 +112,8 @@ static void record_step(Replicate *self) {
                       trainer_models(&self->other_seed), 0, plan->model.size);
   }
   if (measures_base_run(self)) {
+    out[SLOT_BASE_WEIGHT] = self->base_weight;
+    out[SLOT_SEED_WEIGHT] = self->seed_weight;
     const bool is_full = scorer_keep(&self->scorer, out);
     if (is_full || self->recorded == plan->records) {
       self->phase = PHASE_SCORE;
@@ -100,12 +126,9 @@ static WorkState train(Replicate *self) {
   if (self->recorded == plan->records) {
     const int next = self->trainer.first_twin + self->trainer.twin_count;
     if (next == plan->twins) {
-      if (!plan->gross || is_gross_round(self)) {
-        return WORK_DONE;
-      }
-      gross_start_round(&self->picker, &self->dataset);
+      return WORK_DONE;
     }
-    start_block(self, next % plan->twins);
+    start_block(self, next);
   }
   const int64_t until = plan->record[self->recorded];
   Trainer *behind = &self->trainer;
@@ -134,10 +157,7 @@ static WorkState replicate_advance(void *worker) {
     }
     break;
   case PHASE_PICK:
-    if (picker_read(&self->picker, &self->trainer.indices)) {
-      if (self->plan->gross) {
-        gross_share_weights(&self->picker, &self->dataset);
-      }
+    if (pick(self)) {
       start_block(self, 0);
     }
     break;
@@ -171,7 +191,5 @@ double replicate_progress(const Replicate *replicate) {
   const Trainer *trainer = &replicate->trainer;
   const double share =
       (double)trainer->done / (double)plan->record[plan->records - 1];
-  const double round =
-      (trainer->first_twin + share * trainer->twin_count) / plan->twins;
-  return plan->gross ? (is_gross_round(replicate) + round) / 2 : round;
+  return (trainer->first_twin + share * trainer->twin_count) / plan->twins;
 }

@@ -25,6 +25,8 @@ typedef struct {
   Schedule schedule; // a copy, with a window of its own
   Dataset dataset;
   TwinPicker picker;
+  TwinPicker other_picker; // reads other_seed's stream, for gross.h
+  double base_weight, seed_weight;
   Trainer trainer;
   Trainer other_seed;   // the base run on another index stream, if wanted
   Certifier *certifier; // if the plan takes measured bounds

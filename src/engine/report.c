@@ -14,7 +14,7 @@ size_t report_size(const Plan *plan) {
   case REPORT_MEASURES:
     return SLOT_PROBE + (is_wanted(plan, SLOT_PROBE) ? plan->probes.count : 0);
   case REPORT_SLOPES:
-    return plan->source.table.count;
+    return 2 * (size_t)plan->source.table.count;
   case REPORT_TWINS:
   case REPORT_LINEAR:
     return (size_t)plan->twins * TWIN_SLOTS;
@@ -103,21 +103,6 @@ static void take_divergence_norm(const Sitting *sitting, double *slot) {
   }
 }
 
-static void add_gross_power(const Sitting *sitting, int power, double *slot) {
-  const Twin *twins = sitting->trainer->twins;
-  for (int k = 0; k < sitting->trainer->twin_count && twins[k].is_gross; k++) {
-    *slot += twins[k].weight * pow(sitting->distances[k], power);
-  }
-}
-
-static void take_gross_squares(const Sitting *sitting, double *slot) {
-  add_gross_power(sitting, 2, slot);
-}
-
-static void take_gross_fourths(const Sitting *sitting, double *slot) {
-  add_gross_power(sitting, 4, slot);
-}
-
 // Definition 7 of Zhang et al. (2021). The mirror term, at the replacement, has
 // the same mean, and averaging the two lowers the variance.
 static void take_average_stability(const Sitting *sitting, double *slot) {
@@ -198,7 +183,7 @@ static void take_prediction_change(const Sitting *sitting, double *slot) {
   PredictionGaps gaps = {.trainer = trainer};
   for (int k = 0; k < trainer->twin_count; k++) {
     gaps.replacements[k] =
-        twin_spare(trainer->plan, &trainer->twins[k], trainer->first_twin + k);
+        twin_spare(trainer->plan, trainer->first_twin + k);
   }
   snapshot_read(&sitting->snapshot, examples, add_prediction_gaps, &gaps);
   for (int k = 0; k < trainer->twin_count; k++) {
@@ -224,10 +209,8 @@ const Measure measures[] = {
     [SLOT_TRAIN_ERROR] = {"train_error", .needs_outputs = true},
     [SLOT_TEST_ERROR] = {"test_error", .needs_outputs = true},
     [SLOT_TWIN_PROBE] = {.name = "twin_probe", .take = take_twin_probe},
-    [SLOT_GROSS_SQUARES] = {"gross_squares", take_gross_squares,
-                            .is_free = true},
-    [SLOT_GROSS_FOURTHS] = {"gross_fourths", take_gross_fourths,
-                            .is_free = true},
+    [SLOT_BASE_WEIGHT] = {"base_weight", .is_free = true},
+    [SLOT_SEED_WEIGHT] = {"seed_weight", .is_free = true},
     [SLOT_PROBE] = {.name = "probe", .take = take_probes},
     {0}};
 

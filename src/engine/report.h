@@ -18,8 +18,8 @@ typedef enum {
   SLOT_TRAIN_ERROR,
   SLOT_TEST_ERROR,
   SLOT_TWIN_PROBE,
-  SLOT_GROSS_SQUARES, // powers of the divergence, in the round of gross.h
-  SLOT_GROSS_FOURTHS,
+  SLOT_BASE_WEIGHT, // with gross.h, for the measures of the base run ...
+  SLOT_SEED_WEIGHT, // ... but for this one, which has two index streams
   SLOT_PROBE
 } MeasureSlot;
 

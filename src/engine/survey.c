@@ -10,15 +10,19 @@ Survey survey_new(const Trainer *trainer, double *out) {
                   .out = out};
 }
 
-static void add_squared_slope(const Snapshot *snapshot, const Reading *reading,
+static void add_loss_and_slope(const Snapshot *snapshot, const Reading *reading,
                               void *sums) {
   const Model *model = &snapshot->model;
   const Lanes y = same_lanes(reading->row->y);
   Lanes *slopes = reading->outputs + model->outputs;
+  double *sum = (double *)sums + 2 * (size_t)reading->index;
+  Lanes loss;
+  model->head->value(model, reading->outputs, &y, &loss);
+  sum[0] += reading->share * reading->row->weight * loss.lane[0];
   model->head->slope(model, reading->outputs, &y, slopes);
   for (int k = 0; k < model->outputs; k++) {
     const double slope = reading->row->weight * slopes[k].lane[0];
-    ((double *)sums)[reading->index] += reading->share * slope * slope;
+    sum[1] += reading->share * slope * slope;
   }
 }
 
@@ -44,8 +48,8 @@ bool survey_read(Survey *survey) {
               table->count - survey->read)};
   survey->read += examples.count;
   if (wants_slopes) {
-    snapshot_read(&survey->snapshot, examples, add_squared_slope,
-                  survey->out + examples.first);
+    snapshot_read(&survey->snapshot, examples, add_loss_and_slope,
+                  survey->out + 2 * (size_t)examples.first);
   } else {
     snapshot_score(&survey->snapshot, examples, false, &survey->score);
     report_test_losses(survey);

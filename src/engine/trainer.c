@@ -104,7 +104,7 @@ int trainer_replacement(const Trainer *trainer, int k) {
     return NO_EXAMPLE;
   }
   const int spare =
-      twin_spare(trainer->plan, &trainer->twins[k], trainer->first_twin + k);
+      twin_spare(trainer->plan, trainer->first_twin + k);
   return dataset_example(trainer->dataset, source->n + spare);
 }
 

@@ -14,7 +14,6 @@ typedef struct {
   double weight;     // in the replicate's mean
   int64_t visit;     // the visit that picks its position, or -1
   int64_t first_hit; // the first update that sees it, or 0
-  bool is_gross;     // its replacement is the gross example of gross.h
 } Twin;
 
 typedef struct {
@@ -32,8 +31,9 @@ void picker_start(TwinPicker *picker, StreamKey key);
 bool picker_read(TwinPicker *picker, Indices *indices);
 
 // The replacement of a replicate's twin k, among the held-out positions.
-static inline int twin_spare(const Plan *plan, const Twin *twin, int k) {
-  return twin->is_gross ? 0 : k % (plan->source.table.count - plan->source.n);
+static inline int twin_spare(const Plan *plan, int k) {
+  const int held_out = plan->source.table.count - plan->source.n;
+  return plan->gross_run == GROSS_HELD ? 0 : k % held_out;
 }
 
 #endif

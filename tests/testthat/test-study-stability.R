@@ -72,41 +72,8 @@ test_that("a user's fixed pair agrees with enumeration", {
 })
 
 test_that("every measure on random datasets agrees with enumeration", {
-  rows <- data.frame(x = c(-1, 0.5, 2, -3, 1), y = c(0, 1, 0, 1, 1))
-  problem <- problem_data(y ~ x, rows)
-  x <- t(problem$source$x)
-  y <- problem$source$y
-  model <- reference_linear("logistic")
-  losses <- function(w) reference_heads$logistic$value(tcrossprod(x, w), y)
-  sequences <- all_sequences("uniform", 3)
-  finals <- function(train) {
-    reference_finals(model, x[train, ], y[train], sequences, function(t) 1)
-  }
-  # The first training row is replaced by the first held-out row.
-  orders <- as.matrix(expand.grid(rep(list(1:5), 5)))
-  orders <- orders[!apply(orders, 1, anyDuplicated), ]
-  truth <- rowMeans(apply(orders[orders[, 2] < orders[, 3], ], 1, function(o) {
-    w <- finals(o[1:3])
-    w_twin <- finals(o[c(4, 2, 3)])
-    own <- losses(w)
-    gaps <- losses(w_twin) - own
-    misses <- tcrossprod(x, w) * y <= 0
-    c(
-      divergence = mean(sqrt(rowSums((w - w_twin)^2))),
-      average_stability = mean(gaps[o[1], ]),
-      train_loss = mean(own[o[1:3], ]), test_loss = mean(own[o[4:5], ]),
-      train_error = mean(misses[o[1:3], ]),
-      test_error = mean(misses[o[4:5], ]),
-      prediction_change = mean(abs(
-        plogis(w %*% x[o[5], ]) - plogis(w_twin %*% x[o[5], ])
-      )),
-      seed_divergence = mean(as.matrix(dist(w))),
-      probe = rowMeans(abs(gaps))
-    )
-  }))
-  truth[["stability"]] <- max(truth[startsWith(names(truth), "probe")])
-  truth[["generalization_gap"]] <- truth[["test_loss"]] - truth[["train_loss"]]
-
+  problem <- five_rows()
+  truth <- enumerate_splits(problem)
   for (twins in c(5, 40)) {
     result <- at_last_step(sgd_stability(
       problem,

@@ -1,0 +1,74 @@
+# Gross rows: the few examples whose gradient or loss dwarfs the rest. Most
+# replicates never meet such a row at the time that matters, so their spread
+# cannot show it, and it is sought in the data.
+#
+# Returns NULL where there is no table to split. Otherwise `chances` are those
+# with which R/run-strata.R would draw each example, and `tails` has the mean
+# square of each score: about 2 and 1.5 for normal data, and up to N.
+survey_rows <- function(problem, call) {
+  is_split <- has_random_datasets(problem) && example_count(problem$source) > 0
+  if (!is_split || !model_of(problem$loss)$has_outputs) {
+    return(NULL)
+  }
+  scores <- example_scores(problem, call)
+  score <- pmax(scores[, "gradient"], scores[, "loss"])
+  chances <- score * (score > min(5, max(score) / 2))
+  list(chances = chances / sum(chances), tails = colMeans(scores^2))
+}
+
+# The survey's chances if this setting needs them, or NULL. Estimates are
+# unbiased either way, so these limits only trade time against coverage.
+gross_chances <- function(survey, problem, setting) {
+  if (is.null(survey)) {
+    return(NULL)
+  }
+  # Milder tails matter too once a few rows decide the model or the test loss.
+  is_exposed <- remembered_rows(problem, setting, Inf) < setting$n / 25 ||
+    example_count(problem$source) - setting$n < 5
+  is_mild <- survey$tails[["loss"]] > 2.3 &&
+    is.infinite(problem$loss$margin$lipschitz)
+  if (max(survey$tails) > 8 || is_mild && is_exposed) survey$chances
+}
+
+# Roughly how many of the latest visits still show in the model at `steps`.
+remembered_rows <- function(problem, setting, steps) {
+  sizes <- schedule_values(setting$schedule, pmin(steps, setting$steps))
+  rate <- sizes * (typical_curvature(problem) + setting$weight_decay)
+  memory <- if (setting$average) Inf else (1 - setting$momentum) / rate
+  pmin(steps, memory) * setting$batch_rows
+}
+
+# Each example's squared gradient and its loss, as multiples of their means. The
+# mean slope and loss are added first: a long row is gross even where the fit
+# happens to pass through it.
+example_scores <- function(problem, call) {
+  table <- problem$source
+  fit <- survey_fit(problem, call)
+  lengths <- row_squares(table)
+  if (!is.null(table$group_ends)) {
+    lengths <- example_means(table[c("y", "group_ends")], lengths)
+  }
+  temper <- function(x) x + mean(x)
+  scores <- cbind(
+    gradient = temper(fit[2, ]) * lengths,
+    loss = temper(abs(fit[1, ] - stats::median(fit[1, ])))
+  )
+  scores <- sweep(scores, 2, colMeans(scores), `/`)
+  replace(scores, !is.finite(scores), 1)
+}
+
+# A column for each example: its loss and squared slope after one short run, at
+# a safe step and averaged, so that no late visit distorts it.
+survey_fit <- function(problem, call) {
+  steps <- min(max(2 * example_count(problem$source), 500), 2e4)
+  setting <- resolve_one_setting(
+    problem,
+    steps = steps, record = steps, sampling = "reshuffle",
+    control = sgd_control(average = TRUE), call = call
+  )
+  plan <- new_plan(
+    problem, setting, 0L, "slopes",
+    positions = 1, pairing = "skip"
+  )
+  matrix(run_batch(plan, list(first = 1, count = 1, threads = 1), call), 2)
+}

@@ -1,0 +1,112 @@
+# Replicates that give gross rows a stratum of their own. Each is the weighted
+# sum of two kinds of run, which src/engine/gross.h describes.
+#
+# One dataset can aim a gross row at only one moment, so the "visited" kind is
+# run once for each stage of the recorded steps, and ends there.
+
+# Adds `strata` to a plan of measures, if the `survey` found gross rows.
+stratify_plan <- function(plan, problem, setting, survey, call) {
+  chances <- gross_chances(survey, problem, setting)
+  if (is.null(chances)) {
+    return(plan)
+  }
+  new_stratum <- function(record, kind) {
+    setting$record <- record
+    importance <- step_importance(problem, setting, 1 / 8, sharp_hedges)
+    list(record = record, importance = importance, gross_run = kind)
+  }
+  plan$strata <- list(
+    chances = chances,
+    held = new_stratum(setting$record, "held"),
+    stages = lapply(split_stages(problem, setting), new_stratum, "visited"),
+    centres = typical_report(plan, call)
+  )
+  plan
+}
+
+# A gross visit is rare only if it soon fades, so this leans to fast fading.
+sharp_hedges <- c(0, 0.03, 0.3, 1, 1, 2)
+
+# Each stage is 1.5 times as long as the last, so together they cost at most
+# about three runs. Steps that remember a tenth of the rows need little aim, and
+# share the last stage.
+split_stages <- function(problem, setting) {
+  record <- setting$record
+  stages <- ceiling(log(pmax(record, 8) / max(record, 8), 1.5))
+  is_rare <- remembered_rows(problem, setting, record) < setting$n / 10
+  stages[seq_along(record) > max(0, which(is_rare))] <- 0
+  unname(split(record, stages))
+}
+
+# The median report of five plain replicates, which the run does not share.
+typical_report <- function(plan, call) {
+  plan$seed <- as.integer(plan$seed == 0)
+  plan$bounds <- NULL
+  values <- run_batch(plan, list(first = 1, count = 5, threads = 1), call)
+  rows <- match(names(base_weights()), attr(values, "slots"))
+  centres <- apply(values[rows, , , drop = FALSE], 1:2, stats::median)
+  replace(centres, !is.finite(centres), 0)
+}
+
+# For each slot of the base run, the slot that holds its weight.
+base_weights <- function() {
+  slots <- unique(c(
+    unlist(measure_table$slots[!measure_table$of_twins]),
+    "probe_loss", "initial_probe_loss"
+  ))
+  weights <- ifelse(slots == "seed_divergence", "seed_weight", "base_weight")
+  stats::setNames(weights, slots)
+}
+
+# As run_batch(), for a plan with strata.
+run_strata <- function(plan, batch, call) {
+  strata <- plan$strata
+  plan$strata <- NULL
+  runs <- c(list(strata$held), strata$stages)
+  costs <- vapply(runs, function(run) max(run$record), 1)
+  shares <- costs / sum(costs)
+  progress <- batch$progress %||% identity
+  run_stratum <- function(run, share, before) {
+    plan[c(names(run), "gross")] <- c(run, list(strata$chances))
+    plan$bounds <- NULL
+    batch$progress <- function(done) {
+      progress(before * batch$count + share * done)
+    }
+    run_batch(plan, batch, call)
+  }
+  parts <- Map(run_stratum, runs, shares, cumsum(shares) - shares)
+  values <- add_strata(parts[[1]], bind_steps(parts[-1]), strata$centres)
+  structure(values, bounds = plain_bounds(plan, batch, call))
+}
+
+bind_steps <- function(parts) {
+  shape <- dim(parts[[1]])
+  columns <- do.call(rbind, lapply(parts, matrix, ncol = shape[[3]]))
+  array(columns, c(shape[[1]], nrow(columns) / shape[[1]], shape[[3]]))
+}
+
+# The engine has weighted the twins already. A base run's weights sum to 1 only
+# on average, so they multiply its distance from a typical value: that leaves
+# the mean as it is, and keeps their noise from scaling with the loss.
+add_strata <- function(held, visited, centres) {
+  row <- function(slots) match(slots, attr(held, "slots"))
+  base <- row(names(base_weights()))
+  weights <- row(base_weights())
+  deviation <- function(run) {
+    run[weights, , ] * (run[base, , ] - c(centres))
+  }
+  values <- held + visited
+  values[base, , ] <- c(centres) + deviation(held) + deviation(visited)
+  norm <- row("divergence_norm")
+  values[norm, , ] <- hypot(held[norm, , ], visited[norm, , ])
+  values
+}
+
+# Measured bounds are means over unweighted base runs.
+plain_bounds <- function(plan, batch, call) {
+  left <- (plan$bounds$replicates %||% 0) - batch$first + 1
+  if (left > 0) {
+    batch[c("count", "progress")] <- list(min(batch$count, left), identity)
+    attr(run_batch(plan, batch, call), "bounds")
+  }
+}
