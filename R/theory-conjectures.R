@@ -118,7 +118,7 @@ stop_conjecture <- function(conjecture, cause, x, gave = NULL) {
   stop_sgd(
     "argument",
     c(
-      paste("Conjecture {.val {conjecture$name}}", "{cli::qty(unknown)}", fault),
+      paste("Conjecture {.val {conjecture$name}}{cli::qty(unknown)}", fault),
       i = if (length(unknown)) {
         "It can use {toString(symbols)}, and its own environment."
       }

@@ -125,7 +125,7 @@ norm_lines <- function(loss, rows, margins, centre, total) {
     slope <- mean(rows$shares[at] * terms) * length(margins)
     lambda * c(sum(centre^2), slope)
   }
-  # One search serves every measure, since their scales differ by about a factor.
+  # One search serves every measure, whose scales are nearly in proportion.
   picked <- spread_rows(length(margins), 250)
   unit <- function(scale) mean(scale) / sqrt(sum(centre^2) / total + residual)
   residual <- mean(excess(0, 0, margins[picked], rows$y[picked]))

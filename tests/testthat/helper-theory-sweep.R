@@ -7,16 +7,16 @@ log_uniform <- function(low, high) {
   exp(stats::runif(1, log(low), log(high)))
 }
 
+sometimes <- function(rare, usual = NULL, chance = 0.15) {
+  if (stats::runif(1) < chance) rare else usual
+}
+
 random_problem <- function() {
   scale <- function() log_uniform(0.2, 3)
   loss <- pick(
     "squared", "squared", "logistic", "logistic", "sigmoid", "sigmoid",
     "softmax", "hinge", loss_huber(scale())
   )
-  # Rows of equal length keep the bounds as tight as data allows.
-  x <- matrix(sample(c(-1, 1), 120, replace = TRUE) * scale(), 40)
-  x <- x[, seq_len(pick(1, 3)), drop = FALSE]
-  y <- rep_len(if (identical(loss, "softmax")) letters[1:3] else c(-1, 1), 40)
   form <- matrix(stats::rnorm(9), 3)
   makers <- alist(
     problem_convex(), problem_linear(scale()), problem_exponential(scale() / 9),
@@ -28,15 +28,64 @@ random_problem <- function() {
       stats::rnorm(5), 2, stats::rnorm(3)
     ),
     problem_gaussian(pick(1, 4, 12), loss = loss, scales = scale()),
-    problem_matrix(x, y, loss = loss, standardize = FALSE, intercept = FALSE)
+    random_table(sometimes("poisson", loss), scale())
   )
-  eval(sample(makers, 1, prob = c(rep(1, 8), 3, 4))[[1]])
+  eval(sample(makers, 1, prob = c(rep(1, 8), 3, 8))[[1]])
+}
+
+# Rows of equal length keep the bounds as tight as data allows. A fixed pair
+# flips the response of the heaviest row.
+random_table <- function(loss, scale) {
+  name <- if (is.character(loss)) loss else loss$name
+  responses <- switch(name,
+    softmax = letters[1:3],
+    poisson = c(0, 3, 1),
+    c(-1, 1)
+  )
+  signs <- function() sample(c(-1, 1), 64, replace = TRUE) * scale
+  data <- data.frame(
+    y = rep_len(responses, 64), a = signs(), b = signs(), shift = signs()
+  )
+  terms <- c(
+    pick("0", "1"), "a", pick("b", NULL),
+    if (name != "softmax") sometimes("offset(shift)", chance = 0.3)
+  )
+  weights <- sometimes(c(4, rep_len(c(1, 2), 63)), chance = 0.3)
+  group <- sometimes(c(1:32, rep(17:32, 2)), chance = 0.3)
+  row <- sometimes(1, chance = 0.3)
+  twin <- replace(data[1, ], "y", responses[[2]])
+  suppressWarnings(suppressMessages(problem_data(
+    stats::reformulate(terms, "y"), data,
+    loss = loss, standardize = FALSE, weights = !!weights, group = !!group,
+    row = row, replacement = if (!is.null(row)) twin
+  )))
+}
+
+random_control <- function(problem) {
+  momentum <- sometimes(pick(0.5, 0.9), 0)
+  # Adam refuses a quadratic that the engine has rotated.
+  optimizer <- if (momentum > 0) {
+    pick("sgd", "nesterov")
+  } else {
+    sometimes("adam", "sgd", chance = 0.04 * is.null(problem$given))
+  }
+  weights <- stats::rnorm(length(weight_names(problem)), sd = pick(0.1, 2))
+  start <- sometimes(weights, "zero")
+  if (is.null(baseline_lack(problem))) {
+    start <- sometimes("baseline", start, chance = 0.4)
+  }
+  sgd_control(
+    batch_size = sometimes(pick(2, 3, Inf), 1, chance = 0.2),
+    momentum = momentum,
+    average = sometimes(TRUE, FALSE),
+    clip = sometimes(log_uniform(0.05, 3), Inf),
+    optimizer = optimizer, start = start
+  )
 }
 
 # Arguments for sgd_stability(). Each departure from the paper's SGD is rare, so
 # that the named theorems often apply.
 random_arguments <- function() {
-  sometimes <- function(rare, usual) if (stats::runif(1) < 0.15) rare else usual
   problem <- random_problem()
   beta <- problem$constants$smoothness
   size <- log_uniform(0.02, 2.5) / if (is.finite(beta) && beta > 0) beta else 1
@@ -52,12 +101,7 @@ random_arguments <- function() {
     sampling = pick("uniform", "uniform", "reshuffle", "permutation"),
     weight_decay = sometimes(log_uniform(0.001, 2.5) / size, 0),
     radius = pick(log_uniform(0.05, 5), Inf, Inf),
-    control = sgd_control(
-      batch_size = sometimes(pick(2, 3), 1),
-      momentum = sometimes(pick(0, 0.5), 0),
-      average = sometimes(TRUE, FALSE),
-      clip = sometimes(log_uniform(0.05, 3), Inf)
-    )
+    control = random_control(problem)
   )
 }
 

@@ -23,7 +23,8 @@ test_that("the bounds that apply are drawn, with the exact value", {
   crosses <- layer_with(plot, "GeomPoint", "value")
   expect_identical(nrow(crosses), sum(bounds$verdict %in% "violated"))
   exact <- layer_with(plot, "GeomLine", "exact")
-  expect_equal(sort(10^exact$y), sort(bounds$exact[bounds$bound == "recursion"]))
+  expected <- bounds$exact[bounds$bound == "recursion"]
+  expect_equal(sort(10^exact$y), sort(expected))
 })
 
 test_that("estimates are drawn for the measures asked for, bound or no bound", {

@@ -8,13 +8,15 @@ covered_calls <- function() {
     list("linear", control = sgd_control(momentum = 0.5)),
     list(sigmoid, step_size = inverse),
     list(sigmoid, step_size = inverse, sampling = "reshuffle"),
-    list(problem_gaussian(1), step_size = 1e-3, weight_decay = 1, radius = 1)
+    list(problem_gaussian(1), step_size = 1e-3, weight_decay = 1, radius = 1),
+    list(problem_box(100), n = 300, steps = 40), list(am ~ wt, mtcars)
   )
 }
 
 all_bounds <- function(calls) {
   do.call(rbind, lapply(calls, function(call) {
-    do.call(stability_bounds, c(call, record = 1, replicates = 5, seed = 1))
+    call <- c(call, record = 1, replicates = 5, seed = 1)
+    stability_bounds(quietly(do.call(sgd_stability, call)))
   }))
 }
 
@@ -30,7 +32,7 @@ local_made_up_setting <- function(frame = parent.frame()) {
 
 test_that("every bound and exact value declines a made-up setting", {
   before <- all_bounds(covered_calls())
-  expect_true(all(names(general_bounds) %in% before$bound[before$applies]))
+  expect_setequal(before$bound[before$applies], names(bound_table()))
   expect_true(all(tapply(!is.na(before$exact), before$problem, any)[
     c("convex", "worst_case(a = 0.5)")
   ]))

@@ -8,7 +8,8 @@ test_that("the mean difference has its reference values", {
   mean_gap <- function(optimizer, lambda, step_size) {
     control <- with_momentum(optimizer)
     rule <- momentum_rule(case_symbols(case_for("linear", control = control)))
-    walk_momentum(as_schedules(step_size, call = NULL)[[1]], 50, lambda, rule) / 10
+    schedule <- as_schedules(step_size, call = NULL)[[1]]
+    walk_momentum(schedule, 50, lambda, rule) / 10
   }
   expected <- list(
     sgd = c(4.1046384, 16.2199038, 0.1066680),

@@ -94,7 +94,8 @@ enumerated_ratios <- function(seed) {
     n = 3, steps = steps, step_size = function(t) sizes[pmin(t, steps)],
     sampling = sampling, weight_decay = decay, control = control
   )
-  enumerate_splits(data, plain_losses[[name]], sizes, sampling, decay, control) /
+  loss <- plain_losses[[name]]
+  enumerate_splits(data, loss, sizes, sampling, decay, control) /
     bound[c("divergence", "generalization_gap")]
 }
 
@@ -129,12 +130,13 @@ test_that("it agrees with an exact ridge fit and the best lambda", {
   total <- 500 * step
   v <- solve(tcrossprod(x) / 32 + diag(4) / total, x %*% mtcars$mpg / 32)
   norms <- sqrt(colSums(x^2))
-  best <- stats::optimize(interval = c(1e-4, 100), tol = 1e-8, function(lambda) {
+  bound <- function(lambda) {
     terms <- (2 * norms + 2 * lambda * abs(crossprod(x, v) - mtcars$mpg))^2 /
       (4 * lambda * (2 - step * norms^2))
     (lambda * sum(v^2) + total * mean(terms)) / 25
-  })
-  expect_each_close(last_predicted(problem)[["divergence"]], best$objective, 0.01)
+  }
+  best <- stats::optimize(bound, c(1e-4, 100), tol = 1e-8)$objective
+  expect_each_close(last_predicted(problem)[["divergence"]], best, 0.01)
 })
 
 test_that("it joins upper_bound, but not for the supremum `stability`", {
@@ -143,8 +145,9 @@ test_that("it joins upper_bound, but not for the supremum `stability`", {
   last <- result[result$step == max(result$step), ]
   bound <- last_predicted(type ~ ., MASS::Pima.tr)
   expect_named(bound, setdiff(bounded_measures, "stability"))
-  expect_equal(last$upper_bound[match(names(bound), last$measure)], unname(bound))
-  ratios <- bound / last$estimate[match(names(bound), last$measure)]
+  last <- last[match(names(bound), last$measure), ]
+  expect_equal(last$upper_bound, unname(bound))
+  ratios <- bound / last$estimate
   expect_each_close(ratios[1:2], c(38, 184), 0.1)
 })
 

@@ -25,7 +25,7 @@ test_that("no iterate leaves the region, whatever the start and the update", {
 test_that("a given start moves the ball on which L is taken", {
   l_from <- function(start, ...) {
     control <- sgd_control(start = start)
-    utils::tail(case_for("strongly_convex", ..., control = control)$lipschitz, 1)
+    max(case_for("strongly_convex", ..., control = control)$lipschitz)
   }
   expect_equal(l_from(c(0, 3, 4)), 0.5 + 2 * (5 + 0.5))
   # The first gradient is taken before any projection.
@@ -88,30 +88,4 @@ test_that("away from zero, zeta does not count on a flat sigmoid", {
   constants <- problem$constants
   expect_identical(first_zeta("zero"), 0)
   expect_equal(first_zeta(c(0, 0.01)), constants$hessian_lipschitz * 0.01)
-})
-
-test_that("the Poisson loss has bounds within a radius, and otherwise none", {
-  problem <- problem_data(
-    carb ~ wt + offset(log(gear)), mtcars,
-    loss = "poisson"
-  )
-  recursion <- function(...) last_bound("recursion", "stability", problem, ...)
-  expect_match(recursion()$reason, "no known smoothness")
-  within <- recursion(radius = 0.5)
-  r <- problem$geometry$row_norm
-  expect_true(within$applies)
-  expect_equal(c(within$L, within$beta), 5 * exp(0.5 * r) * c(r, r^2))
-})
-
-test_that("Theorem 3 declines weights and groups, and the recursion does not", {
-  reason <- function(bound, ...) {
-    problem <- problem_data(mpg ~ wt, mtcars, ...)
-    last_bound(bound, "divergence", problem, xi = 1)$reason
-  }
-  theorem <- "zhang2021_theorem_3_repaired"
-  expect_identical(reason(theorem, weights = gear), "it does not cover weights")
-  expect_identical(reason(theorem, group = carb), "it does not cover groups")
-  expect_identical(
-    reason("recursion", weights = gear, group = carb), NA_character_
-  )
 })

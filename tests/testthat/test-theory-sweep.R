@@ -19,6 +19,22 @@ test_that("no proved bound that applies is violated in a random sweep", {
   expect_setequal(sure$bound[sure$verdict %in% "consistent"], names(proved))
 })
 
+test_that("the sweep judges a proved bound under every feature but Adam", {
+  judged <- lapply(comparisons, function(comparison) {
+    rows <- comparison$rows
+    case <- comparison$case
+    is_judged <- any(is.finite(rows$std_error[rows$measure == "divergence"])) &&
+      any(is.finite(theory_columns(case, "divergence")$upper_bound))
+    features <- c(case$columns$loss, names(acting_features(case)))
+    stats::setNames(rep(is_judged, length(features)), features)
+  })
+  judged <- unlist(unname(judged))
+  counts <- tapply(judged, names(judged), sum)
+  covered <- c(recursion_features, momentum_features, "poisson")
+  expect_gte(min(counts[covered]), 2)
+  expect_identical(counts[["Adam"]], 0L)
+})
+
 test_that("the sweep catches a bound that is shrunk", {
   shrunk <- bound_table()["recursion"]
   shrunk$recursion$divergence <- function(x) {
