@@ -5,6 +5,10 @@
 #' counterexample, and an `unproved` one has no complete proof. A name that ends
 #' in `_repaired` is this package's correction of the printed statement.
 #'
+#' A `measured` bound is proved too, but it is an expectation over runs, which
+#' [sgd_stability()] estimates with a standard error. On real data these are far
+#' the sharpest: see `vignette("bounds")`.
+#'
 #' A status is about the formula exactly as it is evaluated here. Each printed
 #' theorem also has its standing in [stability_audit()], which tells a wrong
 #' constant from a wrong rate. Names that begin `zhang2021_` have the numbers of

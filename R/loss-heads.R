@@ -9,6 +9,7 @@
 #   range      within margins of size `reach`, for responses of size `bound`:
 #              the largest slope, and the least and greatest curvature
 #   excess     what bounds its gradient norms without a run: see loss-excess.R
+#   secants    whether the engine knows its secant slopes (kernel/secants.h)
 #   curvature  if it has no bound, a guess at the second derivative between the
 #              first output `m` and a fit, given the intercept-only fit `move`
 #   counts     whether the response is a count
@@ -17,9 +18,9 @@
 #   calls_r    whether the engine calls back into R for it
 new_head <- function(loss = NULL, value = NULL, slope = NULL, mean = identity,
                      intercept = function(rows, loss) root_of_slope(rows, loss),
-                     range = NULL, excess = NULL, curvature = NULL,
-                     counts = FALSE, residual = FALSE, per_class = FALSE,
-                     calls_r = FALSE) {
+                     range = NULL, excess = NULL, secants = FALSE,
+                     curvature = NULL, counts = FALSE, residual = FALSE,
+                     per_class = FALSE, calls_r = FALSE) {
   as.list(environment())
 }
 
@@ -37,6 +38,7 @@ head_table <- list(
       list(lipschitz = reach + bound, curvature = 1)
     },
     excess = squared_excess,
+    secants = TRUE,
     residual = TRUE
   ),
   logistic = new_head(
@@ -52,7 +54,8 @@ head_table <- list(
     range = function(reach, bound) {
       list(lipschitz = stats::plogis(reach), curvature = stats::dlogis(reach))
     },
-    excess = logistic_excess
+    excess = logistic_excess,
+    secants = TRUE
   ),
   softmax = new_head(
     loss = function() {
@@ -144,6 +147,10 @@ row_losses <- function(loss, outputs, y) {
     outputs <- outputs[, 1]
   }
   head_of(loss)$value(outputs, y, loss)
+}
+
+has_one_margin <- function(loss) {
+  model_of(loss)$is_linear && loss$outputs == 1
 }
 
 is_least_squares <- function(loss) {

@@ -97,7 +97,8 @@ add_aes <- function(mapping, ...) {
 }
 
 theory_linetypes <- c(
-  "exact" = "solid", "upper bound" = "42", "lower bound" = "12"
+  "exact" = "solid", "upper bound" = "42", "lower bound" = "12",
+  "measured bound" = "4212"
 )
 
 # The exact values and bounds as one long frame of `lines`, and a `caption` for
@@ -115,7 +116,8 @@ theory_lines <- function(rows, bounds, log_y) {
     upper_bound = is_near(rows$upper_bound > in_facet(max) * reach),
     lower_bound = is_near(
       log_y & rows$lower_bound > 0 & rows$lower_bound < in_facet(min) / reach
-    )
+    ),
+    measured_bound = is_near(rows$measured_bound > in_facet(max) * reach)
   )
   is_attained <- !all(is.na(rows$lower_bound)) && !isFALSE(bounds) &&
     isTRUE(all.equal(rows$lower_bound, rows$exact))
@@ -129,25 +131,46 @@ theory_lines <- function(rows, bounds, log_y) {
   }))
   list(lines = lines, caption = c(
     if (is_attained) "The lower bound equals the exact value.",
+    if (any(lines$kind == "measured bound")) {
+      "A measured bound is a mean over runs; its bars are 2 standard errors."
+    },
     if (is.null(bounds)) describe_far_bounds(rows, drawn)
   ))
 }
 
 describe_far_bounds <- function(rows, drawn) {
-  rows$upper_bound[drawn$upper_bound] <- NA
-  ratios <- stats::na.omit(bound_ratio(last_steps(rows)))
-  c(
-    if (!all(drawn$upper_bound)) {
+  describe <- function(column, kind) {
+    rows$upper_bound <- replace(rows[[column]], drawn[[column]], NA)
+    ratios <- stats::na.omit(bound_ratio(last_steps(rows)))
+    if (!all(drawn[[column]])) {
       paste0(
-        "Upper bounds off the scale are not drawn",
+        kind, " bounds off the scale are not drawn",
         if (length(ratios)) {
           sprintf(": they end at %s times the estimate", format_ratios(ratios))
         },
         "."
       )
-    },
+    }
+  }
+  c(
+    describe("upper_bound", "Upper"), describe("measured_bound", "Measured"),
     if (!all(drawn$lower_bound)) "Lower bounds off the scale are not drawn."
   )
+}
+
+# On a log axis, a bar that would reach zero stops short.
+measured_bars <- function(lines) {
+  reach <- 2 * lines$measured_bound_std_error
+  lines$low <- pmax(lines$y - reach, lines$y / 10)
+  lines$high <- lines$y + reach
+  lines <- lines[lines$kind == "measured bound" & is.finite(reach), ]
+  if (nrow(lines)) {
+    ggplot2::geom_linerange(
+      ggplot2::aes(ymin = .data$low, ymax = .data$high, colour = .data$series),
+      lines,
+      linewidth = 0.3, show.legend = FALSE
+    )
+  }
 }
 
 theory_layers <- function(lines) {
@@ -160,6 +183,7 @@ theory_layers <- function(lines) {
   line <- ggplot2::aes(y = .data$y, linetype = .data$kind)
   guide <- ggplot2::guide_legend(order = 2)
   list(
+    measured_bars(lines),
     if (any(is_joined)) {
       list(
         ggplot2::geom_line(
@@ -185,7 +209,7 @@ theory_layers <- function(lines) {
         ),
         ggplot2::scale_shape_manual(
           NULL,
-          values = rlang::set_names(c(4, 6, 2), names(theory_linetypes)),
+          values = rlang::set_names(c(4, 6, 2, 5), names(theory_linetypes)),
           guide = guide
         )
       )

@@ -1,8 +1,8 @@
 #' Plot a result
 #'
 #' Draws the estimates of [sgd_stability()] with their 95% intervals, beside the
-#' exact values and the proved bounds. `autoplot()` returns the ggplot, for you
-#' to add to, and `plot()` draws it. Both need the ggplot2 package.
+#' exact values and the bounds, proved or measured. `autoplot()` returns the
+#' ggplot, for you to add to, and `plot()` draws it. Both need ggplot2.
 #'
 #' | `type` | shows |
 #' |---|---|

@@ -60,7 +60,11 @@ format_applying_bounds <- function(rows, figures, digits) {
       " ", format(rows$bound, width = 29),
       ifelse(rows$side == "upper", "<=", ">="),
       format(figures(rows$value), width = 10), format(rows$status, width = 9),
-      ifelse(is.na(rows$verdict), "", rows$verdict)
+      format(ifelse(is.na(rows$verdict), "", rows$verdict)),
+      ifelse(
+        rows$status == "measured",
+        sprintf("(std_error %s)", figures(rows$value_std_error, 2, "NA")), ""
+      )
     ))
   )
 }

@@ -7,7 +7,7 @@ result_caveats <- function(rows, shown, record) {
     describe_blow_up(rows),
     describe_review(rows, record),
     describe_falling_loss(rows),
-    describe_loose_bounds(shown[!shown$blew_up, ]),
+    describe_bounds(shown, record),
     if (any(shown$measure == "stability" & is.na(shown$exact))) {
       "stability is a maximum over probes: a lower estimate of the supremum."
     },
@@ -99,16 +99,6 @@ is_still_falling <- function(rows) {
   is_steep <- fall > max(0.05 * abs(losses[[count]]), noise)
   is_early <- all(diff(losses) < 0) && 4 * fall > losses[[1]] - losses[[count]]
   isTRUE(all(diff(losses[half:count]) < 0) && (is_steep || is_early))
-}
-
-describe_loose_bounds <- function(rows) {
-  ratios <- bound_ratio(rows[rows$measure %in% c("divergence", "stability"), ])
-  if (any(ratios >= 10, na.rm = TRUE)) {
-    sprintf(
-      "Upper bounds cover the worst case, and are %s times the estimate.",
-      format_ratios(stats::na.omit(ratios))
-    )
-  }
 }
 
 describe_blow_up <- function(rows) {

@@ -21,7 +21,10 @@ print.sgd_row_influence <- function(x, ..., max_rows = 10, digits = NULL) {
     influence_header(rows),
     section(
       "divergence", max_rows, "Rows that move the model most:",
-      c("rank", "divergence", "std_error", "loss_change")
+      c(
+        "rank", "divergence", "std_error", "loss_change",
+        if (!all(is.na(rows$upper_bound))) "upper_bound"
+      )
     ),
     if (!all(is.na(rows$loss))) {
       section(
@@ -36,7 +39,9 @@ print.sgd_row_influence <- function(x, ..., max_rows = 10, digits = NULL) {
         c(harm_names, "loss")
       )
     },
-    format_notes(influence_notes(rows))
+    format_notes(c(
+      influence_notes(rows), describe_row_bounds(rows, attr(x, "unbounded"))
+    ))
   ))
   invisible(x)
 }

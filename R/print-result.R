@@ -99,7 +99,10 @@ layout_by_row <- function(rows, keys, max_rows, figures) {
   cells <- c(
     list(estimate = figures(rows$estimate, missing = "NaN")),
     list(std_error = figures(rows$std_error, 2, missing = "NA")),
-    lapply(theory, figures)
+    lapply(theory, figures),
+    if (!all(is.na(rows$measured_bound))) {
+      list(measured_bound = format_measured(rows, figures))
+    }
   )
   list(lines = format_keyed_table(rows, c("measure", keys), cells), rows = rows)
 }

@@ -59,7 +59,11 @@ bound_verdicts <- function(rows) {
   }
   known <- rep_len(!is.na(rows$exact), max(lengths(rows)))
   observed <- ifelse(known, rows$exact, rows$estimate)
-  allowance <- ifelse(known, 0, 5 * rows$std_error) + 1e-8 * abs(observed)
+  error <- ifelse(known, 0, rows$std_error)
+  if (identical(rows[["status"]], "measured")) {
+    error <- hypot(error, rows$value_std_error)
+  }
+  allowance <- 5 * error + 1e-8 * abs(observed)
   excess <- (observed - rows$value) * ifelse(rows$side == "upper", 1, -1)
   verdicts <- c("consistent", "violated")[1 + (excess > allowance)]
   replace(verdicts, !rows$applies | !is.finite(excess + allowance), NA)

@@ -2,12 +2,13 @@
 # those that need `test`.
 influence_names <- c(
   "row", "row_name", "divergence", "std_error", "loss_change",
-  "loss_change_std_error", "rank", "blew_up", "loss", "confirmed"
+  "loss_change_std_error", "rank", "blew_up", "loss", "confirmed", "upper_bound"
 )
 harm_names <- c("test_loss_change", "test_loss_change_std_error")
 
 # `rows` is from twin_influence() or linear_influence().
 new_row_influence <- function(source, positions, rows, base_blew_up) {
+  bounds <- attr(rows, "bounds")
   is_unseen <- rows$is_hit == 0
   if (any(is_unseen)) {
     warn_sgd("few_twins", c(
@@ -23,8 +24,12 @@ new_row_influence <- function(source, positions, rows, base_blew_up) {
   rows$rank <- rank(-rows$divergence, ties.method = "min", na.last = "keep")
   rows$blew_up <- base_blew_up | !is.finite(rows$divergence)
   rows$loss[is.nan(rows$loss)] <- NA
-  rows <- rows[influence_columns(rows)]
-  mark_rows(structure(rows, class = c("sgd_row_influence", "data.frame")), "row")
+  rows$upper_bound <- bounds$values
+  rows <- structure(
+    rows[influence_columns(rows)],
+    class = c("sgd_row_influence", "data.frame"), unbounded = bounds$reason
+  )
+  mark_rows(rows, "row")
 }
 
 # The columns that the package gave the influence `x`.

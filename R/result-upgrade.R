@@ -8,14 +8,21 @@ additions <- function(kind) {
   settings <- setting_defaults()[setdiff(setting_names, first_setting_names)]
   switch(kind,
     settings = settings,
-    sgd_stability = c(settings, list()),
-    sgd_bounds = c(settings, list(exact_reason = NA_character_)),
-    sgd_row_influence = list(loss = NA_real_, confirmed = TRUE),
+    sgd_stability = c(settings, list(
+      measured_bound = NA_real_, measured_bound_std_error = NA_real_
+    )),
+    sgd_bounds = c(settings, list(
+      exact_reason = NA_character_, value_std_error = NA_real_
+    )),
+    sgd_row_influence = list(
+      loss = NA_real_, confirmed = TRUE, upper_bound = NA_real_
+    ),
     case = list(
       version = 1, problem_features = character(), momentum_expansion = NA,
       gap_norm = NA, gap_eigenvalue = NA, exact_reason = NA_character_,
       box_d = NA, d = NA_real_, solver = "none", split_table = NA,
-      known_excess = NA, predicted_divergence = NA, predicted_gap = NA
+      known_excess = NA, predicted_divergence = NA, predicted_gap = NA,
+      one_margin = NA, known_secants = NA
     ),
     sgd_problem = list(
       features = character(),

@@ -5,7 +5,7 @@ result_version <- 2L
 result_names <- c(
   "step", "epoch", "measure", "estimate", "std_error", "conf_low", "conf_high",
   "exact", "lower_bound", "upper_bound", "replicates", "twins", "diverged",
-  "blew_up"
+  "blew_up", "measured_bound", "measured_bound_std_error"
 )
 
 new_result <- function(parts, seed, notes, cases, error_shares = list(),

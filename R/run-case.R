@@ -1,7 +1,7 @@
 # theory_case(), with the costly fields that some bound waits for. xi_S is taken
 # from the first datasets of `run`, unless that would cost more than simulating.
-sampled_case <- function(problem, setting, run) {
-  case <- theory_case(problem, setting)
+sampled_case <- function(problem, setting, run,
+                         case = theory_case(problem, setting)) {
   x <- case_symbols(case)
   if (waits_for("predicted", x)) {
     case <- add_prediction(case, problem, setting)

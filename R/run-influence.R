@@ -1,8 +1,12 @@
 # The two ways to find each row's influence. A `study` is list(problem, setting,
-# test), and both give a data frame with a row for each of `positions`.
+# test, bounds), and both give a data frame with a row for each of `positions`.
+# Its attribute "bounds" is from row_upper_bounds().
 
-twin_influence <- function(study, positions, run) {
-  cbind(simulate_influence(study, positions, run, "twins"), confirmed = TRUE)
+# The base runs of the twins also bound the rows at the positions `bounded`.
+twin_influence <- function(study, positions, run, bounded = positions) {
+  rows <- simulate_influence(study, positions, run, "twins", bounded)
+  rows$confirmed <- TRUE
+  rows
 }
 
 # First-order estimates from the backward pass (src/engine/adjoint.h), with real
@@ -14,8 +18,9 @@ linear_influence <- function(study, positions, run) {
   rows <- simulate_influence(study, positions, run, "linear")
   rows$confirmed <- FALSE
   chosen <- rows_to_confirm(rows)
-  rows[chosen, ] <- twin_influence(study, positions[chosen], run)
-  rows
+  confirmed <- twin_influence(study, positions[chosen], run, positions)
+  rows[chosen, ] <- confirmed
+  structure(rows, bounds = attr(confirmed, "bounds"))
 }
 
 # Whole blocks of the engine's 31 twins.
@@ -43,7 +48,7 @@ linear_obstacle <- function(study) {
   Find(function(feature) !feature %in% covered, features)
 }
 
-simulate_influence <- function(study, positions, run, report) {
+simulate_influence <- function(study, positions, run, report, bounded = NULL) {
   slots <- c(
     "divergence", "loss_change", "loss",
     if (!is.null(study$test)) "test_loss_change"
@@ -53,20 +58,23 @@ simulate_influence <- function(study, positions, run, report) {
     is_hit <- is.finite(twin_slot(values, "first_hit"))
     rlang::inject(stack_rows(!!!parts, is_hit = is_hit))
   }
+  job <- new_row_bounds_job(study, bounded, length(positions), run)
   moments <- map_settings(list(study$setting), run, function(setting, run) {
     setting$record <- setting$steps
     plan <- new_plan(
       study$problem, setting, run$seed, report,
-      positions = positions, pairing = "skip", probes = study$test
+      positions = positions, pairing = "skip", probes = study$test,
+      bounds = job$engine
     )
-    simulate_moments(plan, run, derive)
+    simulate_moments(plan, run, derive, derived_size = length(bounded))
   })[[1]]
   as_columns <- function(values, names) {
     as.data.frame(matrix(values, length(positions), dimnames = list(NULL, names)))
   }
   names <- c(slots, "is_hit")
-  cbind(
+  rows <- cbind(
     as_columns(moments$mean, names),
     as_columns(standard_errors(moments), paste0(names, "_std_error"))
   )
+  structure(rows, bounds = row_upper_bounds(job, moments))
 }

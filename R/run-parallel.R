@@ -112,8 +112,17 @@ run_on_workers <- function(plan, batch, call) {
   structure(
     unlist(parts),
     dim = c(dim(parts[[1]])[1:2], batch$count),
-    slots = attr(parts[[1]], "slots")
+    slots = attr(parts[[1]], "slots"),
+    bounds = join_bounds(lapply(parts, attr, "bounds"))
   )
+}
+
+# Only the first replicates take measured bounds, so a chunk may have none.
+join_bounds <- function(chunks) {
+  if (!is.null(chunks[[1]])) {
+    counts <- vapply(chunks, function(chunk) max(0, dim(chunk)[3]), 1)
+    array(unlist(chunks), c(dim(chunks[[1]])[1:2], sum(counts)))
+  }
 }
 
 send_chunk <- function(first, count, plan, threads) {

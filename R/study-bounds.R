@@ -10,7 +10,8 @@
 #' `status` belongs to the statement, and `verdict` to this run. A bound is
 #' compared with `exact` where there is one, allowing a relative `1e-8` for
 #' rounding. Otherwise it is `"violated"` only if `estimate` is more than 5
-#' standard errors beyond it.
+#' standard errors beyond it. A `"measured"` bound is proved in expectation and
+#' estimated from the runs, so its `value_std_error` is added in quadrature.
 #'
 #' `"consistent"` means that this run does not contradict the bound, and no
 #' more. A refuted bound is consistent with most problems. And `stability` is
@@ -61,19 +62,20 @@
 #' |---|---|
 #' | `bound`, `side` | the bound's name, and `"lower"` or `"upper"` |
 #' | `value` | its formula, even if it does not apply; `NA` if undefined here |
-#' | `status` | `"proved"`, `"refuted"`, `"unproved"` or `"conjectured"` |
+#' | `status` | `proved`, `measured`, `refuted`, `unproved` or `conjectured` |
 #' | `applies`, `reason` | whether its hypotheses hold; the first that fails |
 #' | `L`, `beta`, `gamma`, `rho`, `R`, `xi`, `zeta` | the constants it uses |
 #' | `estimate`, `std_error`, `exact` | what it is compared with |
 #' | `verdict` | `"consistent"`, `"violated"` or `NA` |
 #' | `exact_reason` | why the problem's closed form is withheld, or `NA` |
+#' | `value_std_error` | the standard error of a `measured` value, else `NA` |
 #'
 #'   A fixed pair has no on-average measures, so the bounds on those are listed
 #'   under `stability`, as not applying. `print()` shows the last step; use
 #'   `as.data.frame()` to see every row.
 #' @export
 #' @examples
-#' # With no simulation: Theorem 5 against an exact value.
+#' # With no simulation: Theorem 5 (2021 only) against an exact value.
 #' stability_bounds("worst_case", steps = 200, sampling = "permutation")
 #'
 #' result <- sgd_stability(am ~ wt + hp, mtcars, seed = 1)

@@ -61,6 +61,9 @@
 #' @param test Rows that are not trained on: a data frame with the response or,
 #'   for [problem_matrix()], `list(x = , y = )`. Its weights and groups are used
 #'   if it has their columns.
+#' @param bounds How to find `upper_bound`: `"gradient"`, from gradient norms;
+#'   `"curvature"`, which is sharper and slower; `"auto"`, curvature on as many
+#'   replicates as is cheap; or `"none"`.
 #' @return A data frame of class `sgd_row_influence`, with a row for each row
 #'   tried. Values are means over the replicates, and standard errors are those
 #'   of these means, for the data as it is.
@@ -76,6 +79,9 @@
 #' * `loss`: its own loss under the model trained on all rows, times its weight.
 #'   It is `NA` for the quadratic problems.
 #' * `confirmed`: whether it had a real twin.
+#' * `upper_bound`: a guarantee that the `divergence` of a real twin on these
+#'   runs is no larger, or `NA` where none is proved. `vignette("bounds")` says
+#'   where that is.
 #' * `test_loss_change`, `test_loss_change_std_error`, with `test`: the change
 #'   in the mean loss there when the row is skipped. It is negative for a row
 #'   that hurts.
@@ -97,7 +103,7 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
                           weight_decay = 0, radius = Inf,
                           control = sgd_control(), replicates = 20, seed = NULL,
                           threads = NULL, weights = NULL, group = NULL,
-                          method = "auto", test = NULL) {
+                          method = "auto", test = NULL, bounds = "auto") {
   check_dots_empty()
   call <- current_env()
   check_supplied(problem)
@@ -111,7 +117,8 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
     problem = problem,
     setting = fit$training %||%
       influence_setting(problem, step_size, sampling, call),
-    test = if (!is.null(test)) encode_newdata(problem, test, TRUE, "test", call)
+    test = if (!is.null(test)) encode_newdata(problem, test, TRUE, "test", call),
+    bounds = check_bounds(bounds)
   )
   positions <- resolve_rows(problem$source, rows, call)
   estimate <- choose_method(method, study, is.null(rows), !is.null(fit), call)

@@ -50,6 +50,22 @@
 #' cure that worked are printed, for the first three such settings. They are
 #' also a warning if you left `step_size` to the package.
 #'
+#' @section Measured bounds:
+#' For a linear model with a convex, smooth loss, the runs themselves give upper
+#' bounds on `divergence`, `average_stability` and `generalization_gap`, which
+#' are far sharper than `upper_bound`. They are proved in expectation, so each
+#' is a mean with a standard error. `vignette("bounds")` has what they cover.
+#'
+#' * `"gradient"` reads gradient norms off as many replicates as it can for a
+#'   tenth more work, and at least five.
+#' * `"curvature"` adds a sharper bound for the squared and logistic losses, from
+#'   as many runs as give a standard error of about a tenth. If it is slow, it is
+#'   taken at the last step only. It stores the path: see [sgdstability-limits].
+#' * `"auto"` takes each of these that costs under a quarter of the simulation,
+#'   or about 0.1 seconds a setting. Work is counted, never timed.
+#'
+#' No choice changes an estimate or `upper_bound`.
+#'
 #' @param problem A problem such as [problem_convex()] or [problem_gaussian()];
 #'   the name of one without its prefix, for its defaults; or a formula, which
 #'   calls [problem_data()].
@@ -85,6 +101,8 @@
 #' @param weights,group If `problem` is a formula, a weight for each row, and a
 #'   label that joins rows into groups, which `n` then counts. They are looked
 #'   for in `data` first: see [problem_data()].
+#' @param bounds Which measured bounds to take: `"auto"`, `"gradient"`,
+#'   `"curvature"` or `"none"`; see below.
 #' @return A data frame of class `sgd_stability`, with a row for each setting,
 #'   measure and recorded step.
 #'
@@ -101,6 +119,8 @@
 #'   finite, `diverged` counts it and the estimate is not finite either.
 #' * `blew_up`: whether, at this step, a run had overflowed or the mean loss at
 #'   the probes was over 10 times its initial value.
+#' * `measured_bound`, `measured_bound_std_error`: the sharpest measured bound
+#'   and its standard error, or `NA`.
 #'
 #' An attribute holds the seed, the constants of the theory and what
 #' [stability_rates()] needs, but no data.
@@ -124,7 +144,7 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
                           control = sgd_control(), measures = NULL,
                           record = NULL, replicates = 200, twins = NULL,
                           precision = NULL, seed = NULL, threads = NULL,
-                          weights = NULL, group = NULL) {
+                          weights = NULL, group = NULL, bounds = "auto") {
   check_dots_empty()
   call <- current_env()
   problem <- as_problem(problem, data, loss, enquo(weights), enquo(group))
@@ -132,7 +152,8 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
   design <- list(
     measures = resolve_measures(problem, measures, call),
     twins = resolve_twins(problem, twins, call),
-    precision = if (!is.null(precision)) check_number(precision, above = 0)
+    precision = if (!is.null(precision)) check_number(precision, above = 0),
+    bounds = check_bounds(bounds)
   )
   check_held_out(problem, settings, design$measures, call)
   run <- new_run(replicates, threads, seed)
@@ -162,6 +183,9 @@ study_setting <- function(problem, setting, run, design) {
     problem, setting, run$seed, design$measures,
     probes = design$probes, twins = design$twins
   )
+  case <- theory_case(problem, setting)
+  job <- new_bounds_job(problem, plan, case, design, run)
+  plan$bounds <- job$engine
   is_enough <- if (!is.null(design$precision)) {
     function(moments) {
       is_settled(moments, design$measures[[1]], design$precision)
@@ -172,7 +196,8 @@ study_setting <- function(problem, setting, run, design) {
     by_batch = TRUE
   )
   run$replicates <- moments$count
-  case <- sampled_case(problem, setting, run)
+  case <- sampled_case(problem, setting, run, case)
+  case$measured <- measure_bounds(job, problem, setting, moments, run)
   shared <- c(setting_columns(problem, setting), list(
     step = setting$record, epoch = setting$record / setting$epoch_steps,
     replicates = as.integer(moments$count), twins = as.integer(design$twins),

@@ -1,8 +1,8 @@
 # Every bound, by name. docs/architecture.md describes an entry.
 bound_table <- function() {
   c(
-    general_bounds, momentum_bounds, predicted_bounds, convex_theorems,
-    nonconvex_theorems, published_theorems, box_bounds
+    general_bounds, momentum_bounds, predicted_bounds, measured_bounds,
+    convex_theorems, nonconvex_theorems, published_theorems, box_bounds
   )
 }
 
@@ -13,7 +13,7 @@ bounded_measures <- c(
   "divergence", "stability", "average_stability", "generalization_gap"
 )
 
-# The `exact`, `lower_bound` and `upper_bound` columns of a result.
+# The columns of a result that are not estimates.
 theory_columns <- function(case, measure) {
   x <- case_symbols(case)
   none <- rep(NA_real_, length(case$record))
@@ -29,14 +29,17 @@ theory_columns <- function(case, measure) {
       tightest[[side]] <- tighter[[side]](tightest[[side]], value, na.rm = TRUE)
     }
   }
+  measured <- sharpest_measured(x, measure)
   list(
     exact = case[[paste0("exact_", measure)]] %||% none,
-    lower_bound = tightest$lower, upper_bound = tightest$upper
+    lower_bound = tightest$lower, upper_bound = tightest$upper,
+    measured_bound = measured$value,
+    measured_bound_std_error = measured$std_error
   )
 }
 
-# What `bound` says about `measure`: what it covers and needs, and its formula
-# as `value`; or NULL.
+# What `bound` says about `measure`: what it covers and needs, its formula as
+# `value` and, if it is measured, its `std_error`; or NULL.
 bound_claim <- function(bound, measure) {
   rank <- match(measure, bounded_measures, nomatch = 0)
   sources <- if (bound$side == "upper") bounded_measures[rank:0] else measure
@@ -46,6 +49,7 @@ bound_claim <- function(bound, measure) {
   }
   formula <- bound[[stated[[1]]]]
   claim <- list(covers = bound$covers, needs = bound$needs, value = formula)
+  claim$std_error <- bound$errors[[stated[[1]]]]
   if (stated[[1]] == "divergence" && measure != "divergence") {
     claim$needs <- c(claim$needs, "lipschitz")
     claim$value <- function(x) x$L * formula(x)
@@ -58,7 +62,8 @@ bound_claim <- function(bound, measure) {
 evaluate_bound <- function(bound, measure, x) {
   # A fixed pair has no on-average measures. Their bounds are listed under
   # `stability`, so that the reader still learns why they do not apply.
-  stand_in <- measure == "stability" && !x$random_datasets
+  stand_in <- measure == "stability" && !x$random_datasets &&
+    bound$status != "measured"
   claim <- bound_claim(bound, if (stand_in) "average_stability" else measure)
   claim <- bound_claim(bound, measure) %||% claim
   if (is.null(claim)) {
@@ -71,14 +76,18 @@ evaluate_bound <- function(bound, measure, x) {
   if (!is.null(bound$constants)) {
     constants <- utils::modifyList(constants, bound$constants(x))
   }
-  bound_columns(bound, value, why_not(claim, x), constants)
+  columns <- bound_columns(bound, value, why_not(claim, x), constants)
+  if (!is.null(claim$std_error)) {
+    columns$value_std_error <- ifelse(is.na(value), NA_real_, claim$std_error(x))
+  }
+  columns
 }
 
 # Each has one value for each recorded step, or one for all.
 bound_columns <- function(bound, value, reason, constants) {
   columns <- list(
     side = bound$side, value = as.double(value), status = bound$status,
-    applies = is.na(reason), reason = reason
+    applies = is.na(reason), reason = reason, value_std_error = NA_real_
   )
   c(columns, constants)
 }

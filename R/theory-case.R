@@ -29,6 +29,8 @@ theory_case <- function(problem, setting) {
     box_d = problem$geometry$box_d %||% NA_real_,
     split_table = is_split_table(problem$source),
     known_excess = has_excess(problem$loss),
+    one_margin = !is_construction && has_one_margin(problem$loss),
+    known_secants = head_of(problem$loss)$secants,
     random_datasets = has_random_datasets(problem),
     schedule_kind = setting$schedule$kind,
     step_sum = walk[["sum"]],

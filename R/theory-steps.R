@@ -40,6 +40,9 @@ step_hypotheses <- list(
   contracting_step = step_limit(
     "1 / (beta + mu)", function(x) 1 / (x$beta + x$mu)
   ),
+  shrinking_step = step_limit(
+    "2 / (beta + 2 mu)", function(x) 2 / (x$beta + 2 * x$mu)
+  ),
   shrinking_decay = step_limit("2 / mu", function(x) 2 / x$mu),
   momentum_step = step_limit(
     "2 (1 + m) / lambda (Nesterov: 1 / lambda)",

@@ -33,6 +33,10 @@ size_limits <- list(
     4e5, "settings times recorded steps times measures, in [stability_bounds()]"
   ),
   path = list(5e7, "numbers in a path or in the indices of [coupled_sgd()]"),
+  swept_steps = list(
+    2e6, "`steps` of the `curvature` bound, which stores 100 bytes for each"
+  ),
+  swept_weights = list(500, "weights in the model, for the `curvature` bound"),
   eigenvalues = list(
     1e3, "the smaller side of a matrix in [rayleigh_quotient()], or of `A`"
   ),

@@ -5,7 +5,8 @@ library(sgdstability)
 parts <- commandArgs(trailingOnly = TRUE)
 if (length(parts) == 0) {
   parts <- c(
-    "speed", "release", "costs", "batches", "networks", "sparse", "scaling"
+    "speed", "release", "costs", "batches", "networks", "sparse", "scaling",
+    "bounds"
   )
 }
 

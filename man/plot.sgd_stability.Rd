@@ -56,8 +56,8 @@ A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
 Draws the estimates of \code{\link[=sgd_stability]{sgd_stability()}} with their 95\% intervals, beside the
-exact values and the proved bounds. \code{autoplot()} returns the ggplot, for you
-to add to, and \code{plot()} draws it. Both need the ggplot2 package.
+exact values and the bounds, proved or measured. \code{autoplot()} returns the
+ggplot, for you to add to, and \code{plot()} draws it. Both need ggplot2.
 }
 \details{
 \tabular{ll}{

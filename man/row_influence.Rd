@@ -24,7 +24,8 @@ row_influence(
   weights = NULL,
   group = NULL,
   method = "auto",
-  test = NULL
+  test = NULL,
+  bounds = "auto"
 )
 }
 \arguments{
@@ -79,6 +80,10 @@ where that applies, if \code{problem} is a fit or has over 20,000 rows and no
 \item{test}{Rows that are not trained on: a data frame with the response or,
 for \code{\link[=problem_matrix]{problem_matrix()}}, \code{list(x = , y = )}. Its weights and groups are used
 if it has their columns.}
+
+\item{bounds}{How to find \code{upper_bound}: \code{"gradient"}, from gradient norms;
+\code{"curvature"}, which is sharper and slower; \code{"auto"}, curvature on as many
+replicates as is cheap; or \code{"none"}.}
 }
 \value{
 A data frame of class \code{sgd_row_influence}, with a row for each row
@@ -96,6 +101,9 @@ rises when it is skipped.
 \item \code{loss}: its own loss under the model trained on all rows, times its weight.
 It is \code{NA} for the quadratic problems.
 \item \code{confirmed}: whether it had a real twin.
+\item \code{upper_bound}: a guarantee that the \code{divergence} of a real twin on these
+runs is no larger, or \code{NA} where none is proved. \code{vignette("bounds")} says
+where that is.
 \item \code{test_loss_change}, \code{test_loss_change_std_error}, with \code{test}: the change
 in the mean loss there when the row is skipped. It is negative for a row
 that hurts.

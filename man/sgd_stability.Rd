@@ -25,7 +25,8 @@ sgd_stability(
   seed = NULL,
   threads = NULL,
   weights = NULL,
-  group = NULL
+  group = NULL,
+  bounds = "auto"
 )
 }
 \arguments{
@@ -82,6 +83,9 @@ replicates, or more often if hundreds of steps are recorded.}
 \item{weights, group}{If \code{problem} is a formula, a weight for each row, and a
 label that joins rows into groups, which \code{n} then counts. They are looked
 for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
+
+\item{bounds}{Which measured bounds to take: \code{"auto"}, \code{"gradient"},
+\code{"curvature"} or \code{"none"}; see below.}
 }
 \value{
 A data frame of class \code{sgd_stability}, with a row for each setting,
@@ -100,6 +104,8 @@ apply, or \code{NA}. \code{\link[=stability_bounds]{stability_bounds()}} lists t
 finite, \code{diverged} counts it and the estimate is not finite either.
 \item \code{blew_up}: whether, at this step, a run had overflowed or the mean loss at
 the probes was over 10 times its initial value.
+\item \code{measured_bound}, \code{measured_bound_std_error}: the sharpest measured bound
+and its standard error, or \code{NA}.
 }
 
 An attribute holds the seed, the constants of the theory and what
@@ -161,6 +167,25 @@ model loses, a few short runs try cures: a smaller or larger step, more
 epochs, \code{start = "baseline"}, more or less weight decay. The cause and the
 cure that worked are printed, for the first three such settings. They are
 also a warning if you left \code{step_size} to the package.
+}
+
+\section{Measured bounds}{
+
+For a linear model with a convex, smooth loss, the runs themselves give upper
+bounds on \code{divergence}, \code{average_stability} and \code{generalization_gap}, which
+are far sharper than \code{upper_bound}. They are proved in expectation, so each
+is a mean with a standard error. \code{vignette("bounds")} has what they cover.
+\itemize{
+\item \code{"gradient"} reads gradient norms off as many replicates as it can for a
+tenth more work, and at least five.
+\item \code{"curvature"} adds a sharper bound for the squared and logistic losses, from
+as many runs as give a standard error of about a tenth. If it is slow, it is
+taken at the last step only. It stores the path: see \link{sgdstability-limits}.
+\item \code{"auto"} takes each of these that costs under a quarter of the simulation,
+or about 0.1 seconds a setting. Work is counted, never timed.
+}
+
+No choice changes an estimate or \code{upper_bound}.
 }
 
 \examples{

@@ -10,6 +10,10 @@ counterexample, and an \code{unproved} one has no complete proof. A name that en
 in \verb{_repaired} is this package's correction of the printed statement.
 }
 \details{
+A \code{measured} bound is proved too, but it is an expectation over runs, which
+\code{\link[=sgd_stability]{sgd_stability()}} estimates with a standard error. On real data these are far
+the sharpest: see \code{vignette("bounds")}.
+
 A status is about the formula exactly as it is evaluated here. Each printed
 theorem also has its standing in \code{\link[=stability_audit]{stability_audit()}}, which tells a wrong
 constant from a wrong rate. Names that begin \code{zhang2021_} have the numbers of
@@ -107,6 +111,20 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} random datasets; a result that release 0.1.0 did not make; random splits of one table; the squared or the logistic loss; steps of at most \code{1 / (beta + mu)}; a value that does not overflow.
 \emph{Covers} weight decay, averaging, minibatches, full batches, weights, groups, an offset, a baseline start.
+
+\strong{\code{gradient_norms}} (upper bound, measured)
+
+\verb{divergence <= 2 E mean(u_i)}, where \code{u_i} adds up the lengths of the steps taken on row \code{i}, discounted by the decay. On every run it bounds the effect of skipping that row. \code{average_stability} is at most the mean of the most that a row's loss can rise within \code{u_i}, plus \code{mean(u_i)} times the norm of the held-out gradient. The idea is from Lei and Ying (2020). The proof, in \code{vignette("bounds")}, is this package's and is unrefereed.
+
+\emph{Needs} a result that release 0.1.0 did not make; a linear model with one output, on data or Gaussian rows; a smooth loss; a convex loss; steps of at most \verb{2 / (beta + 2 mu)}; no groups, if batches are full; a run of \code{\link[=sgd_stability]{sgd_stability()}} whose \code{bounds} takes it.
+\emph{Covers} weight decay, averaging, minibatches, full batches, weights, groups, an offset, a baseline start, a given start.
+
+\strong{\code{curvature}} (upper bound, measured)
+
+The same, with a smaller \code{u_i}: it leaves out what the curvature of later steps is sure to undo.
+
+\emph{Needs} a result that release 0.1.0 did not make; a linear model with one output, on data or Gaussian rows; the squared or the logistic loss; steps of at most \verb{2 / (beta + 2 mu)}; a run of \code{\link[=sgd_stability]{sgd_stability()}} whose \code{bounds} takes it.
+\emph{Covers} weight decay, weights, groups, an offset, a baseline start, a given start.
 
 \strong{\code{zhang2021_theorem_1}} (lower bound, refuted)
 

@@ -25,6 +25,8 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    \code{twins} times recorded steps, in \code{\link[=hitting_times]{hitting_times()}} \tab 500,000 \cr
    settings times recorded steps times measures, in \code{\link[=stability_bounds]{stability_bounds()}} \tab 400,000 \cr
    numbers in a path or in the indices of \code{\link[=coupled_sgd]{coupled_sgd()}} \tab 50,000,000 \cr
+   \code{steps} of the \code{curvature} bound, which stores 100 bytes for each \tab 2,000,000 \cr
+   weights in the model, for the \code{curvature} bound \tab 500 \cr
    the smaller side of a matrix in \code{\link[=rayleigh_quotient]{rayleigh_quotient()}}, or of \code{A} \tab 1,000 \cr
    rows that each get a twin, when \code{\link[=row_influence]{row_influence()}} is given no \code{rows} \tab 20,000 \cr
 }

@@ -85,12 +85,13 @@ step, measure and bound on that measure. After the setting's columns and
    column \tab meaning \cr
    \code{bound}, \code{side} \tab the bound's name, and \code{"lower"} or \code{"upper"} \cr
    \code{value} \tab its formula, even if it does not apply; \code{NA} if undefined here \cr
-   \code{status} \tab \code{"proved"}, \code{"refuted"}, \code{"unproved"} or \code{"conjectured"} \cr
+   \code{status} \tab \code{proved}, \code{measured}, \code{refuted}, \code{unproved} or \code{conjectured} \cr
    \code{applies}, \code{reason} \tab whether its hypotheses hold; the first that fails \cr
    \code{L}, \code{beta}, \code{gamma}, \code{rho}, \code{R}, \code{xi}, \code{zeta} \tab the constants it uses \cr
    \code{estimate}, \code{std_error}, \code{exact} \tab what it is compared with \cr
    \code{verdict} \tab \code{"consistent"}, \code{"violated"} or \code{NA} \cr
    \code{exact_reason} \tab why the problem's closed form is withheld, or \code{NA} \cr
+   \code{value_std_error} \tab the standard error of a \code{measured} value, else \code{NA} \cr
 }
 
 
@@ -110,7 +111,8 @@ guarantee. The tightest such rows are the \code{lower_bound} and \code{upper_bou
 \code{status} belongs to the statement, and \code{verdict} to this run. A bound is
 compared with \code{exact} where there is one, allowing a relative \code{1e-8} for
 rounding. Otherwise it is \code{"violated"} only if \code{estimate} is more than 5
-standard errors beyond it.
+standard errors beyond it. A \code{"measured"} bound is proved in expectation and
+estimated from the runs, so its \code{value_std_error} is added in quadrature.
 
 \code{"consistent"} means that this run does not contradict the bound, and no
 more. A refuted bound is consistent with most problems. And \code{stability} is
@@ -145,7 +147,7 @@ and it never reaches \code{lower_bound} or \code{upper_bound}.
 }
 
 \examples{
-# With no simulation: Theorem 5 against an exact value.
+# With no simulation: Theorem 5 (2021 only) against an exact value.
 stability_bounds("worst_case", steps = 200, sampling = "permutation")
 
 result <- sgd_stability(am ~ wt + hp, mtcars, seed = 1)

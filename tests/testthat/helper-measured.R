@@ -62,8 +62,10 @@ reference_secants <- function(head, margin, reach) {
   c(plogis(m + z) - plogis(m), inward) / z
 }
 
-# The lemma's bound for every row, as if all stayed within `radius`.
-reference_sweep <- function(path, run, steps, radius, before, carried) {
+# The lemma's bound for every row, as if all stayed within `radius`. A
+# `last_term` of 0 makes it false.
+reference_sweep <- function(path, run, steps, radius, before, carried,
+                            last_term) {
   form <- diag(ncol(path$x))
   sums <- 0 * path$y
   for (t in rev(steps)) {
@@ -80,20 +82,21 @@ reference_sweep <- function(path, run, steps, radius, before, carried) {
     k <- 1.2 * sqrt(sum(v^2)) / path$norms[[j]] + 1e-150
     h <- diff(b) / 2
     form <- update %*% form %*% update +
-      (h^2 * q + h * k) * tcrossprod(x) + h / k * tcrossprod(v)
+      h^2 * q * tcrossprod(x) +
+      last_term * h * (k * tcrossprod(x) + tcrossprod(v) / k)
   }
   sqrt(norm(form, "2")) * carried + sums
 }
 
-reference_curvature_bound <- function(path, n = length(path$y),
-                                      row_norm = max(path$norms)) {
+reference_curvature_bound <- function(path, n = length(path$y), last_term = 1) {
+  row_norm <- max(path$norms)
   run <- walk_path(path)
   times <- seq_along(path$batches)
   sweep <- function(steps, peaks, carried) {
     radii <- 2^(pmax(0, ceiling(2 * log2(2 * row_norm * peaks))) / 2) /
       (2 * row_norm)
     bounds <- vapply(unique(radii), function(radius) {
-      reference_sweep(path, run, steps, radius, before, carried)
+      reference_sweep(path, run, steps, radius, before, carried, last_term)
     }, peaks)
     bounds[cbind(seq_along(peaks), match(radii, unique(radii)))]
   }
@@ -131,15 +134,22 @@ reference_means <- function(path, u, examples, held_out) {
   c(2 * mean(u), mean(rises) + sqrt(sum(gradient^2)) * mean(u))
 }
 
+blank_plans <- lapply(
+  c(squared = "squared", logistic = "logistic", huber = "huber"),
+  function(loss) {
+    problem <- problem_matrix(
+      cbind(c(1, 2, 4)), c(-1, 1, 1),
+      loss = loss, intercept = FALSE
+    )
+    setting <- resolve_one_setting(problem, n = 2, steps = 1)
+    new_plan(problem, setting, 1, "twins", positions = 1)
+  }
+)
+
 # The engine's "bounds" for a path on the first `n` of its rows.
 engine_bounds <- function(path, swept, pairing = "skip", n = length(path$y),
                           sampling = "uniform", ...) {
-  problem <- problem_matrix(
-    cbind(c(1, 2, 4)), c(-1, 1, 1),
-    loss = path$head, intercept = FALSE
-  )
-  setting <- resolve_one_setting(problem, n = 2, steps = 1)
-  plan <- new_plan(problem, setting, 1, "twins", positions = 1)
+  plan <- blank_plans[[path$head]]
   changes <- list(
     source = list(
       n = n, d = ncol(path$x), shuffled = FALSE, x = t(path$x), y = path$y,
@@ -182,4 +192,35 @@ random_path <- function(head, batch_size = 1, average = FALSE) {
     weights = weights, offset = pick(0, rnorm(n, sd = 3)),
     start = pick(0, rnorm(d)), average = average
   )
+}
+
+# Over every choice of one held-out row among four, and every sequence of
+# batches: the true mean divergence and gap, and the means of the engine's bounds.
+enumerate_bounds <- function(table, sampling, batch_size, swept) {
+  steps <- length(table$sizes)
+  reorder <- function(rows, batches) {
+    path <- table
+    fields <- c("y", "weights", "offset", "norms")
+    path[fields] <- lapply(table[fields], `[`, rows)
+    replace(path, c("x", "batches"), list(table$x[rows, , drop = FALSE], batches))
+  }
+  one_run <- function(held_out, batches) {
+    rows <- c(setdiff(1:4, held_out), held_out)
+    path <- reorder(rows, batches)
+    w <- walk_path(path)$w
+    distances <- vapply(1:3, function(i) {
+      twin <- reorder(replace(rows, i, held_out), batches)
+      norm(w - walk_path(twin)$w, "2")
+    }, 1)
+    losses <- path_losses(path, w, 1:4)
+    c(
+      mean(distances), losses[[4]] - mean(losses[1:3]),
+      engine_bounds(path, swept, "replace", n = 3, sampling = sampling)
+    )
+  }
+  sequences <- all_batch_sequences(sampling, steps, batch_size)
+  runs <- mapply(one_run, rep(1:4, each = length(sequences)), sequences)
+  matrix(rowMeans(runs), 2, dimnames = list(
+    c("divergence", "gap"), c("truth", "gradient_norms", "curvature")
+  ))
 }

@@ -76,9 +76,11 @@ test_that("a result and its problem give the same bounds and columns", {
   alone <- do.call(stability_bounds, arguments)
   in_order <- function(x) {
     shared <- setdiff(names(x), c("estimate", "std_error", "verdict"))
+    x <- x[x$status != "measured", ]
     lapply(x[shared], `[`, order(x$measure, x$bound, x$step))
   }
   expect_equal(in_order(bounds), in_order(alone))
+  expect_false(any(alone$applies[alone$status == "measured"]))
   expect_true(last_row(bounds, "zhang2021_theorem_3_repaired")$applies)
 
   sure <- bounds[bounds$applies & bounds$status == "proved", ]

@@ -22,6 +22,14 @@ test_that("every hypothesis can fail, and gives its reason", {
     split_table = case_for("gaussian"),
     known_excess = network,
     predicted = on_convex(),
+    one_margin = network,
+    known_secants = case_for(gaussian("huber")),
+    drawn_members = case_for(
+      problem_data(mpg ~ wt, mtcars, group = carb),
+      control = sgd_control(batch_size = Inf)
+    ),
+    gradient_norms_taken = long_step,
+    curvature_taken = long_step,
     lipschitz = network,
     bounded_gradient = network,
     smooth = case_for(gaussian("hinge")),
@@ -44,6 +52,7 @@ test_that("every hypothesis can fail, and gives its reason", {
     inverse_envelope = on_convex(step_size = function(t) 1 / t + (t == 9)),
     nonexpansive_step = on_convex(step_size = 1.001),
     contracting_step = on_convex(weight_decay = 0.001),
+    shrinking_step = long_step,
     shrinking_decay = long_step,
     theorem_2_step = case_for("strongly_convex", step_size = 0.2),
     theorem_2_burn_in = case_for(problem_strongly_convex(1, 10), steps = 2),

@@ -1,0 +1,122 @@
+# What a printed result says of its bounds: how near the sharpest is, and what
+# the measured one is, or why there is none.
+
+# `rows` are those in view, and `record` is their result's attribute, or NULL.
+describe_bounds <- function(rows, record) {
+  cases <- cases_to_explain(rows, record)
+  rows <- rows[!rows$blew_up, ]
+  loose <- describe_loose_bounds(rows)
+  is_measured <- !is.na(rows$measured_bound)
+  c(
+    if (any(is_measured) || is.null(loose) && all(is.na(rows$exact))) {
+      describe_sharpest(rows)
+    },
+    if (any(is_measured)) describe_measured(cases),
+    loose,
+    describe_unmeasured(cases)
+  )
+}
+
+describe_sharpest <- function(rows) {
+  rows$upper_bound <- pmin(rows$upper_bound, rows$measured_bound, na.rm = TRUE)
+  rows <- last_of_view(rows)
+  rows$ratio <- bound_ratio(rows)
+  # A ratio to an estimate that could be 0 would mislead.
+  is_clear <- is.na(rows$std_error) | rows$estimate > 2 * rows$std_error
+  rows <- rows[!is.na(rows$ratio) & is_clear, ]
+  gaps <- intersect(c("average_stability", "generalization_gap"), rows$measure)
+  measures <- c(intersect("divergence", rows$measure), utils::head(gaps, 1))
+  if (length(measures)) {
+    ratios <- vapply(split(rows$ratio, rows$measure)[measures], format_ratios, "")
+    phrases <- paste(ratios, c("times the estimate of", "times that of"), measures)
+    paste0(
+      "The sharpest bound is ",
+      paste(phrases[seq_along(measures)], collapse = ", and "), "."
+    )
+  }
+}
+
+last_of_view <- function(rows) {
+  if (nrow(rows) == 0) rows else last_steps(rows)
+}
+
+describe_loose_bounds <- function(rows) {
+  ratios <- bound_ratio(rows[rows$measure %in% c("divergence", "stability"), ])
+  if (any(ratios >= 10, na.rm = TRUE)) {
+    sprintf(
+      "Upper bounds cover the worst case, and are %s times the estimate.",
+      format_ratios(stats::na.omit(ratios))
+    )
+  }
+}
+
+# For each setting in view, at its last step: the `name` of its measured bound
+# and the `replicates` behind it, and the `reason` that each bound is absent. A
+# construction has its theorems instead.
+cases_to_explain <- function(rows, record) {
+  rows <- rows[rows$measure %in% measured_measures(), ]
+  keys <- vapply(record$cases, function(case) setting_keys(case$columns), "")
+  cases <- Filter(
+    function(case) identical(case$construction, "none"),
+    record$cases[keys %in% setting_keys(rows)]
+  )
+  lapply(cases, function(case) {
+    x <- case_symbols(case)
+    last <- length(x$t)
+    name <- sharpest_measured(x, "divergence")$name[[last]]
+    list(
+      name = name, replicates = x$measured[[name]]$replicates,
+      reason = lapply(measured_bounds, function(bound) why_not(bound, x)[[last]])
+    )
+  })
+}
+
+describe_measured <- function(cases) {
+  cases <- Filter(function(case) !is.na(case$name), cases)
+  if (length(cases) == 0) {
+    return("measured_bound is a mean over runs, so it is not certain.")
+  }
+  names <- unique(vapply(cases, `[[`, "", "name"))
+  counts <- vapply(cases, `[[`, 1, "replicates")
+  reasons <- vapply(cases, function(case) case$reason$curvature, "")
+  paste0(
+    "measured_bound, from ", paste(sub("_", " ", names), collapse = " or "),
+    ", is a mean over ", format_span(counts),
+    if (max(counts) == 1) " run" else " runs",
+    ", so it has a standard error and is not certain.",
+    if (!anyNA(reasons)) {
+      paste0(" There is none from curvature: ", reasons[[1]], ".")
+    }
+  )
+}
+
+describe_unmeasured <- function(cases) {
+  lacking <- Filter(function(case) is.na(case$name), cases)
+  if (length(lacking)) {
+    reasons <- vapply(lacking, function(case) case$reason$gradient_norms, "")
+    reasons <- unique(stats::na.omit(reasons))
+    paste0(
+      "No measured bound",
+      if (length(lacking) < length(cases)) {
+        sprintf(" in %d of these %d settings", length(lacking), length(cases))
+      },
+      ": ", paste(utils::head(reasons, 2), collapse = "; "), "."
+    )
+  }
+}
+
+# A table's cells of measured bounds, each with its standard error.
+format_measured <- function(rows, figures) {
+  errors <- figures(rows$measured_bound_std_error, 1, missing = "NA")
+  cells <- sprintf("%s (%s)", figures(rows$measured_bound, 3), errors)
+  replace(cells, is.na(rows$measured_bound), "")
+}
+
+# The same for the rows of an influence, which lack bounds for a `reason`.
+describe_row_bounds <- function(rows, reason) {
+  if (!is.null(reason)) {
+    paste0("There is no upper_bound: ", reason, ".")
+  } else if (!all(is.na(rows$upper_bound))) {
+    "upper_bound is proved: on these runs, no twin's divergence can exceed it."
+  }
+}

@@ -1,0 +1,162 @@
+# Takes the measured bounds of R/theory-measured.R. Gradient norms are read off
+# the first replicates of the simulation. Curvature repeats a few of their base
+# runs afterwards, as many as its standard error turns out to need.
+
+check_bounds <- function(bounds, call = caller_env()) {
+  check_choice(bounds, c("auto", "gradient", "curvature", "none"), call = call)
+}
+
+# What is settled before the simulation by `plan`. `engine` is its `bounds`.
+new_bounds_job <- function(problem, plan, case, design, run) {
+  x <- case_symbols(case)
+  job <- list(bounds = design$bounds)
+  if (!any(design$measures %in% measured_measures())) {
+    job$bounds <- "none"
+  }
+  if (job$bounds == "none" || !any(applies(unmeasured("gradient_norms"), x))) {
+    return(job)
+  }
+  job$work <- count_work(problem, plan)
+  job$swept_steps <- x$t[applies(unmeasured("curvature"), x)]
+  job$sweep_excuse <- sweep_excuse(x, job$swept_steps, job$bounds, run$call)
+  # With a target of precision, the run may end at its first check.
+  certain <- min(run$replicates, if (!is.null(design$precision)) 50)
+  count <- followed_replicates(job$work, certain, job$bounds)
+  if (count > 0) {
+    job$engine <- bounds_request(problem, count, swept = 0)
+  }
+  job
+}
+
+# Why there can be no sweeps at `steps`, whatever the time, or NULL.
+sweep_excuse <- function(x, steps, bounds, call) {
+  if (bounds == "gradient") {
+    return(left_out_by(bounds))
+  }
+  steps <- max(0, steps)
+  if (bounds == "curvature" && steps > 0) {
+    hint <- "The curvature bound stores the path: use `bounds = \"gradient\"`."
+    check_limit(steps, "swept_steps", "The number of steps", call, hint)
+    check_limit(x$d, "swept_weights", "The number of weights", call, hint)
+  }
+  if (steps > limit_of("swept_steps") || x$d > limit_of("swept_weights")) {
+    "the path is past the limits of ?\"sgdstability-limits\""
+  }
+}
+
+left_out_by <- function(bounds) {
+  sprintf("bounds = \"%s\" leaves it out", bounds)
+}
+
+too_costly <- function(bounds) {
+  sprintf("it is slow here, so it needs bounds = \"%s\"", bounds)
+}
+
+# The `measured` of a case, once the simulation has given its `moments`.
+measure_bounds <- function(job, problem, setting, moments, run) {
+  if (job$bounds == "none") {
+    return(lapply(measured_bounds, \(bound) list(excuse = left_out_by("none"))))
+  }
+  followed <- if (is.null(job$engine)) {
+    list(excuse = too_costly("gradient"))
+  } else {
+    bound_record(moments$bounds, 1:2, problem, setting$record, setting$record)
+  }
+  swept <- if (is.null(job$sweep_excuse) && length(job$swept_steps)) {
+    measure_curvature(job, problem, setting, run)
+  }
+  list(
+    gradient_norms = followed,
+    curvature = swept %||% list(excuse = job$sweep_excuse)
+  )
+}
+
+# A pilot's spread says how many runs give a standard error of a tenth.
+measure_curvature <- function(job, problem, setting, run) {
+  sweeps <- plan_sweeps(job$work, job$swept_steps, run$replicates, job$bounds)
+  if (is.null(sweeps)) {
+    return(list(excuse = too_costly("curvature")))
+  }
+  plan <- new_plan(
+    problem, replace(setting, "record", list(sweeps$steps)), run$seed, "twins",
+    twins = 1, bounds = bounds_request(problem, sweeps$most, sweeps$most)
+  )
+  progress <- run$progress
+  run$progress <- function(share) progress(1)
+  moments <- NULL
+  wanted <- sweeps$pilot
+  while ((done <- moments$count %||% 0) < wanted) {
+    count <- min(wanted - done, 200)
+    values <- run_round(plan, run, done, count)
+    moments <- add_bound_moments(moments, values, seq_len(count))
+    errors <- (standard_errors(moments) / moments$mean)[3:4, ncol(values)]
+    needed <- moments$count * (max(0, errors, na.rm = TRUE) / 0.1)^2
+    wanted <- min(ceiling(needed), sweeps$most)
+  }
+  bound_record(moments, 3:4, problem, sweeps$steps, setting$record)
+}
+
+bounds_request <- function(problem, replicates, swept) {
+  list(
+    replicates = replicates, swept_replicates = swept,
+    row_norm = problem$geometry$row_norm
+  )
+}
+
+# One bound from two `rows` of the engine's (src/engine/certifier.h), which were
+# taken at `steps`, some of `record`.
+bound_record <- function(moments, rows, problem, steps, record) {
+  spread_out <- function(values) {
+    list(
+      divergence = values[rows[[1]], match(record, steps)],
+      average_stability = values[rows[[2]], match(record, steps)]
+    )
+  }
+  means <- spread_out(moments$mean)
+  errors <- spread_out(standard_errors(moments))
+  # A fixed pair's bound is 0 on a run that never drew the row. If most did not,
+  # its standard error is no guide.
+  is_sound <- has_random_datasets(problem) |
+    errors$divergence < means$divergence / 3
+  excuse <- ifelse(
+    is.finite(means$divergence),
+    "on a fixed pair, it takes more runs to give a useful standard error",
+    "it overflows"
+  )
+  excuse[!record %in% steps] <- "it was taken at the last step only, for speed"
+  means$divergence[!is_sound %in% TRUE] <- NA
+  list(
+    means = means, errors = errors, replicates = moments$count,
+    excuse = collapse_constant(excuse)
+  )
+}
+
+# For a `study` of row_influence(), whose run with `twins` real twins is to bound
+# the rows at `positions`: the plan's `bounds` as `engine`, or else a `reason`.
+new_row_bounds_job <- function(study, positions, twins, run) {
+  if (study$bounds == "none" || length(positions) == 0) {
+    return(list(reason = left_out_by("none")))
+  }
+  setting <- replace(study$setting, "record", study$setting$steps)
+  x <- case_symbols(theory_case(study$problem, setting))
+  reason <- why_not(unmeasured("gradient_norms"), x)
+  if (!is.na(reason)) {
+    return(list(reason = reason))
+  }
+  swept <- 0
+  can_sweep <- applies(unmeasured("curvature"), x) &&
+    is.null(sweep_excuse(x, x$t, study$bounds, run$call))
+  if (can_sweep) {
+    work <- count_work(study$problem, c(setting, twins = twins))
+    # A tenth of a second would undo what the linear method saves on many rows.
+    work$spare <- work$spare * (length(positions) <= 2000)
+    swept <- affordable_sweeps(work, x$t, run$replicates, study$bounds)
+  }
+  engine <- bounds_request(study$problem, run$replicates, swept)
+  list(engine = c(engine, list(positions = as.integer(positions))))
+}
+
+row_upper_bounds <- function(job, moments) {
+  values <- c(moments$bounds$mean %||% NA_real_)
+  list(values = replace(values, !is.finite(values), NA), reason = job$reason)
+}

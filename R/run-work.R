@@ -1,0 +1,82 @@
+# How much the measured bounds may do. Work is counted, in rough instructions of
+# a CPU with AVX2, and never timed, so that a seed gives one result everywhere.
+
+tenth_of_a_second <- 1e9
+
+# One replicate's work: in the `simulation` by `plan`; more, to `follow` it with
+# gradient norms; and to `sweep` it at some steps, as a function of those.
+# `spare` work goes unnoticed, however short the simulation.
+count_work <- function(problem, plan) {
+  n <- plan$n
+  d <- problem$geometry$d
+  table <- problem$source
+  entries <- if (is_sparse(table$x)) length(table$x@x) / ncol(table$x) else d
+  examples <- max(example_count(table), n)
+  members <- max(1, length(table$y) / examples)
+  visits <- plan$record * min(plan$batch_size, n)
+  # A loss written in R is called once for 32 margins.
+  call <- if (calls_r(problem$loss)) 2e4 else 0
+  visit <- 400 + 40 * entries + call
+  probes <- length(plan$probes$y) * ("probe" %in% plan$wanted)
+  run <- max(visits) * visit
+  block <- run + length(visits) * (probes * (visit + 1000) + 40 * d)
+
+  is_pair <- identical(plan$pairing, "swap")
+  read <- members * (pmin(visits, n) + min(examples - n, 1024))
+  report <- 15 * examples + 6 * d + read * (220 + 5 * entries + call / 10)
+  # A loss of constant curvature needs one radius; others about a dozen.
+  vectors <- if (is_least_squares(problem$loss)) 1 else 3.5
+  sweep <- function(steps) {
+    swept <- max(steps) + sum(steps + steps %% n)
+    epochs <- max(steps) / n + length(steps)
+    each <- swept * (700 + 6 * d^2) + epochs * (20 * d^3 + 40 * examples)
+    run + (1 + is_pair) * vectors * each
+  }
+  list(
+    simulation = block * ceiling(plan$twins / (31 - 15 * is_pair)),
+    follow = (1 + is_pair) * 125 * max(visits) + (!is_pair) * sum(report),
+    sweep = sweep, spare = tenth_of_a_second,
+    # A run on a fixed pair bounds one row, and not the mean of all.
+    enough = if (is_pair) 200 else 5
+  )
+}
+
+# The most that `bounds = "auto"` spends on one bound.
+work_allowance <- function(work, replicates, bounds) {
+  if (bounds != "auto") {
+    return(Inf)
+  }
+  max(work$simulation * replicates / 4, work$spare)
+}
+
+# Gradient norms take the replicates that they can for under a tenth more work,
+# R's own included. A standard error needs two. If they were asked for, they take
+# enough for a good one.
+followed_replicates <- function(work, replicates, bounds) {
+  cheap <- 0.07 * (work$simulation * replicates + 1e8) / work$follow
+  least <- if (bounds == "auto") 2 else work$enough
+  count <- min(max(floor(cheap), least), replicates)
+  if (count * work$follow > work_allowance(work, replicates, bounds)) 0 else count
+}
+
+affordable_sweeps <- function(work, steps, replicates, bounds) {
+  allowance <- work_allowance(work, replicates, bounds)
+  min(floor(allowance / work$sweep(steps)), replicates)
+}
+
+# At which of `steps` to sweep, with how many runs in the `pilot` and at `most`;
+# NULL if even the last step is too costly.
+plan_sweeps <- function(work, steps, replicates, bounds) {
+  pilot <- min(8, replicates)
+  last <- max(steps)
+  is_cheap <- if (bounds == "auto") {
+    2 * pilot * work$sweep(steps) <= work_allowance(work, replicates, bounds)
+  } else {
+    work$sweep(steps) <= max(5 * work$sweep(last), work$spare / pilot)
+  }
+  steps <- if (is_cheap) steps else last
+  most <- affordable_sweeps(work, steps, replicates, bounds)
+  if (most >= min(4, replicates)) {
+    list(steps = steps, pilot = min(pilot, most), most = most)
+  }
+}
