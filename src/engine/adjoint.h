@@ -10,11 +10,19 @@
 // The last lane's direction is the gradient of the mean loss at the probes. The
 // others are the axes or, if the weights outnumber them, random signs, scaled
 // so that lengths and products keep their expectations.
+//
+// A twin that skips a row lacks that row's curvature too, which the total does
+// not allow for. So each example's leverage is tallied, as the squared length
+// that its own updates take out of Q. Near 0 the total is right. Near 1 the
+// example alone decides some direction, and its twin goes about as far as its
+// reach: the summed lengths of its updates, after decay.
 #ifndef SGD_ADJOINT_H
 #define SGD_ADJOINT_H
 
 #include "lazy.h"
 #include "tape.h"
+
+enum { PROBE_LANE = LANES - 1 };
 
 typedef enum {
   STAGE_FILL,
@@ -25,30 +33,48 @@ typedef enum {
 } Stage;
 
 typedef struct {
+  int next; // the stage's next entry, probe or twin
+  int batch_start;
+  int batch_end; // 0 until all the batch's factors are known
+} Place;
+
+typedef struct {
+  Lanes total;
+  double leverage, reach;
+  int64_t first_hit; // an update, or 0
+} Tally;
+
+typedef struct {
   const Plan *plan;
   Tape tape;
-  LazyModel weights, directions;
-  Lanes *totals;       // for each example
-  int64_t *first_hits; // for each example: an update, or 0
-  Lanes *factors;      // for each row of a batch and each output
-  Lanes *outputs;
+  LazyModel weights, directions; // the base run, and Q
+  Tally *tallies;                // for each example
+  double *factors;               // for each row of a batch and each output
+  Lanes *outputs, *scratch;      // for each output
   gsl_rng rng;
 
   StreamKey key;
   Stage stage;
+  Place place;
   int segment;
-  bool is_returning; // the run has reached its end once
-  int next;          // the stage's next entry, probe or twin
-  int batch_start;
-  int batch_end; // 0 until all the batch's factors are known
+  bool is_returning;  // the run has reached its end once
+  double later_decay; // of the updates that the backward pass has undone
 } Adjoint;
+
+// A pass works for a bounded time, and says whether the tape is at its end.
+typedef struct AdjointKernel {
+  bool (*forward)(Adjoint *self);
+  bool (*backward)(Adjoint *self);
+  void (*add_probe)(Adjoint *self, int probe);
+  void (*report)(Adjoint *self, int example, double *out);
+} AdjointKernel;
 
 bool adjoint_accepts(const Plan *plan);
 Adjoint adjoint_new(Trainer *trainer, Allocate allocate);
-void adjoint_start(Adjoint *adjoint, StreamKey key);
+void adjoint_start(Adjoint *self, StreamKey key);
 // Works for a bounded time. In the end `out` is a report like REPORT_TWINS.
-WorkState adjoint_advance(Adjoint *adjoint, Schedule *schedule, double *out);
+WorkState adjoint_advance(Adjoint *self, Schedule *schedule, double *out);
 // The share of its work that is done.
-double adjoint_progress(const Adjoint *adjoint);
+double adjoint_progress(const Adjoint *self);
 
 #endif

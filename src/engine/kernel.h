@@ -19,10 +19,8 @@ typedef struct {
   const Optimizer *optimizers;
   const Stepper *steppers;
   const Sweeper *sweeper;
+  const struct AdjointKernel *adjoint;
   void (*dot)(const Lanes *w, const double *x, int count, Lanes *sum);
-  void (*row_dot)(const Lanes *w, const Row *row, Lanes *sum);
-  void (*add_row)(Lanes *w, const Row *row, const Lanes *factor);
-  void (*combine)(Lanes *y, double keep, double add, const Lanes *x, int count);
 } Kernel;
 
 // The kernels that this CPU can run, fastest first, and then NULL.

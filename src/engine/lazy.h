@@ -1,34 +1,45 @@
-// A linear model in each lane, which is decayed in constant time and changed in
-// time for a row's stored values. Its true weights for output k are
+// A linear model that is decayed in constant time, and changed in time for a
+// row's stored values (kernel/lazy.h). Its true weights for output k are
 //
 //   scale (stored[k] - shift sums[k]),
 //
-// so that neither decay nor the shift of a sparse row touches them all.
+// so that neither decay nor the shift of a sparse row touches them all. Each
+// number is `width` doubles: 1 for one model, or LANES for one in each lane.
 #ifndef SGD_LAZY_H
 #define SGD_LAZY_H
 
-#include "plan.h"
+#include "model.h"
+#include "row_algebra.h"
 
 typedef struct {
-  const Plan *plan;
-  Lanes *stored;  // outputs x d
-  Lanes *sums;    // for each output: of the factors of the sparse rows added
-  Lanes *shifted; // for each output: shift'stored
+  double *stored;  // outputs x d
+  double *sums;    // for each output: of the factors of the sparse rows added
+  double *shifted; // for each output: shift'stored
   double scale;
-  double shift_square;
+  Centre centre;
+  int width, outputs, d;
 } LazyModel;
 
-LazyModel lazy_new(const Plan *plan, Lanes *stored, Allocate allocate);
+LazyModel lazy_new(const Model *model, Centre centre, int width,
+                   Allocate allocate);
 // Takes `stored` for the true weights.
 void lazy_start(LazyModel *lazy);
 // Makes `stored` the true weights.
 void lazy_settle(LazyModel *lazy);
 
-// Writes the row's product with each output's weights.
-void lazy_products(const LazyModel *lazy, const Row *row, Lanes *products);
-// Multiplies the weights by `keep`, and says whether that touched them all.
-bool lazy_decay(LazyModel *lazy, double keep);
-// Adds rate factors[k] row to the weights of output k. Overwrites `factors`.
-void lazy_add(LazyModel *lazy, const Row *row, double rate, Lanes *factors);
+static inline double *lazy_stored(const LazyModel *lazy, int output, int j) {
+  return lazy->stored + ((size_t)output * lazy->d + j) * lazy->width;
+}
+
+// Multiplies the weights by `keep`, and says whether that touched them all, as
+// it must before the stored ones near the end of a double's range.
+static inline bool lazy_decay(LazyModel *lazy, double keep) {
+  lazy->scale *= keep;
+  const bool is_extreme = fabs(lazy->scale) > 1e50 || fabs(lazy->scale) < 1e-50;
+  if (is_extreme) {
+    lazy_settle(lazy);
+  }
+  return is_extreme;
+}
 
 #endif

@@ -6,8 +6,8 @@
 enum { MOST_PREDICTIONS = 256 };
 
 const char *const twin_slot_names[TWIN_SLOTS] = {
-    "divergence", "loss_change", "weight",
-    "first_hit",  "loss",        "test_loss_change"};
+    "divergence", "loss_change",      "weight",   "first_hit",
+    "loss",       "test_loss_change", "leverage", "reach"};
 
 size_t report_size(const Plan *plan) {
   switch (plan->report) {
@@ -182,8 +182,7 @@ static void take_prediction_change(const Sitting *sitting, double *slot) {
                              smaller(held_out, MOST_PREDICTIONS)};
   PredictionGaps gaps = {.trainer = trainer};
   for (int k = 0; k < trainer->twin_count; k++) {
-    gaps.replacements[k] =
-        twin_spare(trainer->plan, trainer->first_twin + k);
+    gaps.replacements[k] = twin_spare(trainer->plan, trainer->first_twin + k);
   }
   snapshot_read(&sitting->snapshot, examples, add_prediction_gaps, &gaps);
   for (int k = 0; k < trainer->twin_count; k++) {

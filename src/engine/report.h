@@ -31,6 +31,8 @@ typedef enum {
   TWIN_FIRST_HIT,
   TWIN_LOSS,             // the base run's, at the example that it goes without
   TWIN_TEST_LOSS_CHANGE, // in the mean loss at the probes
+  TWIN_LEVERAGE,         // these two are REPORT_LINEAR's alone; see adjoint.h
+  TWIN_REACH,
   TWIN_SLOTS
 } TwinSlot;
 

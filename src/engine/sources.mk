@@ -18,9 +18,9 @@ SGD_HEADERS = ffi.h engine/adjoint.h engine/certifier.h engine/crew.h \
   engine/row_algebra.h engine/rows.h engine/schedule.h engine/scorer.h \
   engine/snapshot.h engine/survey.h engine/sweep.h engine/tape.h \
   engine/trainer.h engine/tridiagonal.h engine/twins.h engine/update.h \
-  engine/kernel/chain.h engine/kernel/elementary.h engine/kernel/frame.h \
-  engine/kernel/group.h engine/kernel/head_margin.h \
-  engine/kernel/head_softmax.h engine/kernel/model_box.h \
+  engine/kernel/adjoint.h engine/kernel/chain.h engine/kernel/elementary.h \
+  engine/kernel/frame.h engine/kernel/group.h engine/kernel/head_margin.h \
+  engine/kernel/head_softmax.h engine/kernel/lazy.h engine/kernel/model_box.h \
   engine/kernel/model_layers.h engine/kernel/model_quadratic.h \
   engine/kernel/optimizers.h engine/kernel/page.h engine/kernel/page_slopes.h \
   engine/kernel/product.h engine/kernel/roles.h engine/kernel/secants.h \

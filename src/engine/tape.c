@@ -1,5 +1,7 @@
 #include "tape.h"
 
+#include <string.h>
+
 // A run that fits in this many bytes is not run twice.
 #define SHORT_TAPE 2e7
 
@@ -24,6 +26,7 @@ static int64_t segment_steps(const Plan *plan, int batch_rows) {
 Tape tape_new(Trainer *trainer, Allocate allocate) {
   const Plan *plan = trainer->plan;
   Tape tape = {.trainer = trainer,
+               .point_size = 2 * plan->model.outputs,
                .batch_rows =
                    visits_whole_groups(plan)
                        ? example_start(&plan->source.table, plan->source.n)
@@ -32,7 +35,7 @@ Tape tape_new(Trainer *trainer, Allocate allocate) {
   tape.segments = (int)(1 + (last_step(plan) - 1) / tape.segment_steps);
   const size_t room = tape.segment_steps * tape.batch_rows;
   tape.entries = allocate(room, sizeof(Entry));
-  tape.points = allocate(2 * room * plan->model.outputs, sizeof(double));
+  tape.points = allocate(room * tape.point_size, sizeof(double));
   tape.checkpoints = allocate(tape.segments + 1, sizeof(Checkpoint));
   for (int i = 0; i <= tape.segments; i++) {
     tape.checkpoints[i] =
@@ -47,21 +50,19 @@ static int64_t steps_before(const Tape *tape, int segment) {
                                    : segment * tape->segment_steps;
 }
 
-void tape_save(Tape *tape, int segment) {
+void tape_save(Tape *tape, int segment, const double *weights) {
   const Trainer *trainer = tape->trainer;
   Checkpoint *checkpoint = &tape->checkpoints[segment];
-  for (int j = 0; j < trainer->plan->model.size; j++) {
-    checkpoint->weights[j] = trainer->block.weights[j].lane[0];
-  }
+  memcpy(checkpoint->weights, weights,
+         trainer->plan->model.size * sizeof(double));
   indices_copy(&checkpoint->indices, &trainer->indices);
 }
 
-void tape_restore(Tape *tape, int segment) {
+void tape_restore(Tape *tape, int segment, double *weights) {
   Trainer *trainer = tape->trainer;
   const Checkpoint *checkpoint = &tape->checkpoints[segment];
-  for (int j = 0; j < trainer->plan->model.size; j++) {
-    trainer->block.weights[j] = same_lanes(checkpoint->weights[j]);
-  }
+  memcpy(weights, checkpoint->weights,
+         trainer->plan->model.size * sizeof(double));
   indices_copy(&trainer->indices, &checkpoint->indices);
   trainer->done = steps_before(tape, segment);
 }

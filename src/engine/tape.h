@@ -19,9 +19,10 @@ typedef struct {
 } Checkpoint;
 
 typedef struct {
-  Trainer *trainer; // draws the visits, and holds the weights
+  Trainer *trainer; // draws the visits
   Entry *entries;
   double *points; // for each entry: its outputs, and then the slopes there
+  int point_size;
   int count;      // of entries
   int batch_rows; // the most entries in an update
   int64_t segment_steps;
@@ -31,9 +32,12 @@ typedef struct {
 
 Tape tape_new(Trainer *trainer, Allocate allocate);
 
-// Lane 0 of the trainer's weights is kept, for all lanes.
-void tape_save(Tape *tape, int segment);
-void tape_restore(Tape *tape, int segment);
+void tape_save(Tape *tape, int segment, const double *weights);
+void tape_restore(Tape *tape, int segment, double *weights);
+
+static inline double *tape_point(const Tape *tape, const Entry *entry) {
+  return tape->points + (entry - tape->entries) * tape->point_size;
+}
 
 // Adds a bounded number of the segment's entries, after the first `count`.
 WorkState tape_fill(Tape *tape, Schedule *schedule, int segment);

@@ -3,6 +3,7 @@
 #ifndef SGD_KERNEL_TABLE_H
 #define SGD_KERNEL_TABLE_H
 
+#include "adjoint.h"
 #include "head_margin.h"
 #include "head_softmax.h"
 #include "model_box.h"
@@ -60,7 +61,7 @@ static const Stepper steppers[] = {
 #define KERNEL_TABLE(name)                                                     \
   {                                                                            \
     name, architectures, heads, activations, optimizers, steppers, &sweeper,   \
-        dot, row_dot, add_row, combine                                         \
+        &adjoint_kernel, dot                                                   \
   }
 
 #endif
