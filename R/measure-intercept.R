@@ -28,11 +28,13 @@ split_intercept_losses <- function(problem, n, run) {
   responses <- example_responses(table)
   everything <- responses(seq_len(example_count(table)))
   whole <- best_constant(everything, problem$loss)
+  fit <- constant_fitter(problem$loss)
   count <- min(run$replicates, ceiling(most_scored_rows / length(table$y)))
   means <- rowMeans(vapply(seq_len(count), function(replicate) {
     order <- draw_dataset(source, run$seed, replicate)$order
     train <- responses(order[seq_len(n)])
-    constant_losses(train, responses(order[-seq_len(n)]), whole, problem$loss)
+    test <- responses(order[-seq_len(n)])
+    constant_losses(test, fit(train, whole), whole, problem$loss)
   }, numeric(3)))
   # On average, the splits that were not scored hold out rows like all others.
   unscored <- 1 - count / run$replicates
@@ -45,13 +47,14 @@ drawn_intercept_losses <- function(problem, n, run) {
   source <- engine_source(problem, n)
   cells <- (n + source$held_out) * source$d
   count <- min(run$replicates, ceiling(10 * most_scored_rows / cells))
+  fit <- constant_fitter(problem$loss)
   rowMeans(vapply(seq_len(count), function(replicate) {
     table <- draw_dataset(source, run$seed, replicate)
     responses <- example_responses(table)
     all <- seq_along(table$y)
-    whole <- best_constant(responses(all), problem$loss)
-    train <- responses(seq_len(n))
-    constant_losses(train, responses(all[-seq_len(n)]), whole, problem$loss)
+    whole <- fit(responses(all))
+    fitted <- fit(responses(seq_len(n)), whole)
+    constant_losses(responses(all[-seq_len(n)]), fitted, whole, problem$loss)
   }, numeric(3)))
 }
 
@@ -69,15 +72,25 @@ example_responses <- function(table) {
   }
 }
 
-# A training set may lack a class, and then has no finite fit of its own.
-constant_losses <- function(train, test, whole, loss) {
-  constants <- list(
-    fitted = best_constant(train, loss, otherwise = whole),
-    whole = whole, zero = 0 * whole
-  )
+constant_losses <- function(test, fitted, whole, loss) {
+  constants <- list(fitted = fitted, whole = whole, zero = 0 * whole)
   vapply(constants, constant_loss, 1, rows = test, loss = loss)
 }
 
+# best_constant() for many sets of rows. Finding a root is slow, and with two
+# classes and no offset it depends only on their shares, which recur.
+constant_fitter <- function(loss) {
+  known <- new.env()
+  function(rows, otherwise = NULL) {
+    if (loss$response != "binary" || any(rows$offset != 0)) {
+      return(best_constant(rows, loss, otherwise))
+    }
+    key <- sprintf("%.12f", sum(rows$share[rows$y > 0]))
+    known[[key]] <- known[[key]] %||% best_constant(rows, loss, otherwise)
+  }
+}
+
+# A training set may lack a class, and then has no finite fit but `otherwise`.
 # Where the loss falls for ever, as the sigmoid does, a far constant stands in.
 best_constant <- function(rows, loss, otherwise = NULL) {
   constant <- head_of(loss)$intercept(rows, loss)

@@ -19,7 +19,9 @@ custom_source <- function(rows, pair, call) {
 realise_pair <- function(problem, n, seed, call) {
   x <- with_seed(seed, custom_table(problem, n, n + 1, call))
   check_custom_problem(problem$loss, x, call)
-  problem$source <- list(kind = "pair", x = x, y = numeric(n + 1), position = 1)
+  problem$source <- with_few_probes(
+    list(kind = "pair", x = x, y = numeric(n + 1), position = 1)
+  )
   problem
 }
 
@@ -48,13 +50,22 @@ custom_recipe <- function(problem, n, held_out) {
   )
 }
 
-# Each probe costs a call at every recorded step, so they are few: the longest
-# rows of a sample, and some ordinary ones.
-custom_probes <- function(problem, seed, each = 16) {
+custom_probes <- function(problem, seed) {
   pool <- draw_dataset(custom_recipe(problem, 1024, 0), seed, replicate = 0)
-  rows <- which(!duplicated(pool$x, MARGIN = 2))
-  longest <- rows[order(row_squares(pool)[rows], decreasing = TRUE)]
-  table_rows(pool, union(utils::head(longest, each), utils::head(rows, each)))
+  with_few_probes(pool)
+}
+
+# Each probe costs a call at every recorded step, so they are few: the longest
+# of the distinct rows, and some ordinary ones.
+with_few_probes <- function(table, each = 12) {
+  longest <- order(row_squares(table), decreasing = TRUE)
+  first_distinct <- function(rows) {
+    rows <- utils::head(rows, 1024)
+    is_repeat <- duplicated(table$x[, rows, drop = FALSE], MARGIN = 2)
+    utils::head(rows[!is_repeat], each)
+  }
+  table$probe_rows <- c(first_distinct(longest), first_distinct(sort(longest)))
+  table
 }
 
 # One call's `count` rows, as the `x` of a table.

@@ -5,9 +5,11 @@
 #' every measure that needs no predictions. The bounds whose hypotheses follow
 #' from the constants that you state are applied.
 #'
-#' The defaults are `n = 50`, 500 steps, and a step of `1 / smoothness`, or of a
+#' The defaults are `n = 50`, 250 steps, and a step of `1 / smoothness`, or of a
 #' guess at that. The functions run on one thread, so use `vectorized = TRUE`
 #' for speed, and workers for more: see [sgdstability-parallel].
+#' `stability` is the largest over the twin rows and up to 24 others, the
+#' longest among them.
 #'
 #' @section Checks:
 #' Before a run, `gradient` is compared with finite differences of `value`,
@@ -74,7 +76,7 @@ problem_custom <- function(value, gradient, d, ..., rows = NULL, pair = NULL,
     vectorized = check_flag(vectorized)
   )
   source <- custom_source(rows, pair, call)
-  defaults <- list(n = 50, steps = 500)
+  defaults <- list(n = 50, steps = 250)
   sample <- with_seed(1, call_rows(source, defaults$n, call))
   loss$columns <- colnames(sample)
   points <- check_custom_problem(loss, t(sample), call)
@@ -189,6 +191,8 @@ result_refuser <- function(loss, call) {
 }
 
 describe_point <- function(w, z) {
-  brief <- function(x) toString(signif(utils::head(c(x), 20), 3), width = 30)
+  brief <- function(x) {
+    toString(c(signif(utils::head(c(x), 3), 3), if (length(x) > 3) "..."))
+  }
   sprintf("w = (%s) and z = (%s)", brief(w), brief(z))
 }

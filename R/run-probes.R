@@ -4,7 +4,8 @@ most_probes <- 128
 # on the problem and the seed alone, so all replicates and settings share them.
 choose_probes <- function(problem, seed) {
   table <- source_of(problem$source)$probe_pool(problem, seed)
-  chosen <- unique(c(unlist(twin_rows(problem$source)), rank_probes(table)))
+  ranked <- table$probe_rows %||% rank_probes(table)
+  chosen <- unique(c(unlist(twin_rows(problem$source)), ranked))
   table_rows(table, utils::head(chosen, most_probes))
 }
 

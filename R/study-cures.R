@@ -84,8 +84,8 @@ cure_table <- list(
   )
 )
 
-# The first cure that makes up most of the difference, or else the one that comes
-# nearest, if it makes up a fair part.
+# The first cure that makes up most of the difference, or else the one that
+# comes nearest, if it makes up a fair part.
 find_cure <- function(present, try_change) {
   nearest <- NULL
   bar <- present$excess - max(abs(present$excess) / 4, tied_excess)
