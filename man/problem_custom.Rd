@@ -55,9 +55,11 @@ every measure that needs no predictions. The bounds whose hypotheses follow
 from the constants that you state are applied.
 }
 \details{
-The defaults are \code{n = 50}, 500 steps, and a step of \code{1 / smoothness}, or of a
+The defaults are \code{n = 50}, 250 steps, and a step of \code{1 / smoothness}, or of a
 guess at that. The functions run on one thread, so use \code{vectorized = TRUE}
 for speed, and workers for more: see \link{sgdstability-parallel}.
+\code{stability} is the largest over the twin rows and up to 24 others, the
+longest among them.
 }
 \section{Checks}{
 
