@@ -38,8 +38,7 @@ has_table_layout <- function(x) {
 # The lines of the paper's table, in which some columns have two upper bounds.
 # Each is a row for every column, of NAs where the table is blank.
 table_bands <- function(x) {
-  rows <- as.data.frame(x)
-  rows$rests_on <- rows$rests_on %||% NA
+  rows <- as.data.frame(upgrade_frame(x))
   rank <- occurrence(group_ids(rows[c("side", "loss_class")]))
   bands <- split(rows, list(rank, rows$side != "upper"), drop = TRUE)
   lapply(unname(bands), function(band) {

@@ -3,7 +3,7 @@ print.sgd_audit <- function(x, ...) {
   if (!has_audit_layout(x)) {
     return(print_plainly(x, ...))
   }
-  rows <- as.data.frame(x)
+  rows <- as.data.frame(upgrade_frame(x))
   standing <- factor(statement_standing(rows$statement), standings)
   lines <- format_cells(audit_cells(rows))
   sections <- Map(
@@ -42,16 +42,14 @@ audit_titles <- c(
 
 audit_cells <- function(rows) {
   number <- function(x) sprintf("%.4g", x)
-  published <- statement_fact(rows$statement, "published")
-  severity <- case_severity(rows$statement, rows$verdict)
   error <- ifelse(rows$std_error %in% 0, "", sprintf(" (%.1g)", rows$std_error))
   rbind(
     c("2021", "2022", "printed", "observed", "verdict", "severity"),
     cbind(
-      rows$statement, replace(published, is.na(published), "-"),
+      rows$statement, replace(rows$published, is.na(rows$published), "-"),
       paste(rows$relation, number(rows$printed)),
       paste0(number(rows$observed), error), rows$verdict,
-      replace(severity, is.na(severity), "")
+      replace(rows$severity, is.na(rows$severity), "")
     )
   )
 }

@@ -17,6 +17,11 @@ additions <- function(kind) {
     sgd_row_influence = list(
       loss = NA_real_, confirmed = TRUE, upper_bound = NA_real_
     ),
+    sgd_table = list(rests_on = NA_character_),
+    sgd_audit = list(
+      published = function(x) statement_fact(x$statement, "published"),
+      severity = function(x) case_severity(x$statement, x$verdict)
+    ),
     case = list(
       version = 1, problem_features = character(), momentum_expansion = NA,
       gap_norm = NA, gap_eigenvalue = NA, exact_reason = NA_character_,
@@ -60,9 +65,11 @@ fill_additions <- function(x, kind) {
   x
 }
 
-# For a result, its summary, its bounds or an influence; other frames pass.
+# For any data frame that the package returns; other frames pass.
 upgrade_frame <- function(x) {
-  unversioned <- intersect(class(x), c("sgd_bounds", "sgd_row_influence"))
+  unversioned <- intersect(
+    class(x), c("sgd_bounds", "sgd_row_influence", "sgd_table", "sgd_audit")
+  )
   if (length(unversioned)) {
     return(fill_additions(x, unversioned[[1]]))
   }
@@ -107,3 +114,9 @@ rbind.sgd_bounds <- rbind.sgd_stability
 
 #' @export
 rbind.sgd_row_influence <- rbind.sgd_stability
+
+#' @export
+rbind.sgd_table <- rbind.sgd_stability
+
+#' @export
+rbind.sgd_audit <- rbind.sgd_stability

@@ -138,6 +138,14 @@ test_that("it prints each case, and the repairs", {
   expect_output(print(main[first_audit_names]), "misprint")
 })
 
+test_that("an audit saved by release 0.1.0 binds with a new one", {
+  saved <- readRDS(test_path("fixtures", "release-0.1.0.rds"))$values$audit
+  both <- rbind(main, saved)
+  rows <- both[both$statement == "Theorem 6", ]
+  expect_gt(nrow(rows), 1)
+  expect_setequal(paste(rows$published, rows$severity), "Theorem 5 rate")
+})
+
 test_that("bad input is refused", {
   expect_snapshot(error = TRUE, {
     stability_audit(replicates = 5)

@@ -156,9 +156,12 @@ test_that("format() gives the paper's layout, with its formulas", {
 
 saved <- readRDS(test_path("fixtures", "release-0.1.0.rds"))$values$table
 
-test_that("a table saved by release 0.1.0 prints and formats", {
+test_that("a table saved by release 0.1.0 prints, formats and binds", {
   expect_output(print(saved), "not testable")
   expect_identical(format(saved)[[5]][10:13], c("", "", "", "open"))
+  expect_identical(
+    rbind(saved, table_1)$rests_on, c(rep(NA, 10), table_1$rests_on)
+  )
 })
 
 test_that("the plot has each entry's cells, and lines with its claimed rate", {
