@@ -106,7 +106,9 @@ informative_columns <- function(moments, names, intercept, call) {
 
 check_table_size <- function(rows, columns, call, hint = NULL, sparse = FALSE) {
   check_limit(rows, "rows", "The number of rows", call)
-  check_limit(columns, "weights", "The number of columns", call, hint)
+  check_limit(
+    columns, weights_limit(sparse), "The number of columns", call, hint
+  )
   if (!sparse) {
     check_limit(
       as.double(rows) * columns, "cells", "Rows times columns", call, hint

@@ -4,7 +4,8 @@ new_problem <- function(name, parameters, loss, source, geometry, defaults, ...,
                         constants = linear_constants(loss, geometry),
                         solver = "none", call = caller_env()) {
   check_limit(
-    count_weights(loss, geometry$d), "weights", "The number of weights", call
+    count_weights(loss, geometry$d), weights_limit(is_sparse(source$x)),
+    "The number of weights", call
   )
   structure(
     list(

@@ -13,6 +13,9 @@ size_limits <- list(
     "rows, `n`", "`replicates` times the grid's cells, in [stability_table()]"
   )),
   weights = list(1e5, "weights in the model: `d` for a linear one"),
+  sparse_weights = list(
+    1e6, "weights in a model of a sparse matrix, at about 1 kB each a thread"
+  ),
   cells = list(2.5e8, c(
     "cells in a dense dataset, `n * d`",
     "stored entries of a sparse matrix, with one a row for the intercept"
@@ -47,6 +50,10 @@ size_limits <- list(
 
 limit_of <- function(name) {
   size_limits[[name]][[1]]
+}
+
+weights_limit <- function(sparse) {
+  if (sparse) "sparse_weights" else "weights"
 }
 
 document_limits <- function() {

@@ -137,7 +137,9 @@ A sparse \code{x} from the Matrix package stays sparse, even when it is
 standardized, and gives the result of its dense copy. Memory for the data is
 in proportion to its non-zeros. So is the time of a step for linear and
 softmax models under plain SGD, with or without weight decay and minibatches.
-Any other step takes time in proportion to the number of columns.
+Any other step (momentum, Adam, averaging, clipping, projection or a network)
+takes time in proportion to the number of weights, as does each recorded
+step. See \link{sgdstability-limits} for the largest sizes.
 }
 
 \examples{

@@ -156,7 +156,7 @@ test_that("every function that takes data takes weights and groups", {
   problem <- problem_data(y ~ a, data, weights = w, group = id)
   studies <- c(
     sgd_stability, coupled_sgd, twin_datasets, hitting_times, row_influence,
-    rayleigh_quotient
+    stability_bounds, rayleigh_quotient
   )
   for (study in studies) {
     expect_equal(

@@ -128,8 +128,11 @@ test_that("a matrix too large to expand runs, up to the limits", {
     sets$y[[first]] * (sets$x[first, ] - sets$shift) /
       problem$constants$smoothness
   )
-  wide <- Matrix::sparseMatrix(1, 1, x = 1, dims = c(1e6, 2e5))
+  wide <- Matrix::sparseMatrix(1, 1, x = 1, dims = c(1e6, 2e6))
   expect_refusal(problem_matrix(wide, 1), "number of columns", "limit")
+  classes <- function(count) problem_matrix(x, factor(1:rows %% count))
+  expect_identical(classes(20)$loss$outputs, 20)
+  expect_refusal(classes(101), "number of weights.*1,000,000", "limit")
   expect_refusal(
     problem_matrix(Matrix::Matrix(c(0, Inf, 0), sparse = TRUE), 1:3), "finite"
   )
