@@ -49,9 +49,10 @@ static double least_radius(const Curvature *self) {
   return self->sweep.secants->least_reach / plan_of(self)->bounds.row_norm;
 }
 
-// The level of the least radius that is at least `distance`, or -1.
+// The level of the least radius that is at least `distance`, or -1. The default
+// step lands exactly on a radius, and rounding must not choose the side.
 static int level_of(const Curvature *self, double distance) {
-  const double level = ceil(2 * log2(distance / least_radius(self)));
+  const double level = ceil(2 * log2(distance / least_radius(self)) + 1e-6);
   if (distance == 0 || !(level < RADII)) {
     return -1;
   }

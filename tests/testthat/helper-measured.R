@@ -93,8 +93,8 @@ reference_curvature_bound <- function(path, n = length(path$y), last_term = 1) {
   run <- walk_path(path)
   times <- seq_along(path$batches)
   sweep <- function(steps, peaks, carried) {
-    radii <- 2^(pmax(0, ceiling(2 * log2(2 * row_norm * peaks))) / 2) /
-      (2 * row_norm)
+    levels <- pmax(0, ceiling(2 * log2(2 * row_norm * peaks) + 1e-6))
+    radii <- 2^(levels / 2) / (2 * row_norm)
     bounds <- vapply(unique(radii), function(radius) {
       reference_sweep(path, run, steps, radius, before, carried, last_term)
     }, peaks)
