@@ -1,21 +1,38 @@
 # What more training would still gain on the held-out rows: NULL if too little
 # to matter, or the better `remedy` with the losses `before` and `after` it.
 find_shortfall <- function(problem, setting, run) {
-  trials <- list(
-    before = setting, longer = prolong(setting, 1), gentler = prolong(setting, 1 / 2)
-  )
-  losses <- vapply(trials, function(trial) {
-    best_trial(problem, list(trial), run)$loss
-  }, 1)
-  before <- losses[["before"]]
-  after <- losses[c("longer", "gentler")]
   start <- untrained_loss(problem, setting, run)
-  if (isTRUE(before - min(after) > gain_that_matters(start, before))) {
+  trials <- list(setting, prolong(setting, 1), prolong(setting, 1 / 2))
+  losses <- unlist(map_settings(trials, run, function(trial, run) {
+    best_trial(problem, list(trial), run)$loss
+  }))
+  before <- losses[[1]]
+  after <- min(losses[-1])
+  if (isTRUE(before - after > gain_that_matters(start, before))) {
     list(
-      remedy = names(which.min(after)), before = before, after = min(after),
-      epochs = 2 * setting$steps / setting$epoch_steps
+      remedy = c("longer", "gentler")[[which.min(losses[-1])]],
+      before = before, after = after, epochs = 2 * count_epochs(setting)
     )
   }
+}
+
+warn_of_shortfall <- function(shortfall) {
+  if (!is.null(shortfall)) {
+    warn_sgd("convergence", c(
+      "The fit has not converged.",
+      i = "{describe_shortfall(shortfall, format_figures)}"
+    ))
+  }
+}
+
+describe_shortfall <- function(shortfall, figures) {
+  is_longer <- shortfall$remedy == "longer"
+  sprintf(
+    "With %s epochs%s the least held-out loss falls from %s to %s. %s",
+    format_values(shortfall$epochs), if (is_longer) "" else " of half the step",
+    figures(shortfall$before, 4), figures(shortfall$after, 4),
+    if (is_longer) "Raise `epochs`." else "Lower `step_size`, raise `epochs`."
+  )
 }
 
 # 1% of the loss. But a step can be so small that the loss has hardly moved, and

@@ -43,7 +43,7 @@ coef.sgd_fit <- function(object, ...) {
   check_dots_empty()
   fit <- check_fit(object, current_env())
   problem <- fit$problem
-  layers <- split_layers(problem$loss, fit$weights, problem$geometry$d)
+  layers <- split_layers(problem$loss, fit$w, problem$geometry$d)
   layers[[1]] <- in_data_units(problem, layers[[1]])
   express <- if (length(layers) == 1) linear_weights else network_weights
   express(problem, layers, fit$training$baseline %||% 0)
@@ -68,7 +68,7 @@ training_table <- function(fit) {
 }
 
 fit_outputs <- function(fit, table) {
-  model_outputs(fit$problem$loss, fit$weights, table, fit$training$baseline)
+  model_outputs(fit$problem$loss, fit$w, table, fit$training$baseline)
 }
 
 # A prediction for each row of the data behind `table`, or NA if it lacks one.

@@ -17,8 +17,8 @@
 #'   `stability`; `baseline_loss` and, with classes, `baseline_error`, for the
 #'   intercept-only model; `converged`; and `nobs`, the rows trained on.
 #' * `augment()`: the rows with `.fitted` (for softmax, `.fitted_` and each
-#'   class) and, with classes, `.class`. The fit's own rows also get `.loss`
-#'   and, for a numeric response, `.resid`. Rows that were dropped get `NA`.
+#'   class) and, with classes, `.class`. Rows that have the response also get
+#'   `.loss` and, if it is a number, `.resid`. Rows that were dropped get `NA`.
 #' @exportS3Method generics::tidy
 #' @examplesIf rlang::is_installed("generics")
 #' fit <- sgd_fit(am ~ wt + hp, mtcars, replicates = 10, seed = 1)
@@ -42,10 +42,10 @@ tidy.sgd_fit <- function(x, ...) {
 glance.sgd_fit <- function(x, ...) {
   fit <- check_fit(x, current_env())
   measured <- chosen_rows(fit)
-  baseline <- baseline_scores(fit$problem)
+  baseline <- fit$intercept_only
   list2DF(c(
-    fit$setting[c("loss", "step_size", "weight_decay")],
-    list(epochs = fit$setting$epoch),
+    fit$setting[c("loss", "step_size")],
+    list(weight_decay = fit$training$weight_decay, epochs = fit$setting$epoch),
     stats::setNames(as.list(measured$estimate), measured$measure),
     stats::setNames(as.list(baseline), paste0("baseline_", names(baseline))),
     list(converged = fit$converged, nobs = length(fit$problem$source$y))
@@ -61,7 +61,9 @@ augment.sgd_fit <- function(x, data = NULL, newdata = NULL,
   type <- check_choice(type.predict, c("link", "response"))
   if (!is.null(newdata)) {
     table <- encode_newdata(fit$problem, newdata, call = call)
-    return(add_columns(newdata, fitted_columns(fit, table, type)))
+    return(add_columns(newdata, c(
+      fitted_columns(fit, table, type), new_residual_columns(fit, newdata, call)
+    )))
   }
   table <- training_table(fit)
   if (!is.null(data) && NROW(data) != table$row_count) {
@@ -82,23 +84,6 @@ chosen_rows <- function(fit) {
   rows[setting_keys(rows) == setting_keys(chosen) & rows$step == chosen$step, ]
 }
 
-# The `loss` of the intercept-only model and, with classes, its `error`.
-baseline_scores <- function(problem) {
-  intercept <- intercept_fit(problem)
-  scores <- c(loss = intercept_loss(problem, intercept))
-  if (!has_classes(problem$loss)) {
-    return(scores)
-  }
-  rows <- own_responses(problem$source)
-  is_right <- if (is.null(intercept)) {
-    rows$y == sign(sum(rows$share * rows$y) + 1e-15)
-  } else {
-    coded <- if (problem$loss$response == "binary") rows$y > 0 else rows$y
-    predicted_classes(outer(rows$offset, intercept, `+`)) == coded + 1
-  }
-  c(scores, error = sum(rows$share[!is_right]))
-}
-
 fitted_columns <- function(fit, table, type) {
   fitted <- predict_table(fit, table, type)
   columns <- if (is.matrix(fitted)) {
@@ -111,6 +96,19 @@ fitted_columns <- function(fit, table, type) {
     columns$.class <- unname(predict_table(fit, table, "class"))
   }
   columns
+}
+
+# None, unless `newdata` has some value of the response.
+new_residual_columns <- function(fit, newdata, call) {
+  terms <- fit$problem$encoding$terms
+  needed <- if (is.null(terms)) "y" else all.vars(terms[[2]])
+  if (all(needed %in% names(newdata)) && !all(is.na(unlist(newdata[needed])))) {
+    # Rows that cannot be scored get NA, so they need no mention.
+    residual_columns(fit, suppressMessages(
+      encode_newdata(fit$problem, newdata, response = TRUE, call = call),
+      classes = "sgdstability_message"
+    ))
+  }
 }
 
 residual_columns <- function(fit, table) {

@@ -38,7 +38,7 @@ plot_fit <- function(fit, type, call) {
   type <- check_choice(type, c("loss", "tradeoff"), call = call)
   rows <- result_rows(fit$stability, call)
   best <- best_row(rows, fit$rule)
-  baseline <- intercept_loss(fit$problem)
+  baseline <- fit$intercept_only[["loss"]]
   # Candidates far worse than no model would flatten the rest.
   top <- max(baseline, best$test_loss, na.rm = TRUE)
   is_far <- rows$measure == "test_loss" &

@@ -5,12 +5,12 @@ print.sgd_fit <- function(x, ..., digits = NULL) {
   fit <- check_fit(x, call)
   figures <- figures_formatter(digits)
   measured <- chosen_rows(fit)
-  baseline <- baseline_scores(fit$problem)
+  baseline <- fit$intercept_only
   writeLines(c(
     wrap_line(paste("<sgd_fit>", fit$problem$label)),
     wrap_line(fit$problem$notes), "",
     describe_choice(fit, call), "",
-    format_fit_scores(measured, baseline, figures),
+    format_fit_scores(measured, baseline, example_unit(fit), figures),
     format_notes(c(
       describe_convergence(fit, figures),
       describe_lost_fit(fit$setting, baseline[["loss"]])
@@ -22,10 +22,8 @@ print.sgd_fit <- function(x, ..., digits = NULL) {
 describe_choice <- function(fit, call) {
   rows <- result_rows(fit$stability, call)
   count <- sum(rows$measure == "test_loss")
-  source <- fit$problem$source
-  examples <- paste(
-    format_count(example_count(source)),
-    if (is.null(source$group_ends)) "rows" else "groups"
+  examples <- sprintf(
+    "%s %ss", format_count(fit$training$n), example_unit(fit)
   )
   chosen <- fill_additions(fit$setting, "settings")
   c(
@@ -51,6 +49,10 @@ describe_choice <- function(fit, call) {
   )
 }
 
+example_unit <- function(fit) {
+  if (is.null(fit$problem$source$group_ends)) "row" else "group"
+}
+
 fit_score_titles <- c(
   test_loss = "held-out loss",
   test_error = "held-out error rate",
@@ -59,11 +61,11 @@ fit_score_titles <- c(
   prediction_change = "one row's mean effect on a prediction"
 )
 
-format_fit_scores <- function(measured, baseline, figures) {
+format_fit_scores <- function(measured, baseline, unit, figures) {
   shown <- intersect(names(fit_score_titles), measured$measure)
   rows <- measured[match(shown, measured$measure), ]
   format_table(left = " ", list(
-    " " = unname(fit_score_titles[shown]),
+    " " = sub("row", unit, unname(fit_score_titles[shown])),
     estimate = figures(rows$estimate, 3),
     std_error = figures(rows$std_error, 2),
     "intercept only" = figures(baseline[sub("^test_", "", shown)], 3)
@@ -71,21 +73,15 @@ format_fit_scores <- function(measured, baseline, figures) {
 }
 
 describe_convergence <- function(fit, figures) {
-  shortfall <- fit$shortfall
-  if (is.null(shortfall)) {
-    return("Converged: more training or smaller steps would gain under 1%.")
+  if (fit$converged) {
+    "Converged: twice the training gains next to nothing on held-out rows."
+  } else {
+    paste("NOT converged.", describe_shortfall(fit$shortfall, figures))
   }
-  is_longer <- shortfall$remedy == "longer"
-  sprintf(
-    "NOT converged: %s epochs%s take the least held-out loss from %s to %s. %s",
-    format_values(shortfall$epochs), if (is_longer) "" else " of half the step",
-    figures(shortfall$before, 4), figures(shortfall$after, 4),
-    if (is_longer) "Raise epochs." else "Lower step_size and raise epochs."
-  )
 }
 
 describe_lost_fit <- function(setting, baseline_loss) {
-  if (isTRUE(setting$test_loss >= baseline_loss)) {
+  if (isTRUE(excess_loss(setting$test_loss, baseline_loss) > -tied_excess)) {
     "On held-out rows the model does no better than the intercept alone."
   }
 }

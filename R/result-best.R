@@ -80,7 +80,8 @@ require_best_row <- function(rows, rule, call) {
     stop_sgd(
       "result",
       c(
-        "No step has a finite {.val {needed}} without SGD having blown up.",
+        "There is nothing to choose from: at every step, SGD had blown up or
+         {.or {.val {needed}}} is not finite.",
         i = "Try a smaller {.arg step_size}."
       ),
       call = call

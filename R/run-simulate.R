@@ -43,7 +43,7 @@ simulate_moments <- function(plan, run, derive, is_enough = NULL,
 }
 
 # What all the settings of one call share: how much to run, and where.
-# `progress` takes the share of the current setting that is done.
+# `progress` takes the share of the work in hand that is done.
 new_run <- function(replicates, threads, seed, call = caller_env()) {
   list(
     replicates = check_count(replicates, limit = "replicates", call = call),
@@ -56,18 +56,30 @@ new_run <- function(replicates, threads, seed, call = caller_env()) {
 
 # Calls `f(setting, run)` on each setting, under one progress bar.
 map_settings <- function(settings, run, f) {
-  bar <- if (rlang::is_interactive()) {
-    cli::cli_progress_bar("Training", total = 1e4)
-  }
-  lapply(seq_along(settings), function(i) {
-    if (!is.null(bar)) {
-      run$progress <- function(share) {
-        done <- floor(9999 * (i - 1 + share) / length(settings))
-        cli::cli_progress_update(id = bar, set = done)
-      }
-    }
-    f(settings[[i]], run)
+  run <- local_progress_bar(run)
+  count <- length(settings)
+  lapply(seq_len(count), function(i) {
+    f(settings[[i]], run_part(run, (i - 1) / count, i / count))
   })
+}
+
+# The run, with a bar that lasts until `frame` returns, unless it has one.
+local_progress_bar <- function(run, frame = caller_env()) {
+  if (is.null(run$bar) && rlang::is_interactive()) {
+    run$bar <- cli::cli_progress_bar("Training", total = 1e4, .envir = frame)
+    run$progress <- function(share) {
+      cli::cli_progress_update(id = run$bar, set = floor(9999 * share))
+    }
+  }
+  run
+}
+
+# The run of work that takes the whole run's progress `from` one share `to`
+# another.
+run_part <- function(run, from, to) {
+  whole <- run$progress
+  run$progress <- function(share) whole(from + share * (to - from))
+  run
 }
 
 run_round <- function(plan, run, done, count) {

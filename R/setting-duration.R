@@ -29,7 +29,7 @@ resolve_duration <- function(problem, n, steps, epochs, cell, record, call) {
   check_limit(steps * batch_rows, "steps", "`steps` times `batch_size`", call)
   list(
     steps = steps, epoch_steps = epoch_steps, batch_rows = batch_rows,
-    record = resolve_record(record, steps, epoch_steps, call)
+    record = resolve_record(record, steps, call)
   )
 }
 
@@ -43,10 +43,7 @@ resolve_steps <- function(steps, n, call) {
 }
 
 # Increasing steps that end at the last one.
-resolve_record <- function(record, steps, epoch_steps, call) {
-  if (inherits(record, "in_epochs")) {
-    record <- epochs_to_steps(unclass(record), epoch_steps)
-  }
+resolve_record <- function(record, steps, call) {
   if (is.null(record)) {
     return(unique(c(round(steps^(0:18 / 19)), steps)))
   }
@@ -55,9 +52,18 @@ resolve_record <- function(record, steps, epoch_steps, call) {
   sort(unique(c(record, steps)))
 }
 
-# A `record` that suits every batch size of a grid.
-in_epochs <- function(epochs) {
-  structure(epochs, class = "in_epochs")
+# The setting, trained for the most of `epochs` and recorded at each.
+set_epochs <- function(problem, setting, epochs, call) {
+  duration <- resolve_duration(
+    problem, setting$n, NULL, max(epochs), setting, NULL, call
+  )
+  record <- epochs_to_steps(epochs, duration$epoch_steps)
+  duration$record <- resolve_record(record, duration$steps, call)
+  replace(setting, names(duration), duration)
+}
+
+count_epochs <- function(setting) {
+  setting$steps / setting$epoch_steps
 }
 
 # Rounded first, so that 0.07 epochs of 100 steps are 7 steps and not 8.

@@ -157,23 +157,32 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
   )
   check_held_out(problem, settings, design$measures, call)
   run <- new_run(replicates, threads, seed)
+
+  studies <- study_settings(problem, settings, run, design)
+  report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
+  parts <- lapply(studies, `[[`, "parts")
+  review <- review_settings(problem, settings, parts, run, is.null(step_size))
+  join_studies(studies, problem, run, review)
+}
+
+study_settings <- function(problem, settings, run, design) {
   if (!waits_for_size(problem)) {
     design$probes <- choose_probes(problem, run$seed)
   }
-
-  studies <- map_settings(settings, run, function(setting, run) {
+  map_settings(settings, run, function(setting, run) {
     problem <- realise_problem(problem, setting$n, run)
     design$probes <- design$probes %||% choose_probes(problem, run$seed)
     study_setting(problem, setting, run, design)
   })
-  report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
-  parts <- lapply(studies, `[[`, "parts")
+}
+
+join_studies <- function(studies, problem, run, review = NULL) {
   new_result(
-    parts = unlist(parts, recursive = FALSE),
+    parts = unlist(lapply(studies, `[[`, "parts"), recursive = FALSE),
     seed = run$seed, notes = problem$notes,
     cases = lapply(studies, `[[`, "case"),
     error_shares = do.call(c, lapply(studies, `[[`, "error_shares")),
-    review = review_settings(problem, settings, parts, run, is.null(step_size))
+    review = review
   )
 }
 

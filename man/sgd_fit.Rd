@@ -50,8 +50,8 @@ has no baseline.}
 
 \item{rule}{How to choose: see \code{\link[=best_setting]{best_setting()}}.}
 
-\item{replicates}{The number of splits. \code{NULL} takes from 5 on large data to
-100 on small.}
+\item{replicates}{The number of splits. \code{NULL} takes enough for a standard
+error of 2\% in the held-out loss, if the work allows, and from 5 to 500.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 
@@ -65,6 +65,7 @@ the data, works after \code{\link[=saveRDS]{saveRDS()}}, and has among its field
 \item \code{setting}: the choice, from \code{\link[=best_setting]{best_setting()}}.
 \item \code{stability}: the result of \code{\link[=sgd_stability]{sgd_stability()}} for all the candidates.
 \item \code{converged}: see above.
+\item \code{w}: the weights, on the scale of \code{\link[=coupled_sgd]{coupled_sgd()}}.
 \item \code{seed}: the seed that repeats it.
 }
 }
@@ -74,21 +75,27 @@ Chooses the step size, weight decay and number of epochs that you leave as
 \code{cv.glmnet()} is to a path of penalties.
 }
 \details{
-Each candidate is trained on the same random splits, with 80\% of the rows (or
-groups) for training, and \code{\link[=best_setting]{best_setting()}} chooses among them. The held-out
+Every candidate is trained on the same random splits, with 80\% of the rows or
+groups for training, and \code{\link[=best_setting]{best_setting()}} chooses among them. The held-out
 loss of the winner is a little optimistic, since it was chosen for that.
 }
 \section{Candidates}{
 
+A pilot on a few splits tries constant steps over six orders of magnitude,
+and then finds how long training keeps lowering the held-out loss.
 \itemize{
-\item \strong{Epochs}: up to 12 lengths, evenly spaced on a log scale. The longest
-takes about 3,000 steps for each weight, but is from 5 to 1,000 epochs, and
-shorter on large data.
-\item \strong{Step size}: a short pilot tries constant steps over six orders of
-magnitude. The candidates are its best, and 4 times less and more.
-\item \strong{Weight decay}: 0, and 0.1, 1 and 10 times \verb{c d / n}, where \code{c} is the
-typical curvature of the loss.
+\item \strong{Step size}: the pilot's best, and about 3 times less and more.
+\item \strong{Epochs}: ten lengths, up to the pilot's longest.
+\item \strong{Weight decay}: 0, and 0.1, 1 and 10 times \verb{c min(1, d / n)}, for \code{d}
+columns and a loss of typical curvature \code{c}.
 }
+
+Epochs and splits are limited by counted work, never by the clock, so that a
+seed gives the same fit on a slow machine. With several controls or
+samplings, each has its own pilot.
+
+A \code{step_size} function is called up to the last step on all rows, and a split
+takes 80\% as many steps.
 }
 
 \section{Convergence}{
@@ -97,11 +104,15 @@ The candidate with the least held-out loss is trained twice as long, once
 with its own steps and once with steps half as large. The fit has \code{converged}
 unless one of these lowers the held-out loss by over 1\%, or by over a fifth
 of what training had gained so far. A model that was stopped early because
-more training did not help has converged in this sense.
+more training did not help has converged in this sense. So has one that gains
+too slowly for this test to see, as it may with nearly collinear columns.
+
+A fit that has not converged says so when printed, and warns if \code{epochs} was
+\code{NULL}.
 }
 
 \examples{
-fit <- sgd_fit(mpg ~ wt + hp, mtcars, replicates = 20, seed = 1)
+fit <- sgd_fit(mpg ~ wt + hp, mtcars, seed = 1)
 fit
 coef(fit)
 predict(fit, data.frame(wt = 3, hp = 150))

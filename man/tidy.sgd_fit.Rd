@@ -32,8 +32,8 @@ and \code{epochs}; every measure of that candidate, such as \code{test_loss} and
 \code{stability}; \code{baseline_loss} and, with classes, \code{baseline_error}, for the
 intercept-only model; \code{converged}; and \code{nobs}, the rows trained on.
 \item \code{augment()}: the rows with \code{.fitted} (for softmax, \code{.fitted_} and each
-class) and, with classes, \code{.class}. The fit's own rows also get \code{.loss}
-and, for a numeric response, \code{.resid}. Rows that were dropped get \code{NA}.
+class) and, with classes, \code{.class}. Rows that have the response also get
+\code{.loss} and, if it is a number, \code{.resid}. Rows that were dropped get \code{NA}.
 }
 }
 \description{

@@ -16,7 +16,7 @@ fit_frame <- function(rows = 80) {
     kind = factor(rep_len(c("a", "b", "c"), rows)),
     weight = rep_len(1:4, rows), exposure = stats::runif(rows, 1, 3)
   )
-  margin <- (frame$size - 50) / 15 + (frame$kind == "b") / 2
+  margin <- (frame$size - 50) / 8 + (frame$kind == "b") / 2
   frame$amount <- 1000 + margin + frame$exposure + stats::rnorm(rows)
   frame$sick <- factor(ifelse(margin > stats::rlogis(rows), "yes", "no"))
   frame$count <- stats::rpois(rows, frame$exposure * exp(margin))
