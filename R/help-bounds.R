@@ -39,6 +39,10 @@
 #' `L` over a ball that the iterates provably never leave. Unless `radius` or
 #' strong convexity stops it, that ball grows with `T`, and so does `L`.
 #'
+#' The constants allow for the start, and hold for every row with its weight and
+#' offset. With groups, `n` counts groups. The Poisson loss has no constants
+#' over all weights, so it has bounds only within a finite `radius`.
+#'
 #' `xi` is estimated from the training sets of the first 200 replicates, so
 #' Theorem 3's value carries their sampling error. That is largest when `n` is
 #' close to `d`.
@@ -54,6 +58,7 @@
 #' @section Cost:
 #' Constant steps and the two built-in schedules cost milliseconds for any
 #' number of steps. A `function(t)` is evaluated at every step, in blocks.
+#' `predicted_gradient_norms` takes a few passes over the table for a setting.
 #'
 #' @section Orders without constants:
 #' The bound of Kuzborskij and Lampert (2018) has order

@@ -6,7 +6,7 @@
 #   slope      its derivative in a single output
 #   mean       the prediction, on the scale of the response
 #   intercept  the best constant outputs: see intercept_fit()
-#   range      within margins of size `reach`, for responses of size `bound`:
+#   range      for margins from `low` to `high` and responses of size `bound`:
 #              the largest slope, and the least and greatest curvature
 #   excess     what bounds its gradient norms without a run: see loss-excess.R
 #   secants    whether the engine knows its secant slopes (kernel/secants.h)
@@ -34,8 +34,8 @@ head_table <- list(
     value = function(m, y, loss) (m - y)^2 / 2,
     slope = function(m, y, loss) m - y,
     intercept = function(rows, loss) sum(rows$share * (rows$y - rows$offset)),
-    range = function(reach, bound) {
-      list(lipschitz = reach + bound, curvature = 1)
+    range = function(low, high, bound) {
+      list(lipschitz = pmax(-low, high) + bound, curvature = 1)
     },
     excess = squared_excess,
     secants = TRUE,
@@ -51,7 +51,8 @@ head_table <- list(
     value = function(m, y, loss) -stats::plogis(y * m, log.p = TRUE),
     slope = function(m, y, loss) -y * stats::plogis(-y * m),
     mean = function(m) stats::plogis(m),
-    range = function(reach, bound) {
+    range = function(low, high, bound) {
+      reach <- pmax(-low, high)
       list(lipschitz = stats::plogis(reach), curvature = stats::dlogis(reach))
     },
     excess = logistic_excess,
@@ -116,10 +117,10 @@ head_table <- list(
     intercept = function(rows, loss) {
       log(sum(rows$share * rows$y) / sum(rows$share * exp(rows$offset)))
     },
-    range = function(reach, bound) {
+    range = function(low, high, bound) {
       list(
-        lipschitz = pmax(exp(reach), bound), curvature = exp(-reach),
-        smoothness = exp(reach)
+        lipschitz = pmax(exp(high), bound), curvature = exp(low),
+        smoothness = exp(high)
       )
     },
     # It is `y` where the row is fitted. On the way down, a step may cover the

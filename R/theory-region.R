@@ -86,7 +86,7 @@ iterate_reach <- function(problem, setting, walk, features, recursion, clip) {
   short <- is_least_squares(problem$loss) &
     at_most(walk[["largest"]] * rate[[2]], 1)
   added <- geometry$response_bound * sqrt(geometry$heaviest * peak)
-  by_squares <- ifelse(short, hypotenuse(start, added), Inf)
+  by_squares <- ifelse(short, hypot(added, start), Inf)
 
   pmin(by_expansion, by_length, by_squares, na.rm = TRUE)
 }
@@ -102,9 +102,4 @@ ball_lipschitz <- function(constants, reach) {
 # Default steps sit exactly on the limits of theorems, so allow for rounding.
 at_most <- function(x, limit) {
   x <= limit * (1 + 1e-12)
-}
-
-# Without the squares, which could vanish.
-hypotenuse <- function(a, b) {
-  Mod(complex(real = a, imaginary = b))
 }

@@ -2,7 +2,7 @@
 # and the radius, and its geometry gains
 #
 #   start_norm    the norm of the first weights
-#   offset_bound  the largest offset, unless the response has absorbed it
+#   offset_range  that of the offsets, unless the response has absorbed them
 #   heaviest      the largest weight of a row
 problem_in_setting <- function(problem, setting, radius) {
   loss <- problem$loss
@@ -10,10 +10,10 @@ problem_in_setting <- function(problem, setting, radius) {
   geometry <- problem$geometry
   geometry$start_norm <- sqrt(sum(setting$initial_weights^2))
   geometry$heaviest <- max(1, problem$source$weights)
-  geometry$offset_bound <- if (is_least_squares(loss) || loss$outputs > 1) {
-    0
+  geometry$offset_range <- if (is_least_squares(loss) || loss$outputs > 1) {
+    c(0, 0)
   } else {
-    max(abs(row_offsets(problem, setting)))
+    range(row_offsets(problem, setting))
   }
   longest <- geometry$heaviest * geometry$row_norm
 
@@ -57,6 +57,9 @@ margin_region <- function(problem, reach) {
   if (is.null(within)) {
     return(everywhere)
   }
-  margin <- reach * geometry$row_norm + geometry$offset_bound
-  utils::modifyList(everywhere, within(margin, geometry$response_bound))
+  spread <- reach * geometry$row_norm
+  utils::modifyList(everywhere, within(
+    geometry$offset_range[[1]] - spread, geometry$offset_range[[2]] + spread,
+    geometry$response_bound
+  ))
 }

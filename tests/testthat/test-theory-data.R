@@ -50,7 +50,7 @@ test_that("the constants hold for every weighted row with its offset", {
         max(abs(slope(0))), max(norms * (slope(0) - slope(-1e-6)) / 1e-6)
       )
       ratios <- truth / c(max(case$lipschitz), case$smoothness)
-      expect_true(all(ratios <= 1 + 1e-6 & ratios > 0.02))
+      expect_true(all(ratios <= 1 + 1e-6 & ratios > 0.25))
     }
   }
 })
