@@ -35,7 +35,7 @@
 #' | `T` | the step |
 #' | `step_sum`, `step_square_sum` | the sum of the steps `a_t`; of `a_t^2` |
 #' | `largest_step` | the largest `a_t` so far |
-#' | `mu`, `d` | the weight decay; the number of columns |
+#' | `mu`, `d` | the weight decay; the number of weights |
 #' | `L`, `beta`, `gamma`, `rho`, `R`, `xi`, `zeta` | [sgdstability-bounds] |
 #'
 #' Its rows have `status = "conjectured"`, and apply wherever its value is

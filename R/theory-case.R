@@ -25,7 +25,7 @@ theory_case <- function(problem, setting) {
     problem_features = as.character(problem$features),
     construction = if (is_construction) problem$name else "none",
     solver = problem$solver,
-    d = problem$geometry$d,
+    d = count_weights(problem$loss, problem$geometry$d),
     box_d = problem$geometry$box_d %||% NA_real_,
     split_table = is_split_table(problem$source),
     known_excess = has_excess(problem$loss),

@@ -42,6 +42,14 @@ test_that("it reads the case, then the setting, then its environment", {
   expect_identical(rows$applies, c(TRUE, TRUE))
 })
 
+test_that("`d` counts the weights", {
+  rows <- conjectured(
+    Species ~ Petal.Width, iris,
+    conjectures = list(mine = ~ divergence <= d)
+  )
+  expect_setequal(rows$value, 6)
+})
+
 test_that("it is evaluated one step at a time", {
   expect_equal(on_convex(~ divergence <= min(1, T / n))$value, c(0.4, 1))
   expect_equal(on_convex(~ divergence <= sum(1:T))$value, c(10, 820))
