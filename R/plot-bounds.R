@@ -138,7 +138,7 @@ bound_layers <- function(rows) {
     ),
     ggplot2::geom_point(marks, rows[!is_joined, ], size = 2),
     ggplot2::geom_point(
-      marks, rows[rows$verdict %in% "violated", ],
+      marks, rows[is_crossed(rows, line), ],
       shape = 4, size = 3, stroke = 0.7, show.legend = FALSE
     ),
     scale_colour_sgd(count, guide = guide, limits = levels(rows$label)),
@@ -152,6 +152,13 @@ bound_layers <- function(rows) {
       guide = guide, limits = levels(rows$label)
     )
   )
+}
+
+# Violations that are close together on a `line` share one cross.
+is_crossed <- function(rows, line) {
+  is_violated <- rows$verdict %in% "violated"
+  place <- floor(20 * log(rows$step) / log1p(max(rows$step)))
+  is_violated & !duplicated(data.frame(line, place, is_violated))
 }
 
 observed_layers <- function(exact, simulated) {

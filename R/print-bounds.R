@@ -10,8 +10,9 @@ print.sgd_bounds <- function(x, ..., digits = NULL) {
   settings <- group_ids(rows[starts, setting_names])
   first <- seq_len(c(starts[settings > 1], nrow(rows) + 1)[[1]] - 1)
   last <- rows[first[rows$step[first] == max(rows$step[first])], ]
-  # Each bound appears once, under the measure that it is most often quoted for.
-  last <- last[order(last$measure != "stability"), ]
+  # Each bound appears once: where it applies, and if it can, under the measure
+  # that it is most often quoted for.
+  last <- last[order(!last$applies, last$measure != "stability"), ]
   last <- last[!duplicated(last$bound), ]
   last <- last[order(match(last$bound, names(bound_table()))), ]
   applying <- last[last$applies, ]

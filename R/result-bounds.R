@@ -1,4 +1,4 @@
-# stability_bounds() of a result, in which a conjecture can be about any measure.
+# stability_bounds() of a result, where a conjecture can be about any measure.
 result_bounds <- function(x, conjectures, call) {
   check_bounds_size(sum(x[["measure"]] %in% bounded_measures), call)
   comparisons <- result_comparisons(x, call)

@@ -40,13 +40,15 @@ compare_bounds <- function(evaluated, rows, x) {
   }
   where <- c(rows[c("step", "epoch")], measure = rows$measure[[1]])
   exact <- x[[paste0("exact_", where$measure)]]
+  withheld <- if (!is.null(exact)) x$exact_reason
   observed <- list(
     estimate = rows$estimate, std_error = rows$std_error,
     exact = at_rows(exact %||% NA_real_),
-    exact_reason = if (is.null(exact)) NA_character_ else at_rows(x$exact_reason)
+    exact_reason = at_rows(withheld %||% NA_character_)
   )
   unname(Map(function(columns, name) {
-    part <- c(x$columns, where, bound = name, lapply(columns, at_rows), observed)
+    columns <- lapply(columns, at_rows)
+    part <- c(x$columns, where, bound = name, columns, observed)
     part$verdict <- collapse_constant(bound_verdicts(part))
     part
   }, evaluated, names(evaluated)))

@@ -45,6 +45,10 @@ A loss that is not Lipschitz everywhere, such as the squared loss, takes its
 \code{L} over a ball that the iterates provably never leave. Unless \code{radius} or
 strong convexity stops it, that ball grows with \code{T}, and so does \code{L}.
 
+The constants allow for the start, and hold for every row with its weight and
+offset. With groups, \code{n} counts groups. The Poisson loss has no constants
+over all weights, so it has bounds only within a finite \code{radius}.
+
 \code{xi} is estimated from the training sets of the first 200 replicates, so
 Theorem 3's value carries their sampling error. That is largest when \code{n} is
 close to \code{d}.
@@ -307,6 +311,7 @@ On \code{\link[=problem_worst_case]{problem_worst_case()}}, \code{divergence} an
 
 Constant steps and the two built-in schedules cost milliseconds for any
 number of steps. A \verb{function(t)} is evaluated at every step, in blocks.
+\code{predicted_gradient_norms} takes a few passes over the table for a setting.
 }
 
 \section{Orders without constants}{

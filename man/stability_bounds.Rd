@@ -136,7 +136,7 @@ formula's environment.\tabular{ll}{
    \code{T} \tab the step \cr
    \code{step_sum}, \code{step_square_sum} \tab the sum of the steps \code{a_t}; of \code{a_t^2} \cr
    \code{largest_step} \tab the largest \code{a_t} so far \cr
-   \code{mu}, \code{d} \tab the weight decay; the number of columns \cr
+   \code{mu}, \code{d} \tab the weight decay; the number of weights \cr
    \code{L}, \code{beta}, \code{gamma}, \code{rho}, \code{R}, \code{xi}, \code{zeta} \tab \link{sgdstability-bounds} \cr
 }
 

@@ -10,6 +10,14 @@ test_that("bounds print when none applies", {
   expect_output(print(bounds), "Do not apply\n  recursion.*cover momentum")
 })
 
+test_that("a bound prints under a measure for which it applies", {
+  control <- sgd_control(momentum = 0.9)
+  expect_output(
+    print(stability_bounds("strongly_convex", control = control)),
+    "divergence\n  momentum_quadratic +<=.*No exact value: the steps overshoot"
+  )
+})
+
 test_that("bounds print as a data frame once columns or all rows are gone", {
   bounds <- stability_bounds("convex", steps = 1)
   for (part in list(bounds[1:2, c("bound", "value")], bounds[0, ])) {
