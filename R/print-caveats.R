@@ -71,8 +71,13 @@ describe_review <- function(rows, record) {
 describe_falling_loss <- function(rows) {
   losses <- intersect(c("train_loss", "test_loss"), rows$measure)
   measure <- utils::head(losses, 1)
-  rows <- rows[rows$measure %in% measure, ]
-  falling <- vapply(split(rows, rows$setting), is_still_falling, NA)
+  rows <- rows[rows$measure %in% losses, ]
+  falling <- vapply(split(rows, rows$setting), function(rows) {
+    # More epochs are no advice for a model that has begun to overfit.
+    test <- utils::tail(rows$estimate[rows$measure == "test_loss"], 3)
+    is_still_falling(rows[rows$measure == measure, ]) &&
+      !isTRUE(test[3] > test[1])
+  }, NA)
   if (any(falling)) {
     paste0(
       measure, " is still falling at the last step",

@@ -93,6 +93,11 @@ test_that("caveats appear when they apply, and only then", {
   expect_match(trained(1 - 1e-7 * 4^(0:7)), "still falling")
   expect_no_match(trained(1 + 4^-(0:7)), "still falling")
   expect_no_match(trained(1:8), "still falling")
+  overfit <- made_result(
+    measures = c("train_loss", "test_loss"), estimate = c(1 / 1:8, 1:8),
+    std_error = 0
+  )
+  expect_no_match(printed(overfit), "still falling")
   expect_match(printed(made_result(blew_up = step > 10)), "by step 16")
 })
 
