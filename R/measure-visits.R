@@ -8,8 +8,9 @@ doubt_rare_visits <- function(problem, setting, replicates) {
     visit_skewness(visit_importance(problem, setting, hedge), setting)
   }, 1)
   squared_skew <- max(0, skews^2, na.rm = TRUE)
-  # With fewer replicates than this, a 95% interval covers under 90%.
-  if (replicates > 1 && replicates < 5 * squared_skew) {
+  # Past an exponential's skewness of 2, and with fewer replicates than this, a
+  # 95% interval covers under 90%.
+  if (squared_skew > 4 && replicates > 1 && replicates < 5 * squared_skew) {
     sprintf(
       paste(
         "Every row's influence hangs on a few steps, at which most of the %s",

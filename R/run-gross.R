@@ -57,18 +57,27 @@ example_scores <- function(problem, call) {
   replace(scores, !is.finite(scores), 1)
 }
 
-# A column for each example: its loss and squared slope after one short run, at
-# a safe step and averaged, so that no late visit distorts it.
+# A column for each example: its loss and squared slope after one short run. The
+# step falls from a safe one to zero, so that no late visit distorts the fit. A
+# custom loss's safe step is a guess, so the start is kept if it fits better.
 survey_fit <- function(problem, call) {
   steps <- min(max(2 * example_count(problem$source), 500), 2e4)
   setting <- resolve_one_setting(
     problem,
-    steps = steps, record = steps, sampling = "reshuffle",
-    control = sgd_control(average = TRUE), call = call
+    steps = steps, step_size = 1, sampling = "reshuffle", call = call
   )
-  plan <- new_plan(
-    problem, setting, 0L, "slopes",
-    positions = 1, pairing = "skip"
+  safe <- min(safe_step(problem, setting), .Machine$double.xmax, na.rm = TRUE)
+  setting$schedule <- new_schedule(
+    "function", safe,
+    fn = function(t) safe * (1 - (t - 1) / steps)
   )
-  matrix(run_batch(plan, list(first = 1, count = 1, threads = 1), call), 2)
+  report_at <- function(step) {
+    plan <- new_plan(
+      problem, replace(setting, "record", step), 0L, "slopes",
+      positions = 1, pairing = "skip"
+    )
+    matrix(run_batch(plan, list(first = 1, count = 1, threads = 1), call), 2)
+  }
+  fits <- lapply(c(steps, 0), report_at)
+  fits[[order(vapply(fits, function(fit) mean(fit[1, ]), 1))[[1]]]]
 }

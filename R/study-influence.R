@@ -54,7 +54,8 @@
 #'   data is used whole.
 #' @param step_size One number, schedule or `function(t)`; see below for the
 #'   default.
-#' @param replicates The number of random sequences of rows.
+#' @param replicates The number of random sequences of rows. A warning says when
+#'   the steps call for more: see [sgdstability-errors].
 #' @param method `"twins"` or `"linear"`; see below. `"auto"` is `"linear"`
 #'   where that applies, if `problem` is a fit or has over 20,000 rows and no
 #'   `rows` are given. Otherwise it is `"twins"`.
@@ -126,6 +127,11 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
   signal_doubt("diverged", blow_up)
 
   found <- estimate(study, positions, run)
+  if (is.null(blow_up) && all(found$is_hit > 0)) {
+    signal_doubt(
+      "heavy_tail", doubt_rare_visits(problem, study$setting, run$replicates)
+    )
+  }
   new_row_influence(problem$source, positions, found, !is.null(blow_up))
 }
 
