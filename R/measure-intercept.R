@@ -1,16 +1,18 @@
 # The test loss of an intercept-only model, on the splits that a run's
 # replicates train and test on; NA for a model that makes no predictions.
+# Strata weight their splits, so a run that has them is not `is_paired`, and is
+# compared with the mean over all splits.
 #
 # `fitted` takes the intercept from each training set. `whole` takes it from the
 # whole table, as start = "baseline" does. `zero` leaves it at 0.
-intercept_test_losses <- function(problem, n, run) {
+intercept_test_losses <- function(problem, n, run, is_paired = TRUE) {
   loss <- problem$loss
   if (!model_of(loss)$has_outputs || is.null(head_of(loss)$value)) {
     c(fitted = NA_real_, whole = NA_real_, zero = NA_real_)
   } else if (source_of(problem$source)$is_drawn) {
     drawn_intercept_losses(problem, n, run)
   } else {
-    split_intercept_losses(problem, n, run)
+    split_intercept_losses(problem, n, run, is_paired)
   }
 }
 
@@ -22,7 +24,7 @@ matching_loss <- function(losses, setting) {
 # Only so many rows are scored in R. Past that, splits hardly differ.
 most_scored_rows <- 2e5
 
-split_intercept_losses <- function(problem, n, run) {
+split_intercept_losses <- function(problem, n, run, is_paired) {
   table <- problem$source
   source <- engine_source(problem, n)
   responses <- example_responses(table)
@@ -37,7 +39,7 @@ split_intercept_losses <- function(problem, n, run) {
     constant_losses(test, fit(train, whole), whole, problem$loss)
   }, numeric(3)))
   # On average, the splits that were not scored hold out rows like all others.
-  unscored <- 1 - count / run$replicates
+  unscored <- 1 - is_paired * count / run$replicates
   means + unscored *
     (constant_loss(everything, whole, problem$loss) - means[["whole"]])
 }
@@ -87,6 +89,7 @@ constant_fitter <- function(loss) {
     }
     key <- sprintf("%.12f", sum(rows$share[rows$y > 0]))
     known[[key]] <- known[[key]] %||% best_constant(rows, loss, otherwise)
+    known[[key]]
   }
 }
 

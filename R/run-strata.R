@@ -41,7 +41,6 @@ split_stages <- function(problem, setting) {
 # The median report of five plain replicates, which the run does not share.
 typical_report <- function(plan, call) {
   plan$seed <- as.integer(plan$seed == 0)
-  plan$bounds <- NULL
   values <- run_batch(plan, list(first = 1, count = 5, threads = 1), call)
   rows <- match(names(base_weights()), attr(values, "slots"))
   centres <- apply(values[rows, , , drop = FALSE], 1:2, stats::median)

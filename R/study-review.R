@@ -1,24 +1,28 @@
 # Sets each setting's test loss beside that of an intercept-only model, and
 # explains a model that loses to it. Such a model can look very stable.
 #
-# `parts` has each setting's, from study_setting(). Returns what a result keeps:
+# `studies` are from study_setting(), one a setting. Returns what a result keeps:
 # for each setting the `intercept_loss` and whether it `loses`, and `advice` for
 # the first few that do.
-review_settings <- function(problem, settings, parts, run, is_default_step) {
-  losses <- lapply(parts, last_test_loss)
+review_settings <- function(problem, settings, studies, run, is_default_step) {
+  losses <- lapply(studies, function(study) last_test_loss(study$parts))
   if (length(unlist(losses)) == 0) {
     return(NULL)
   }
   counts <- vapply(losses, `[[`, 1, "replicates")
-  splits <- paste(vapply(settings, `[[`, 1, "n"), counts)
+  has_strata <- vapply(studies, `[[`, NA, "has_strata")
+  splits <- paste(vapply(settings, `[[`, 1, "n"), counts, has_strata)
   references <- lapply(which(!duplicated(splits)), function(i) {
     run$replicates <- counts[[i]]
-    intercept_test_losses(problem, settings[[i]]$n, run)
+    intercept_test_losses(problem, settings[[i]]$n, run, !has_strata[[i]])
   })[match(splits, unique(splits))]
   reference <- unlist(Map(matching_loss, references, settings))
 
   estimate <- vapply(losses, `[[`, 1, "estimate")
-  loses <- excess_loss(estimate, reference) > tied_excess &
+  errors <- vapply(losses, `[[`, 1, "std_error")
+  # Without shared splits, the estimate's own error is in the comparison.
+  surely <- estimate - ifelse(has_strata, 2 * errors, 0)
+  loses <- excess_loss(surely, reference) > tied_excess &
     !vapply(losses, `[[`, NA, "blew_up")
   advice <- rep(NA_character_, length(settings))
   labels <- describe_settings(problem, settings)
@@ -26,7 +30,7 @@ review_settings <- function(problem, settings, parts, run, is_default_step) {
     run$replicates <- counts[[i]]
     advice[[i]] <- advise_cure(problem, settings[[i]], run, is_default_step)
   }
-  margin <- pmin(vapply(losses, `[[`, 1, "std_error"), abs(reference))
+  margin <- pmin(errors, abs(reference))
   is_clear <- estimate - reference > margin
   warned <- which(is_default_step & is_clear & loses)
   signal_doubt("poor_fit", sprintf(

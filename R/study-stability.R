@@ -14,8 +14,8 @@
 #'
 #' A *replicate* is one random sequence of rows and, unless the pair of datasets
 #' is fixed, one random dataset. It carries `twins` twin pairs.
-#' [sgdstability-errors] explains how they are chosen and what the intervals
-#' are worth.
+#' [sgdstability-errors] explains how they are chosen, how outlying rows are
+#' given their due, and what the intervals are worth.
 #'
 #' @section Measures:
 #' Write `w` and `w'` for the twins' weights and `f(w; z)` for the loss at a row
@@ -27,10 +27,11 @@
 #'   `abs(f(w; z) - f(w'; z))`. Uniform stability is a supremum over all rows
 #'   and datasets, so this is a lower estimate of it. A construction's probes
 #'   are its two twin rows. Otherwise they are up to 128 rows, the longest
-#'   rows and the most extreme responses among them.
+#'   rows and the most extreme responses among them. On random datasets the two
+#'   rows in which the twins differ are one more probe, so it is never below the
+#'   size of `average_stability`.
 #' * `average_stability`: the mean of `f(w'; z) - f(w; z)` at the row `z` that
-#'   was replaced. It has the same expectation as `generalization_gap`. It can
-#'   exceed `stability`, whose probes are seldom the replaced row.
+#'   was replaced. It has the same expectation as `generalization_gap`.
 #' * `generalization_gap`, `train_loss`, `test_loss`: the mean loss of `w` on
 #'   the held-out rows minus that on the training rows, and those two means.
 #' * `prediction_change`: the mean absolute difference between the predictions
@@ -160,8 +161,7 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
 
   studies <- study_settings(problem, settings, run, design)
   report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
-  parts <- lapply(studies, `[[`, "parts")
-  review <- review_settings(problem, settings, parts, run, is.null(step_size))
+  review <- review_settings(problem, settings, studies, run, is.null(step_size))
   join_studies(studies, problem, run, review)
 }
 
@@ -169,6 +169,7 @@ study_settings <- function(problem, settings, run, design) {
   if (!waits_for_size(problem)) {
     design$probes <- choose_probes(problem, run$seed)
   }
+  design$survey <- survey_rows(problem, run$call)
   map_settings(settings, run, function(setting, run) {
     problem <- realise_problem(problem, setting$n, run)
     design$probes <- design$probes %||% choose_probes(problem, run$seed)
@@ -192,6 +193,7 @@ study_setting <- function(problem, setting, run, design) {
     problem, setting, run$seed, design$measures,
     probes = design$probes, twins = design$twins
   )
+  plan <- stratify_plan(plan, problem, setting, design$survey, run$call)
   case <- theory_case(problem, setting)
   job <- new_bounds_job(problem, plan, case, design, run)
   plan$bounds <- job$engine
@@ -221,7 +223,7 @@ study_setting <- function(problem, setting, run, design) {
     )
   })
   list(
-    parts = parts, case = case,
+    parts = parts, case = case, has_strata = !is.null(plan$strata),
     error_shares = Map(keep_error_shares, list(moments), design$measures),
     doubts = find_doubts(problem, setting, moments, design)
   )

@@ -63,7 +63,8 @@ repeated.}
 \item{control}{Minibatches, momentum, averaging and clipping, from
 \code{\link[=sgd_control]{sgd_control()}}.}
 
-\item{replicates}{The number of random sequences of rows.}
+\item{replicates}{The number of random sequences of rows. A warning says when
+the steps call for more: see \link{sgdstability-errors}.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 

@@ -128,8 +128,8 @@ into a grid. A setting has the same result alone as in a grid.
 
 A \emph{replicate} is one random sequence of rows and, unless the pair of datasets
 is fixed, one random dataset. It carries \code{twins} twin pairs.
-\link{sgdstability-errors} explains how they are chosen and what the intervals
-are worth.
+\link{sgdstability-errors} explains how they are chosen, how outlying rows are
+given their due, and what the intervals are worth.
 }
 \section{Measures}{
 
@@ -142,10 +142,11 @@ are taken only when named in \code{measures}.
 \verb{abs(f(w; z) - f(w'; z))}. Uniform stability is a supremum over all rows
 and datasets, so this is a lower estimate of it. A construction's probes
 are its two twin rows. Otherwise they are up to 128 rows, the longest
-rows and the most extreme responses among them.
+rows and the most extreme responses among them. On random datasets the two
+rows in which the twins differ are one more probe, so it is never below the
+size of \code{average_stability}.
 \item \code{average_stability}: the mean of \verb{f(w'; z) - f(w; z)} at the row \code{z} that
-was replaced. It has the same expectation as \code{generalization_gap}. It can
-exceed \code{stability}, whose probes are seldom the replaced row.
+was replaced. It has the same expectation as \code{generalization_gap}.
 \item \code{generalization_gap}, \code{train_loss}, \code{test_loss}: the mean loss of \code{w} on
 the held-out rows minus that on the training rows, and those two means.
 \item \code{prediction_change}: the mean absolute difference between the predictions

@@ -22,16 +22,42 @@ replicates only, and the interval is Student's. Rows of one result share
 their replicates, and so their errors are correlated too.
 }
 
+\section{Gross rows}{
+
+An outlying response or predictor, or a rare level, can decide a measure
+through an event that no replicate contains: the row is replaced, held out,
+or visited just before a recorded step. So \code{\link[=sgd_stability]{sgd_stability()}} looks for such
+rows in your data first. After one short run it scores each row's squared
+gradient and its loss, as multiples of their means.
+
+The mean square of a score is about 2 on normal data. The table has gross
+rows if it is above 8. For a loss of unbounded slope, 2.3 in the loss's score
+is enough when SGD remembers under 4\% of its rows, or fewer than five are
+held out. With \code{group}, all this is said of groups.
+
+A replicate is then made of several runs, each with a gross row drawn by its
+score. One run holds the row out and makes it every twin's replacement. The
+others, half of the time, move it to a visit that matters for a recorded step.
+Weights undo both, so the estimates are unbiased, and are of your data with
+those rows in it. This takes two to five times as long. \code{\link[=row_influence]{row_influence()}}
+shows which rows they are, and \code{\link[=loss_huber]{loss_huber()}} limits an outlying response.
+}
+
 \section{When to doubt an estimate}{
 
 \itemize{
 \item A warning says when fewer than 10 twins effectively carry the divergence at
 some step: the squared sum of their terms, over the sum of their squares.
 The recorded steps share the twins, so recording fewer helps.
+\item A warning names the gross rows if there are fewer than 50 replicates.
+\item \code{\link[=row_influence]{row_influence()}} has a twin for every row, and so cannot place them. Under
+steps \code{1 / t}, or a large constant step, a row matters only if it is among
+the first or the last few drawn. A warning then says how many replicates
+are needed: 20 times the squared skewness that the steps imply.
 \item If no twin has parted, \code{std_error} is \code{NA} rather than 0, unless the
 replacement equals the row that it replaces. It is also \code{NA} with one
 replicate.
-\item \code{stability} is the largest of up to 128 means, and its error is that of the
+\item \code{stability} is the largest of up to 129 means, and its error is that of the
 largest. This biases it slightly upwards, by about a standard error when
 several probes are level.
 \item On your own data the error is that of the simulation, for this table of

@@ -16,6 +16,17 @@ local_workers <- function(env = parent.frame()) {
   withr::defer(suppressWarnings(future::plan(previous)), envir = env)
 }
 
+test_that("strata of gross rows have the same bits on threads and workers", {
+  rows <- data.frame(x = sin(1:200), y = c(100, 9 * sin(2:200) + cos(2:200)))
+  run <- function(...) {
+    sgd_stability(y ~ x, rows, steps = 60, replicates = 60, seed = 1, ...)
+  }
+  alone <- run(threads = 1)
+  expect_identical(run(threads = 2), alone)
+  local_workers()
+  expect_identical(run(), alone)
+})
+
 test_that("one seed gives the same bits on one thread and two", {
   expect_identical(run_mixed(threads = 1), run_mixed(threads = 2))
   influence <- function(threads) {
