@@ -44,9 +44,10 @@
 #' @param control From [sgd_control()], or a list of controls to choose among.
 #'   `NULL` is plain SGD with `start = "baseline"`, or from zero if the problem
 #'   has no baseline.
-#' @param rule How to choose: see [best_setting()].
+#' @param rule How to choose: see [best_setting()]. `"one_se"` gives a more
+#'   stable model, for a few percent more loss.
 #' @param replicates The number of splits. `NULL` takes enough for a standard
-#'   error of 2% in the held-out loss, if the work allows, and from 5 to 500.
+#'   error of 2% in the held-out loss, if the work allows, and from 5 to 100.
 #' @return An object of class `sgd_fit`, with methods for [print()], [plot()],
 #'   [coef()], [predict()][predict.sgd_fit] and [tidy()][tidy.sgd_fit]. It holds
 #'   the data, works after [saveRDS()], and has among its fields:
@@ -66,13 +67,13 @@
 sgd_fit <- function(problem, data = NULL, ..., loss = NULL, weights = NULL,
                     group = NULL, epochs = NULL, step_size = NULL,
                     weight_decay = NULL, sampling = "reshuffle", control = NULL,
-                    rule = "one_se", replicates = NULL, seed = NULL,
+                    rule = "min", replicates = NULL, seed = NULL,
                     threads = NULL) {
   check_dots_empty()
   call <- current_env()
   problem <- as_problem(problem, data, loss, enquo(weights), enquo(group))
   check_fittable(problem, call)
-  rule <- check_choice(rule, choice_rules)
+  rule <- check_choice(rule, names(choice_rules))
   settings <- resolve_settings(
     problem,
     step_size = step_size, sampling = sampling %||% "reshuffle",

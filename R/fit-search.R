@@ -1,6 +1,6 @@
-# The candidates of sgd_fit(). `settings` cross the user's arguments, and `given`
-# has the user's `epochs`, `step_size` and `replicates`. Pilots choose those that
-# are NULL. Returns the candidates' `settings`, and the `replicates` to run.
+# The candidates of sgd_fit(): their `settings`, and the `replicates` to run.
+# `settings` cross the user's arguments, and `given` has the user's `epochs`,
+# `step_size` and `replicates`. Pilots choose those that are NULL.
 plan_search <- function(problem, settings, given, run) {
   if (!any(vapply(given, is.null, NA))) {
     return(list(settings = settings, replicates = run$replicates))
@@ -15,8 +15,9 @@ plan_search <- function(problem, settings, given, run) {
   decays <- vapply(settings, `[[`, 1, "weight_decay")
   families <- occurrence(match(decays, decays))
   run$replicates <- min(pilot_splits(problem), given$replicates)
-  pilots <- map_settings(settings[decays == min(decays)], run, function(at, run) {
-    run_pilot(problem, at, rounds, tunes_step, run)
+  piloted <- settings[decays == min(decays)]
+  pilots <- map_settings(piloted, run, function(setting, run) {
+    run_pilot(problem, setting, rounds, tunes_step, run)
   })
   settings <- do.call(c, Map(function(setting, pilot) {
     setting <- set_epochs(problem, setting, pilot$epochs, run$call)
@@ -50,13 +51,13 @@ epochs_up_to <- function(longest) {
   utils::tail(c(lengths[lengths < longest], longest), 10)
 }
 
-# The "one_se" rule gives up a standard error of the loss, so that is kept to 2%
-# where the work allows. `variation` is that of one split's loss.
+# Enough for a standard error of 2% in the loss, where the work allows.
+# `variation` is that of one split's loss.
 count_splits <- function(problem, settings, variation) {
   work <- sum(vapply(settings, function(setting) {
     split_work(problem, count_epochs(setting), length(setting$record))
   }, 1))
-  wanted <- min(ceiling((variation / 0.02)^2), 500, na.rm = TRUE)
+  wanted <- min(ceiling((variation / 0.02)^2), 100, na.rm = TRUE)
   max(min(wanted, search_work %/% (2 * work)), fewest_splits(problem))
 }
 

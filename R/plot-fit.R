@@ -45,10 +45,17 @@ plot_fit <- function(fit, type, call) {
     !(rows$estimate <= top + abs(top) / 10) %in% TRUE
   steps <- paste(rows$setting, rows$step)
   rows <- rows[!steps %in% steps[is_far], ]
+  # The usual grid reads best with a panel for each of its three step sizes.
+  keys <- distinguishing_names(rows)
+  is_usual <- setequal(keys, c("weight_decay", "step_size")) &&
+    count_groups(rows["step_size"]) <= 3
+  view <- list(
+    measures = c("stability", "test_loss"), rule = fit$rule,
+    colour = if (is_usual) "weight_decay"
+  )
   plot <- if (type == "loss") {
-    plot_candidates(rows, best, baseline)
+    plot_candidates(rows, view, best, baseline)
   } else {
-    view <- list(measures = c("stability", "test_loss"), rule = fit$rule)
     plot_tradeoff(rows, view, call)
   }
   left_out <- if (any(is_far)) "Points far worse than no model are left out."
@@ -56,9 +63,10 @@ plot_fit <- function(fit, type, call) {
   plot + ggplot2::labs(caption = caption) + theme_sgd()
 }
 
-plot_candidates <- function(rows, best, baseline) {
+plot_candidates <- function(rows, view, best, baseline) {
   keys <- distinguishing_names(rows)
-  arranged <- arrange_series(rows[rows$measure == "test_loss", ], keys, NULL)
+  losses <- rows[rows$measure == "test_loss", ]
+  arranged <- arrange_series(losses, keys, view$colour)
   rows <- arranged$rows
   chosen <- rows[rows$setting == best$setting & rows$step == best$step, ]
   is_joined <- rows$setting %in% rows$setting[duplicated(rows$setting)]

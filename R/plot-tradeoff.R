@@ -112,14 +112,10 @@ ring_layer <- function(row) {
 }
 
 describe_best <- function(best, rule, keys) {
-  meanings <- c(
-    one_se = "most stable within a standard error of the lowest test loss",
-    min = "lowest test loss"
-  )
   if (nrow(best) > 0) {
     sprintf(
       "The ring marks the %s (%s).",
-      meanings[[rule]], label_settings(best, c(keys, "epoch"))
+      choice_rules[[rule]], label_settings(best, c(keys, "epoch"))
     )
   }
 }

@@ -1,15 +1,14 @@
 #' @rdname plot.sgd_fit
 #' @export
 print.sgd_fit <- function(x, ..., digits = NULL) {
-  call <- current_env()
-  fit <- check_fit(x, call)
+  fit <- check_fit(x, current_env())
   figures <- figures_formatter(digits)
   measured <- chosen_rows(fit)
   baseline <- fit$intercept_only
   writeLines(c(
     wrap_line(paste("<sgd_fit>", fit$problem$label)),
     wrap_line(fit$problem$notes), "",
-    describe_choice(fit, call), "",
+    describe_training(fit), describe_choice(fit), "",
     format_fit_scores(measured, baseline, example_unit(fit), figures),
     format_notes(c(
       describe_convergence(fit, figures),
@@ -19,34 +18,33 @@ print.sgd_fit <- function(x, ..., digits = NULL) {
   invisible(x)
 }
 
-describe_choice <- function(fit, call) {
-  rows <- result_rows(fit$stability, call)
-  count <- sum(rows$measure == "test_loss")
-  examples <- sprintf(
-    "%s %ss", format_count(fit$training$n), example_unit(fit)
-  )
+describe_training <- function(fit) {
   chosen <- fill_additions(fit$setting, "settings")
-  c(
-    wrap_phrases(c(
-      paste("Trained on all", examples, "with loss =", chosen$loss),
-      paste("epochs =", format_values(chosen$epoch)),
-      paste(c("step_size", "weight_decay"), "=", c(
-        format_values(chosen$step_size),
-        format_values(fit$training$weight_decay)
-      )),
-      describe_shared(chosen, c("loss", "n", "step_size", "weight_decay"))
-    ), getOption("width")),
-    wrap_line(sprintf(
-      "%s on %s random split%s, by seed %.0f.",
-      if (count == 1) {
-        "Measured"
-      } else {
-        sprintf("Chosen from %d candidates by the %s rule,", count, fit$rule)
-      },
-      format_count(rows$replicates[[1]]),
-      if (rows$replicates[[1]] == 1) "" else "s", fit$seed
-    ))
-  )
+  chosen$weight_decay <- fit$training$weight_decay
+  named <- c("step_size", "weight_decay")
+  wrap_phrases(c(
+    sprintf(
+      "Trained on all %s %ss with loss = %s",
+      format_count(fit$training$n), example_unit(fit), chosen$loss
+    ),
+    paste("epochs =", format_values(chosen$epoch)),
+    paste(named, "=", vapply(chosen[named], format_values, "")),
+    describe_shared(chosen, c("loss", "n", named))
+  ), getOption("width"))
+}
+
+describe_choice <- function(fit) {
+  count <- sum(fit$stability$measure == "test_loss")
+  splits <- fit$stability$replicates[[1]]
+  wrap_line(sprintf(
+    "%s on %s random split%s (seed %.0f).",
+    if (count == 1) {
+      "Measured"
+    } else {
+      sprintf("Of %d candidates, the %s", count, choice_rules[[fit$rule]])
+    },
+    format_count(splits), if (splits == 1) "" else "s", fit$seed
+  ))
 }
 
 example_unit <- function(fit) {

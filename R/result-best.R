@@ -4,7 +4,8 @@
 #' its stability. Steps at which SGD blew up are passed over.
 #'
 #' @param x A result of [sgd_stability()] with the measures `test_loss` and
-#'   `stability`, some of its rows, or a fit from [sgd_fit()].
+#'   `stability`, or some of its rows. A fit from [sgd_fit()] stands for its
+#'   candidates.
 #' @param ... Must be empty.
 #' @param rule `"one_se"` takes the most stable of those whose test loss is
 #'   within one standard error of the least. `"min"` takes the least test loss,
@@ -25,7 +26,7 @@ best_setting <- function(x, ..., rule = "one_se") {
   check_dots_empty()
   check_supplied(x)
   call <- current_env()
-  rule <- check_choice(rule, choice_rules)
+  rule <- check_choice(rule, names(choice_rules))
   if (inherits(x, "sgd_fit")) {
     x <- check_fit(x, call)$stability
   }
@@ -38,7 +39,10 @@ best_setting <- function(x, ..., rule = "one_se") {
   structure(best[shown], names = column_title(shown), row.names = 1L)
 }
 
-choice_rules <- c("one_se", "min")
+choice_rules <- c(
+  one_se = "most stable within a standard error of the lowest test loss",
+  min = "lowest test loss"
+)
 
 choice_names <- c(
   "test_loss", "stability", "test_loss_std_error", "stability_std_error"

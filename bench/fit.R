@@ -1,9 +1,10 @@
 # The default sgd_fit() against cv.glmnet()'s ridge, on rows that neither saw.
+# Needs glmnet, kernlab and mlbench. `SPLITS` sets the number of splits.
 library(sgdstability)
 common <- new.env()
 sys.source("bench/common.R", common)
 
-splits <- as.integer(Sys.getenv("SPLITS", 20))
+splits <- as.integer(Sys.getenv("SPLITS", 10))
 
 load_data <- function(name, package) {
   found <- new.env()
@@ -45,7 +46,7 @@ cases <- list(
 # Each family's loss for each row, from predicted means.
 family_losses <- list(
   gaussian = function(mean, y) (mean - y)^2 / 2,
-  binomial = function(mean, y) -log(ifelse(y == levels(y)[[2]], mean, 1 - mean)),
+  binomial = function(mean, y) -dbinom(unclass(y) - 1, 1, mean, log = TRUE),
   multinomial = function(mean, y) -log(mean[cbind(seq_along(y), y)]),
   poisson = function(mean, y) poisson()$dev.resids(y, mean, 1) / 2
 )
@@ -69,7 +70,7 @@ compare_on_split <- function(case, split) {
   train <- sample(nrow(case$data), 0.7 * nrow(case$data))
   fit <- suppressMessages(suppressWarnings(sgd_fit(
     case$formula, case$data[train, ],
-    loss = if (case$family == "poisson") "poisson", seed = split, threads = 1
+    loss = if (case$family == "poisson") "poisson", seed = split
   )))
   frame <- model.frame(case$formula, case$data)
   score <- function(means) {
@@ -97,11 +98,6 @@ compare <- function(name) {
   )
 }
 
-common$show_table(
-  "Loss on unseen rows: the default fit, and ridge at lambda.min",
-  do.call(rbind, lapply(names(cases), compare))
-)
-
 seconds <- function(data, threads) {
   times <- replicate(3, system.time(
     sgd_fit(type ~ ., data, seed = 1, threads = threads)
@@ -116,3 +112,8 @@ common$show_table("Seconds for a default fit", data.frame(
   "2 threads" = vapply(timed, seconds, 1, threads = 2),
   check.names = FALSE
 ))
+
+common$show_table(
+  "Loss on unseen rows: the default fit, and ridge at lambda.min",
+  do.call(rbind, lapply(names(cases), compare))
+)

@@ -8,7 +8,8 @@ best_setting(x, ..., rule = "one_se")
 }
 \arguments{
 \item{x}{A result of \code{\link[=sgd_stability]{sgd_stability()}} with the measures \code{test_loss} and
-\code{stability}, some of its rows, or a fit from \code{\link[=sgd_fit]{sgd_fit()}}.}
+\code{stability}, or some of its rows. A fit from \code{\link[=sgd_fit]{sgd_fit()}} stands for its
+candidates.}
 
 \item{...}{Must be empty.}
 

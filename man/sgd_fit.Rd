@@ -16,7 +16,7 @@ sgd_fit(
   weight_decay = NULL,
   sampling = "reshuffle",
   control = NULL,
-  rule = "one_se",
+  rule = "min",
   replicates = NULL,
   seed = NULL,
   threads = NULL
@@ -48,10 +48,11 @@ repeated.}
 \code{NULL} is plain SGD with \code{start = "baseline"}, or from zero if the problem
 has no baseline.}
 
-\item{rule}{How to choose: see \code{\link[=best_setting]{best_setting()}}.}
+\item{rule}{How to choose: see \code{\link[=best_setting]{best_setting()}}. \code{"one_se"} gives a more
+stable model, for a few percent more loss.}
 
 \item{replicates}{The number of splits. \code{NULL} takes enough for a standard
-error of 2\% in the held-out loss, if the work allows, and from 5 to 500.}
+error of 2\% in the held-out loss, if the work allows, and from 5 to 100.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 

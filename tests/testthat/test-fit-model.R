@@ -12,7 +12,7 @@ test_that("the default fit is as good as glm() on new rows, and is quiet", {
   error <- function(model) mean((predict(model, test) - test$amount)^2)
   expect_lt(error(fit) / error(lm(amount ~ size + kind, train)), 1.06)
   expect_true(fit$converged)
-  expect_identical(fit$setting, best_setting(fit$stability))
+  expect_identical(fit$setting, best_setting(fit$stability, rule = "min"))
   expect_identical(fit$setting$start, "baseline")
   expect_lt(fit$setting$test_loss_std_error / fit$setting$test_loss, 0.03)
 })
@@ -27,7 +27,7 @@ test_that("the candidates are sgd_stability()'s, and the rule chooses", {
     do.call(sgd_stability, arguments)
   )
   grid <- grid[grid$epoch == 5, ]
-  for (rule in choice_rules) {
+  for (rule in names(choice_rules)) {
     fit <- do.call(sgd_fit, c(arguments, rule = rule))
     losses <- function(x) x$estimate[x$measure == "test_loss"]
     expect_equal(losses(fit$stability), losses(grid))
@@ -137,6 +137,7 @@ test_that("a seed repeats a fit on any threads, under one progress bar", {
     0.1 / t
   }
   rlang::local_interactive()
+  rlang::local_options(cli.progress_show_after = 1e6)
   expect_identical(fit(seed = drawn$seed, threads = 1)$w, drawn$w)
   fit(step_size = step_size, seed = 1)
   expect_identical(max(bars), 1L)
@@ -171,7 +172,8 @@ test_that("both plots ring the choice", {
 })
 
 test_that("what cannot be fitted is refused", {
-  refuses <- function(pattern, ..., problem = problem_data(count ~ size, frame)) {
+  counts <- problem_data(count ~ size, frame)
+  refuses <- function(pattern, ..., problem = counts) {
     expect_refusal(quick_fit(problem, ...), pattern, "argument")
   }
   refuses("`problem`", problem = "gaussian")
