@@ -111,14 +111,19 @@ theory_lines <- function(rows, bounds, log_y) {
   is_near <- function(is_far) {
     bounds %||% !rows$facet %in% rows$facet[which(is_far)]
   }
+  is_far_measured <- rows$measured_bound > in_facet(max) * reach
   drawn <- list(
     exact = TRUE,
     upper_bound = is_near(rows$upper_bound > in_facet(max) * reach),
     lower_bound = is_near(
       log_y & rows$lower_bound > 0 & rows$lower_bound < in_facet(min) / reach
     ),
-    measured_bound = is_near(rows$measured_bound > in_facet(max) * reach)
+    measured_bound = is_near(is_far_measured)
   )
+  # Curvature may have been taken at the last step only, and be near there.
+  is_last <- rows$x == stats::ave(rows$x, rows$line, FUN = max)
+  drawn$measured_bound <- drawn$measured_bound |
+    is.null(bounds) & is_last & is_far_measured %in% FALSE
   is_attained <- !all(is.na(rows$lower_bound)) && !isFALSE(bounds) &&
     isTRUE(all.equal(rows$lower_bound, rows$exact))
   if (is_attained) {

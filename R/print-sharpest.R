@@ -18,8 +18,11 @@ describe_bounds <- function(rows, record) {
 }
 
 describe_sharpest <- function(rows) {
+  if (nrow(rows) == 0) {
+    return(NULL)
+  }
+  rows <- last_steps(rows)
   rows$upper_bound <- pmin(rows$upper_bound, rows$measured_bound, na.rm = TRUE)
-  rows <- last_of_view(rows)
   rows$ratio <- bound_ratio(rows)
   # A ratio to an estimate that could be 0 would mislead.
   is_clear <- is.na(rows$std_error) | rows$estimate > 2 * rows$std_error
@@ -27,17 +30,11 @@ describe_sharpest <- function(rows) {
   gaps <- intersect(c("average_stability", "generalization_gap"), rows$measure)
   measures <- c(intersect("divergence", rows$measure), utils::head(gaps, 1))
   if (length(measures)) {
-    ratios <- vapply(split(rows$ratio, rows$measure)[measures], format_ratios, "")
-    phrases <- paste(ratios, c("times the estimate of", "times that of"), measures)
-    paste0(
-      "The sharpest bound is ",
-      paste(phrases[seq_along(measures)], collapse = ", and "), "."
-    )
+    ratios <- lapply(split(rows$ratio, rows$measure)[measures], format_ratios)
+    links <- c("times the estimate of", "times that of")[seq_along(measures)]
+    phrases <- paste(ratios, links, measures, collapse = ", and ")
+    paste0("The sharpest bound is ", phrases, ".")
   }
-}
-
-last_of_view <- function(rows) {
-  if (nrow(rows) == 0) rows else last_steps(rows)
 }
 
 describe_loose_bounds <- function(rows) {
@@ -66,7 +63,7 @@ cases_to_explain <- function(rows, record) {
     name <- sharpest_measured(x, "divergence")$name[[last]]
     list(
       name = name, replicates = x$measured[[name]]$replicates,
-      reason = lapply(measured_bounds, function(bound) why_not(bound, x)[[last]])
+      reason = lapply(measured_bounds, \(bound) why_not(bound, x)[[last]])
     )
   })
 }

@@ -17,6 +17,7 @@ new_bounds_job <- function(problem, plan, case, design, run) {
     return(job)
   }
   job$work <- count_work(problem, plan)
+  job$gross_share <- gross_share(plan$strata$chances)
   job$swept_steps <- x$t[applies(unmeasured("curvature"), x)]
   job$sweep_excuse <- sweep_excuse(x, job$swept_steps, job$bounds, run$call)
   # With a target of precision, the run may end at its first check.
@@ -26,6 +27,11 @@ new_bounds_job <- function(problem, plan, case, design, run) {
     job$engine <- bounds_request(problem, count, swept = 0)
   }
   job
+}
+
+# In effect, the share of the examples that are gross; NULL if none is.
+gross_share <- function(chances) {
+  if (!is.null(chances)) 1 / sum(chances^2) / length(chances)
 }
 
 # Why there can be no sweeps at `steps`, whatever the time, or NULL.
@@ -60,7 +66,7 @@ measure_bounds <- function(job, problem, setting, moments, run) {
   followed <- if (is.null(job$engine)) {
     list(excuse = too_costly("gradient"))
   } else {
-    bound_record(moments$bounds, 1:2, problem, setting$record, setting$record)
+    bound_record(moments$bounds, 1:2, setting$record, job, problem, setting)
   }
   swept <- if (is.null(job$sweep_excuse) && length(job$swept_steps)) {
     measure_curvature(job, problem, setting, run)
@@ -93,7 +99,7 @@ measure_curvature <- function(job, problem, setting, run) {
     needed <- moments$count * (max(0, errors, na.rm = TRUE) / 0.1)^2
     wanted <- min(ceiling(needed), sweeps$most)
   }
-  bound_record(moments, 3:4, problem, sweeps$steps, setting$record)
+  bound_record(moments, 3:4, sweeps$steps, job, problem, setting)
 }
 
 bounds_request <- function(problem, replicates, swept) {
@@ -104,34 +110,37 @@ bounds_request <- function(problem, replicates, swept) {
 }
 
 # One bound from two `rows` of the engine's (src/engine/certifier.h), which were
-# taken at `steps`, some of `record`.
-bound_record <- function(moments, rows, problem, steps, record) {
-  spread_out <- function(values) {
+# taken at `steps`, some of those recorded.
+bound_record <- function(moments, rows, steps, job, problem, setting) {
+  at <- match(setting$record, steps)
+  by_measure <- function(values) {
     list(
-      divergence = values[rows[[1]], match(record, steps)],
-      average_stability = values[rows[[2]], match(record, steps)]
+      divergence = values[rows[[1]], at],
+      average_stability = values[rows[[2]], at]
     )
   }
-  means <- spread_out(moments$mean)
-  errors <- spread_out(standard_errors(moments))
-  # A fixed pair's bound is 0 on a run that never drew the row. If most did not,
-  # its standard error is no guide.
-  is_sound <- has_random_datasets(problem) |
-    errors$divergence < means$divergence / 3
-  excuse <- ifelse(
-    is.finite(means$divergence),
-    "on a fixed pair, it takes more runs to give a useful standard error",
-    "it overflows"
-  )
-  excuse[!record %in% steps] <- "it was taken at the last step only, for speed"
-  means$divergence[!is_sound %in% TRUE] <- NA
+  means <- by_measure(moments$mean)
+  errors <- by_measure(standard_errors(moments))
+  excuse <- rep(NA_character_, length(at))
+  # Where one row decides the mean, runs that seldom drew it understate both the
+  # bound and its error.
+  if (!has_random_datasets(problem)) {
+    is_precise <- errors$divergence < means$divergence / 3
+    excuse[!is_precise %in% TRUE] <- "a fixed pair needs more runs than it had"
+  } else if (!is.null(job$gross_share)) {
+    draws <- moments$count * setting$record * setting$batch_rows
+    excuse[draws * job$gross_share < 10] <-
+      "its runs have drawn the data's gross rows too seldom by this step"
+  }
+  excuse[!is.finite(means$divergence)] <- "it overflows"
+  excuse[is.na(at)] <- "it was taken at the last step only, for speed"
   list(
-    means = means, errors = errors, replicates = moments$count,
-    excuse = collapse_constant(excuse)
+    means = lapply(means, replace, !is.na(excuse), NA), errors = errors,
+    replicates = moments$count, excuse = collapse_constant(excuse)
   )
 }
 
-# For a `study` of row_influence(), whose run with `twins` real twins is to bound
+# For a `study` of row_influence(), whose run with `twins` twins is to bound
 # the rows at `positions`: the plan's `bounds` as `engine`, or else a `reason`.
 new_row_bounds_job <- function(study, positions, twins, run) {
   if (study$bounds == "none" || length(positions) == 0) {

@@ -32,9 +32,13 @@ count_work <- function(problem, plan) {
     each <- swept * (700 + 6 * d^2) + epochs * (20 * d^3 + 40 * examples)
     run + (1 + is_pair) * vectors * each
   }
+  plain <- block * ceiling(plan$twins / (31 - 15 * is_pair))
+  follow <- if (is_pair) 250 * max(visits) else 125 * max(visits) + sum(report)
+  # Strata are about four weighted runs, so the bounds need a plain one too.
+  has_strata <- !is.null(plan$strata)
   list(
-    simulation = block * ceiling(plan$twins / (31 - 15 * is_pair)),
-    follow = (1 + is_pair) * 125 * max(visits) + (!is_pair) * sum(report),
+    simulation = plain * if (has_strata) 4 else 1,
+    follow = follow + has_strata * plain,
     sweep = sweep, spare = tenth_of_a_second,
     # A run on a fixed pair bounds one row, and not the mean of all.
     enough = if (is_pair) 200 else 5
@@ -50,13 +54,14 @@ work_allowance <- function(work, replicates, bounds) {
 }
 
 # Gradient norms take the replicates that they can for under a tenth more work,
-# R's own included. A standard error needs two. If they were asked for, they take
-# enough for a good one.
+# R's own included. A standard error needs two. If they were asked for, they
+# take enough for a good one.
 followed_replicates <- function(work, replicates, bounds) {
   cheap <- 0.07 * (work$simulation * replicates + 1e8) / work$follow
   least <- if (bounds == "auto") 2 else work$enough
   count <- min(max(floor(cheap), least), replicates)
-  if (count * work$follow > work_allowance(work, replicates, bounds)) 0 else count
+  allowance <- work_allowance(work, replicates, bounds)
+  if (count * work$follow <= allowance) count else 0
 }
 
 affordable_sweeps <- function(work, steps, replicates, bounds) {
@@ -70,7 +75,7 @@ plan_sweeps <- function(work, steps, replicates, bounds) {
   pilot <- min(8, replicates)
   last <- max(steps)
   is_cheap <- if (bounds == "auto") {
-    2 * pilot * work$sweep(steps) <= work_allowance(work, replicates, bounds)
+    1.5 * pilot * work$sweep(steps) <= work_allowance(work, replicates, bounds)
   } else {
     work$sweep(steps) <= max(5 * work$sweep(last), work$spare / pilot)
   }

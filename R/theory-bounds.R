@@ -78,7 +78,7 @@ evaluate_bound <- function(bound, measure, x) {
   }
   columns <- bound_columns(bound, value, why_not(claim, x), constants)
   if (!is.null(claim$std_error)) {
-    columns$value_std_error <- ifelse(is.na(value), NA_real_, claim$std_error(x))
+    columns$value_std_error <- ifelse(defined, claim$std_error(x), NA_real_)
   }
   columns
 }

@@ -1,4 +1,4 @@
-# Bounds that are means over the runs themselves; vignette("bounds") proves them.
+# Bounds that are means over the runs themselves, proved in vignette("bounds").
 # Here is what each needs. R/run-bounds.R takes them, and leaves in the case's
 # `measured`, under the bound's name,
 #

@@ -195,14 +195,15 @@ random_path <- function(head, batch_size = 1, average = FALSE) {
 }
 
 # Over every choice of one held-out row among four, and every sequence of
-# batches: the true mean divergence and gap, and the means of the engine's bounds.
+# batches: the mean divergence and gap, and the means of the engine's bounds.
 enumerate_bounds <- function(table, sampling, batch_size, swept) {
   steps <- length(table$sizes)
   reorder <- function(rows, batches) {
     path <- table
     fields <- c("y", "weights", "offset", "norms")
     path[fields] <- lapply(table[fields], `[`, rows)
-    replace(path, c("x", "batches"), list(table$x[rows, , drop = FALSE], batches))
+    path[c("x", "batches")] <- list(table$x[rows, , drop = FALSE], batches)
+    path
   }
   one_run <- function(held_out, batches) {
     rows <- c(setdiff(1:4, held_out), held_out)

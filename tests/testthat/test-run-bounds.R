@@ -1,5 +1,7 @@
 run_cars <- function(..., formula = am ~ wt + hp, replicates = 20) {
-  quietly(sgd_stability(formula, mtcars, ..., replicates = replicates, seed = 1))
+  quietly(
+    sgd_stability(formula, mtcars, ..., replicates = replicates, seed = 1)
+  )
 }
 
 # The rows of stability_bounds() for one measured bound, at the last step.
@@ -13,7 +15,7 @@ measured_columns <- c("measured_bound", "measured_bound_std_error")
 test_that("the default on Pima is the curvature bound, at 6 and 11 times", {
   skip_if_not_installed("MASS")
   result <- sgd_stability(type ~ ., MASS::Pima.tr, seed = 1)
-  last <- at_last_step(result, c("divergence"))
+  last <- at_last_step(result, "divergence")
   expect_equal(last$measured_bound / last$estimate, 6.1, tolerance = 0.1)
   expect_identical(last$measured_bound, measured_row(result, "curvature")$value)
   gap <- at_last_step(result, "average_stability")
@@ -83,7 +85,8 @@ test_that("gradient norms stand in where only curvature declines", {
     expect_identical(measured_row(result, "curvature")$reason, reason)
     row <- measured_row(result, "gradient_norms")
     expect_identical(row$verdict, "consistent")
-    expect_identical(at_last_step(result, "divergence")$measured_bound, row$value)
+    last <- at_last_step(result, "divergence")
+    expect_identical(last$measured_bound, row$value)
   }
 })
 
@@ -211,10 +214,11 @@ test_that("no row's divergence is above its upper_bound, on any one run", {
     function(m, y) log(cosh(m - y)), function(m, y) tanh(m - y),
     smoothness = 1, convex = TRUE
   )
+  baseline <- sgd_control(start = "baseline")
   cases <- alist(
     list(am ~ wt + hp), list(mpg ~ ., step_size = 0.05, sampling = "uniform"),
     list(am ~ wt + offset(qsec / 9), weights = cars$carb, weight_decay = 0.1),
-    list(mpg ~ wt, group = cars$pack, control = sgd_control(start = "baseline")),
+    list(mpg ~ wt, group = cars$pack, control = baseline),
     list(am ~ wt, group = cars$pack, control = sgd_control(3, average = TRUE)),
     list(mpg ~ wt, control = sgd_control(Inf, start = c(30, -9))),
     list(mpg ~ wt, loss = custom)
@@ -241,7 +245,8 @@ test_that("the linear method bounds every row, and changes no estimate", {
   twins <- influence("twins", "curvature")
   linear <- influence("linear", "curvature")
   expect_equal(linear$upper_bound, twins$upper_bound)
-  expect_true(all(twins$upper_bound <= influence("twins", "gradient")$upper_bound))
+  plain <- influence("twins", "gradient")
+  expect_true(all(twins$upper_bound < plain$upper_bound))
   none <- influence("linear", "none")
   expect_identical(none$divergence, linear$divergence)
   expect_true(all(is.na(none$upper_bound)))
@@ -249,4 +254,31 @@ test_that("the linear method bounds every row, and changes no estimate", {
     print(row_influence(mpg ~ wt, mtcars, radius = 1, seed = 1)),
     "no upper_bound: it does not cover projection"
   )
+})
+
+test_that("a bound waits until its runs have met the gross rows", {
+  frame <- data.frame(x = cos(1:100), y = c(1000, sin(2:100)))
+  result <- quietly(sgd_stability(y ~ x, frame, epochs = 10, seed = 1))
+  rows <- stability_bounds(result)
+  rows <- rows[rows$status == "measured", ]
+  expect_match(rows$reason[rows$step == 1], "gross rows too seldom")
+  expect_setequal(rows$verdict[rows$step == 800], "consistent")
+  expect_false("violated" %in% rows$verdict)
+})
+
+test_that("a result says how sharp its bound is, and draws it", {
+  result <- run_cars(step_size = 0.05, record = 50)
+  expect_snapshot(print(result))
+  expect_snapshot(print(run_cars(
+    control = sgd_control(momentum = c(0, 0.5), average = TRUE),
+    measures = "divergence", steps = 50, record = 50
+  )))
+  skip_if_not_installed("ggplot2")
+  drawn <- function(...) {
+    layers <- ggplot2::ggplot_build(ggplot2::autoplot(result, log = "", ...))
+    unlist(lapply(layers$data, `[[`, "y"))
+  }
+  bounds <- result$measured_bound[result$measure == "divergence"]
+  expect_true(all(bounds %in% drawn(bounds = TRUE)))
+  expect_false(any(bounds %in% drawn(bounds = FALSE)))
 })

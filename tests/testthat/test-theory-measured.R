@@ -30,7 +30,8 @@ test_that("the same paths refute a sweep that lacks its last term", {
   set.seed(2)
   refuted <- replicate(30, {
     path <- random_path(pick("squared", "logistic", "logistic"))
-    any(skip_effects(path) > 1.01 * reference_curvature_bound(path, last_term = 0))
+    bounds <- reference_curvature_bound(path, last_term = 0)
+    any(skip_effects(path) > 1.01 * bounds)
   })
   expect_gt(sum(refuted), 5)
 })
@@ -52,7 +53,8 @@ test_that("the sweeps follow the plain algorithm on every instruction set", {
 test_that("the bounds in expectation follow the plain formulas", {
   set.seed(4)
   for (trial in 1:30) {
-    path <- random_path(pick("squared", "logistic", "huber"), 1, pick(TRUE, FALSE))
+    head <- pick("squared", "logistic", "huber")
+    path <- random_path(head, 1, pick(TRUE, FALSE))
     n <- sample(length(path$y) - 1, 1)
     path$batches <- lapply(path$batches, function(row) (row - 1) %% n + 1)
     expected <- reference_means(

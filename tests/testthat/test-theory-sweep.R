@@ -19,6 +19,13 @@ test_that("no proved bound that applies is violated in a random sweep", {
   expect_setequal(sure$bound[sure$verdict %in% "consistent"], names(proved))
 })
 
+test_that("nor is a measured one", {
+  bounds <- new_bounds(comparisons, measured_bounds)
+  expect_false("violated" %in% bounds$verdict)
+  judged <- bounds$bound[bounds$verdict %in% "consistent"]
+  expect_setequal(judged, names(measured_bounds))
+})
+
 test_that("the sweep judges a proved bound under every feature but Adam", {
   judged <- lapply(comparisons, function(comparison) {
     rows <- comparison$rows
