@@ -8,19 +8,17 @@ describe_bounds <- function(rows, record) {
   loose <- describe_loose_bounds(rows)
   is_measured <- !is.na(rows$measured_bound)
   c(
-    if (any(is_measured) || is.null(loose) && all(is.na(rows$exact))) {
+    if (any(is_measured)) {
+      c(describe_sharpest(rows[is_measured, ]), describe_measured(cases))
+    } else if (nrow(rows) > 0 && is.null(loose) && all(is.na(rows$exact))) {
       describe_sharpest(rows)
     },
-    if (any(is_measured)) describe_measured(cases),
     loose,
     describe_unmeasured(cases)
   )
 }
 
 describe_sharpest <- function(rows) {
-  if (nrow(rows) == 0) {
-    return(NULL)
-  }
   rows <- last_steps(rows)
   rows$upper_bound <- pmin(rows$upper_bound, rows$measured_bound, na.rm = TRUE)
   rows$ratio <- bound_ratio(rows)

@@ -179,9 +179,10 @@ is a mean with a standard error. \code{vignette("bounds")} has what they cover.
 \itemize{
 \item \code{"gradient"} reads gradient norms off as many replicates as it can for a
 tenth more work, and at least five.
-\item \code{"curvature"} adds a sharper bound for the squared and logistic losses, from
-as many runs as give a standard error of about a tenth. If it is slow, it is
-taken at the last step only. It stores the path: see \link{sgdstability-limits}.
+\item \code{"curvature"} adds a sharper bound for the squared and logistic losses,
+from as many runs as give a standard error of about a tenth. Where that is
+slow, it is taken at the last step only. It stores the path: see
+\link{sgdstability-limits}.
 \item \code{"auto"} takes each of these that costs under a quarter of the simulation,
 or about 0.1 seconds a setting. Work is counted, never timed.
 }

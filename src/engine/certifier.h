@@ -4,8 +4,7 @@
 //
 //   replace  divergence and gap by gradient norms, then both by curvature
 //   swap     the same, with no gap
-//   skip     for each of the positions asked for, the better bound on skipping
-//   it
+//   skip     for each position asked for, the better bound on skipping it
 //
 // A number that was not taken is NaN.
 #ifndef SGD_CERTIFIER_H

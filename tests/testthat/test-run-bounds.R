@@ -268,11 +268,17 @@ test_that("a bound waits until its runs have met the gross rows", {
 
 test_that("a result says how sharp its bound is, and draws it", {
   result <- run_cars(step_size = 0.05, record = 50)
-  expect_snapshot(print(result))
-  expect_snapshot(print(run_cars(
-    control = sgd_control(momentum = c(0, 0.5), average = TRUE),
-    measures = "divergence", steps = 50, record = 50
-  )))
+  printed <- function(x) {
+    gsub(" +", " ", paste(utils::capture.output(x), collapse = " "))
+  }
+  last <- at_last_step(result, "divergence")
+  ratio <- signif(last$measured_bound / last$estimate, 2)
+  expect_match(printed(result), paste("bound is", ratio, "times the estimate"))
+  expect_match(printed(result), "from curvature, is a mean over 8 runs, so it")
+  grid <- run_cars(control = sgd_control(momentum = c(0, 0.5), average = TRUE))
+  expect_match(printed(grid), "from curvature: it does not cover averaging")
+  expect_match(printed(grid), "these 2 settings: it does not cover momentum")
+
   skip_if_not_installed("ggplot2")
   drawn <- function(...) {
     layers <- ggplot2::ggplot_build(ggplot2::autoplot(result, log = "", ...))
