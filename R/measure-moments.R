@@ -7,11 +7,14 @@ new_moments <- function(values) {
   mean <- rowMeans(values)
   deviations <- values - mean
   scale <- pmax(rowMeans(abs(deviations)), .Machine$double.xmin)
+  nonfinite <- numeric(nrow(values))
+  suspect <- !is.finite(mean)
+  nonfinite[suspect] <- rowSums(!is.finite(values[suspect, , drop = FALSE]))
   list(
     count = ncol(values),
     mean = mean,
     spread = scale * sqrt(rowSums((deviations / scale)^2)),
-    nonfinite = ncol(values) - rowSums(is.finite(values))
+    nonfinite = nonfinite
   )
 }
 

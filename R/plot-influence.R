@@ -46,11 +46,12 @@ influence_plots <- list(
   ),
   test_loss_change = list(
     against = "loss", title = "Which rows hurt?",
-    y = "Change in test loss when the row is skipped", level = 0,
-    caption = "Rows below the dashed line hurt, and those on the right look
-               wrong."
+    y = "Change in test loss when the row is skipped",
+    caption = "Rows below the line hurt; those on the right look wrong."
   )
 )
+
+twin_shapes <- c("confirmed by a twin" = 19, "first-order estimate" = 1)
 
 plot_influence <- function(x, top, type, call) {
   check_ggplot2(call)
@@ -61,7 +62,7 @@ plot_influence <- function(x, top, type, call) {
   leaders <- top_rows(rows, top, type)
   ggplot2::ggplot(rows, ggplot2::aes(.data$x, .data$y)) +
     ggplot2::geom_hline(
-      yintercept = design$level %||% stats::median(rows$y),
+      yintercept = influence_views[[type]]$below %||% stats::median(rows$y),
       colour = "grey40", linetype = "42", linewidth = 0.4
     ) +
     ggplot2::geom_point(
@@ -77,7 +78,7 @@ plot_influence <- function(x, top, type, call) {
     ) +
     ggplot2::scale_shape_manual(
       NULL,
-      values = c("confirmed by a twin" = 16, "first-order estimate" = 1),
+      values = twin_shapes,
       guide = if (all(rows$confirmed)) "none" else "legend"
     ) +
     ggplot2::labs(
@@ -134,17 +135,15 @@ influence_points <- function(x, type, call) {
   }
   rows$margin <- if (is.null(error)) 0 else 2 * rows[[error]]
   rows$margin[!is.finite(rows$margin)] <- 0
-  rows$twin <- c("first-order estimate", "confirmed by a twin")[
-    1 + rows$confirmed
-  ]
+  rows$twin <- names(twin_shapes)[2 - rows$confirmed]
   rows
 }
 
 # The names are the labels of a second axis, for which ggplot2 makes room. A
 # line leads from each point to its name. `leaders` run from the top down.
 leader_layers <- function(leaders, rows) {
-  floor <- if (min(rows$y) < 0) -Inf else 0
-  leaders$low <- pmax(floor, leaders$y - leaders$margin)
+  least <- if (min(rows$y) < 0) -Inf else 0
+  leaders$low <- pmax(least, leaders$y - leaders$margin)
   leaders$high <- leaders$y + leaders$margin
   height <- diff(range(0, rows$y, leaders$low, leaders$high))
   if (nrow(leaders) == 0 || height == 0) {

@@ -9,18 +9,21 @@ print.sgd_row_influence <- function(x, ..., max_rows = 10, digits = NULL) {
     return(print_plainly(x, ..., digits = digits, max_rows = limit))
   }
   rows <- as.data.frame(upgrade_frame(x))
+  about <- attr(x, "about") %||% list(unit = "row")
+  units <- c(row = "Rows", group = "Groups")[[about$unit]]
   section <- function(view, count, title, columns) {
     top <- top_rows(rows, count, view)
     if (nrow(top) > 0) {
       cells <- influence_cells(top, columns, figures, !all(rows$confirmed))
-      c("", wrap_line(title), format_table(cells, left = "row_name"))
+      table <- format_table(cells, left = "row_name")
+      c("", wrap_line(paste(units, title)), table)
     }
   }
   fewer <- ceiling(max_rows / 2)
   writeLines(c(
-    influence_header(rows),
+    influence_header(rows, about$unit), wrap_line(about$notes),
     section(
-      "divergence", max_rows, "Rows that move the model most:",
+      "divergence", max_rows, "that move the model most:",
       c(
         "rank", "divergence", "std_error", "loss_change",
         if (!all(is.na(rows$upper_bound))) "upper_bound"
@@ -28,29 +31,30 @@ print.sgd_row_influence <- function(x, ..., max_rows = 10, digits = NULL) {
     ),
     if (!all(is.na(rows$loss))) {
       section(
-        "loss", fewer, "Rows that look wrong, by their own loss:",
+        "loss", fewer, "that look wrong, by their own loss:",
         c("loss", "divergence")
       )
     },
     if (!is.null(rows$test_loss_change)) {
       section(
-        "test_loss_change", min(fewer, count_harmful(rows)),
-        "Rows that hurt, by the fall in test loss when they are skipped:",
+        "test_loss_change", fewer,
+        "that hurt, by the fall in test loss when they are skipped:",
         c(harm_names, "loss")
       )
     },
     format_notes(c(
-      influence_notes(rows), describe_row_bounds(rows, attr(x, "unbounded"))
+      influence_notes(rows, about$unit),
+      describe_row_bounds(rows, about$unbounded), influence_doubts(rows, about)
     ))
   ))
   invisible(x)
 }
 
-influence_header <- function(rows) {
+influence_header <- function(rows, unit) {
   confirmed <- sum(rows$confirmed)
   wrap_line(paste0(
-    "<sgd_row_influence> ", format_count(nrow(rows)),
-    if (nrow(rows) == 1) " row" else " rows",
+    "<sgd_row_influence> ", format_count(nrow(rows)), " ", unit,
+    if (nrow(rows) != 1) "s",
     if (confirmed < nrow(rows)) {
       sprintf(", of which %s confirmed by real twins", format_count(confirmed))
     }
@@ -68,12 +72,13 @@ influence_cells <- function(top, columns, figures, marks_confirmed) {
     }
   }, columns, top[columns])
   names(cells)[endsWith(columns, "std_error")] <- "std_error"
-  labels <- list(row = paste(top$row), row_name = shorten_names(top$row_name))
-  c(
-    cells[columns == "rank"], labels[!duplicated(labels)],
-    cells[columns != "rank"],
-    if (marks_confirmed) list(confirmed = ifelse(top$confirmed, "yes", "no"))
-  )
+  cells$confirmed <- if (marks_confirmed) ifelse(top$confirmed, "yes", "no")
+  cells$row <- paste(top$row)
+  room <- getOption("width") - sum(column_widths(cells) + 1)
+  if (!identical(cells$row, top$row_name)) {
+    cells$row_name <- shorten_names(top$row_name, min(24, max(8, room)))
+  }
+  cells[order(match(names(cells), c("rank", "row", "row_name")))]
 }
 
 shorten_names <- function(names, width = 24) {
@@ -82,44 +87,40 @@ shorten_names <- function(names, width = 24) {
   replace(names, long, paste0(strtrim(names[long], width - 3), "..."))
 }
 
-count_harmful <- function(rows) {
-  sum(rows$test_loss_change < 0, na.rm = TRUE)
-}
-
-influence_notes <- function(rows) {
-  finite <- is.finite(rows$divergence)
-  middle <- function(values) {
-    format_figures(stats::median(values[finite]), 3, missing = "NA")
-  }
+influence_notes <- function(rows, unit) {
+  finite <- rows[is.finite(rows$divergence), c("divergence", "loss")]
+  medians <- format_figures(vapply(finite, stats::median, 1), 3)
   c(
-    "divergence is how far the weights move when the row is skipped, and
-     loss_change how much the row's own loss then rises.",
-    if (sum(finite) > 2) {
+    sprintf(
+      "divergence is how far the weights move when the %s is skipped, and
+       loss_change how much its own loss then rises.",
+      unit
+    ),
+    if (nrow(finite) > 2) {
       paste0(
-        "The median divergence of these rows is ", middle(rows$divergence),
-        if (!anyNA(rows$loss[finite])) {
-          paste(", and their median loss", middle(rows$loss))
-        },
+        "The median divergence is ", medians[[1]],
+        if (nzchar(medians[[2]])) paste(", and the median loss", medians[[2]]),
         "."
       )
     },
     if (!is.null(rows$test_loss_change)) {
       sprintf(
-        "Skipping a row lowers the test loss for %s of %s.",
-        format_count(count_harmful(rows)), format_count(nrow(rows))
+        "Skipping a %s lowers the test loss for %s of the %s.",
+        unit, format_count(sum(rows$test_loss_change < 0, na.rm = TRUE)),
+        format_count(nrow(rows))
       )
     } else if (!all(is.na(rows$loss))) {
-      "To see which rows hurt, give held-out rows as test."
+      sprintf("To see which %ss hurt, give held-out data as test.", unit)
     },
     if (!all(rows$confirmed)) {
-      "A row that is not confirmed has first-order estimates, but its true loss."
-    },
-    influence_doubts(rows)
+      "Where confirmed is no, changes are first-order estimates; loss is exact."
+    }
   )
 }
 
-influence_doubts <- function(rows) {
+influence_doubts <- function(rows, about) {
   c(
+    if (isTRUE(about$understated > 0)) describe_understated(about),
     if (any(rows$blew_up, na.rm = TRUE)) {
       sprintf(
         "SGD blew up for %d of them: lower step_size.",

@@ -1,22 +1,21 @@
-# The columns of release 0.1.0, those that every result has gained since, and
-# those that need `test`.
 influence_names <- c(
   "row", "row_name", "divergence", "std_error", "loss_change",
   "loss_change_std_error", "rank", "blew_up", "loss", "confirmed", "upper_bound"
 )
+# Those that come with `test`.
 harm_names <- c("test_loss_change", "test_loss_change_std_error")
 
 # `rows` is from twin_influence() or linear_influence().
-new_row_influence <- function(source, positions, rows, base_blew_up) {
+new_row_influence <- function(problem, positions, rows, base_blew_up) {
+  source <- problem$source
   bounds <- attr(rows, "bounds")
+  about <- list(
+    unit = if (is.null(source$group_ends)) "row" else "group",
+    notes = problem$notes, unbounded = bounds$reason,
+    understated = if (!base_blew_up) attr(rows, "understated")
+  )
   is_unseen <- rows$is_hit == 0
-  if (any(is_unseen)) {
-    warn_sgd("few_twins", c(
-      "{sum(is_unseen)} row{?s} {?was/were} never drawn, so {?its/their}
-       influence of 0 says nothing.",
-      i = "Raise {.arg epochs} or {.arg replicates}."
-    ))
-  }
+  warn_of_estimates(sum(is_unseen), about)
   rows[is_unseen, endsWith(names(rows), "std_error")] <- NA
   rows$row <- source$rows[positions]
   rows$row_name <- as.character(source$row_names[positions] %||% rows$row)
@@ -27,9 +26,36 @@ new_row_influence <- function(source, positions, rows, base_blew_up) {
   rows$upper_bound <- bounds$values
   rows <- structure(
     rows[influence_columns(rows)],
-    class = c("sgd_row_influence", "data.frame"), unbounded = bounds$reason
+    class = c("sgd_row_influence", "data.frame"), about = about
   )
   mark_rows(rows, "row")
+}
+
+warn_of_estimates <- function(unseen, about) {
+  if (unseen > 0) {
+    warn_sgd("few_twins", c(
+      "{unseen} {about$unit}{cli::qty(unseen)}{?s} {?was/were} never drawn, so
+       {?its/their} influence of 0 says nothing.",
+      i = "Raise {.arg epochs} or {.arg replicates}."
+    ))
+  }
+  if (isTRUE(about$understated > 0)) {
+    warn_sgd("leverage", c(
+      "{describe_understated(about)}",
+      i = "Raise {.arg weight_decay}, or give the rows of interest as
+           {.arg rows} with {.code method = \"twins\"}."
+    ))
+  }
+}
+
+describe_understated <- function(about) {
+  sprintf(
+    paste(
+      "The estimates may be far too low for %s of the %ss with no twin: the",
+      "model can fit each of them apart from the rest."
+    ),
+    format_count(about$understated), about$unit
+  )
 }
 
 # The columns that the package gave the influence `x`.
@@ -38,15 +64,21 @@ influence_columns <- function(x) {
 }
 
 # The questions that an influence answers. Each is named after the column that
-# it sorts by, and `sign` is that of the values that come first.
+# it sorts by, of which only values `below` a limit answer it, if it has one.
 influence_views <- list(
-  divergence = list(sign = 1, error = "std_error"),
-  loss = list(sign = 1),
-  test_loss_change = list(sign = -1, error = "test_loss_change_std_error")
+  divergence = list(decreasing = TRUE, error = "std_error"),
+  loss = list(decreasing = TRUE),
+  test_loss_change = list(
+    decreasing = FALSE, below = 0, error = "test_loss_change_std_error"
+  )
 )
 
 # The `count` rows that lead in a view.
-top_rows <- function(rows, count, view) {
-  ranked <- order(-influence_views[[view]]$sign * rows[[view]])
+top_rows <- function(rows, count, name) {
+  view <- influence_views[[name]]
+  if (!is.null(view$below)) {
+    rows <- rows[which(rows[[name]] < view$below), ]
+  }
+  ranked <- order(rows[[name]], decreasing = view$decreasing)
   rows[ranked[seq_len(min(count, nrow(rows)))], ]
 }

@@ -113,7 +113,17 @@ rbind.sgd_stability_summary <- rbind.sgd_stability
 rbind.sgd_bounds <- rbind.sgd_stability
 
 #' @export
-rbind.sgd_row_influence <- rbind.sgd_stability
+rbind.sgd_row_influence <- function(...) {
+  parts <- list(...)
+  tested <- intersect(harm_names, unlist(lapply(parts, names)))
+  parts <- lapply(parts, function(part) {
+    if (inherits(part, "sgd_row_influence") && nrow(part) > 0) {
+      part[setdiff(tested, names(part))] <- NA_real_
+    }
+    part
+  })
+  do.call(rbind.sgd_stability, parts)
+}
 
 #' @export
 rbind.sgd_table <- rbind.sgd_stability

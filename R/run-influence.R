@@ -1,6 +1,7 @@
 # The two ways to find each row's influence. A `study` is list(problem, setting,
 # test, bounds), and both give a data frame with a row for each of `positions`.
-# Its attribute "bounds" is from row_upper_bounds().
+# Its attribute "bounds" is from row_upper_bounds(), and "understated" counts
+# the rows that needed a twin and had none.
 
 # The base runs of the twins also bound the rows at the positions `bounded`.
 twin_influence <- function(study, positions, run, bounded = positions) {
@@ -10,27 +11,27 @@ twin_influence <- function(study, positions, run, bounded = positions) {
 }
 
 # First-order estimates from the backward pass (src/engine/adjoint.h), with real
-# twins in their place for the rows that a user will read.
+# twins in their place for the rows that R/run-confirm.R picks.
 linear_influence <- function(study, positions, run) {
-  if (length(positions) <= confirmed_counts[["divergence"]]) {
+  if (length(positions) <= fewest_confirmed) {
     return(twin_influence(study, positions, run))
   }
-  rows <- simulate_influence(study, positions, run, "linear")
-  rows$confirmed <- FALSE
-  chosen <- rows_to_confirm(rows)
-  confirmed <- twin_influence(study, positions[chosen], run, positions)
-  rows[chosen, ] <- confirmed
-  structure(rows, bounds = attr(confirmed, "bounds"))
-}
-
-# Whole blocks of the engine's 31 twins.
-confirmed_counts <- c(divergence = 62, test_loss_change = 31)
-
-rows_to_confirm <- function(rows) {
-  largest <- order(-rows$divergence, na.last = FALSE)
-  chosen <- utils::head(largest, confirmed_counts[["divergence"]])
-  harmful <- setdiff(order(rows$test_loss_change %||% numeric()), chosen)
-  c(chosen, utils::head(harmful, confirmed_counts[["test_loss_change"]]))
+  # On many rows, one sweep for curvature costs more than all the rest.
+  if (study$bounds == "auto" && length(positions) > 2000) {
+    study$bounds <- "gradient"
+  }
+  estimates <- simulate_influence(study, positions, run, "linear")
+  rows <- cbind(estimates, confirmed = FALSE)
+  chosen <- rows_to_confirm(estimates, study$setting$n)
+  twins <- twin_influence(study, positions[chosen], run, positions)
+  rows[chosen, names(twins)] <- twins
+  close <- runners_up(estimates, rows)
+  if (length(close)) {
+    more <- twin_influence(study, positions[close], run, bounded = NULL)
+    rows[close, names(more)] <- more
+  }
+  understated <- sum(is_levered(rows) & !rows$confirmed)
+  structure(rows, bounds = attr(twins, "bounds"), understated = understated)
 }
 
 # What the backward pass does not cover in a study, as a phrase, or NULL.
@@ -50,15 +51,20 @@ linear_obstacle <- function(study) {
 
 simulate_influence <- function(study, positions, run, report, bounded = NULL) {
   slots <- c(
-    "divergence", "loss_change", "loss",
-    if (!is.null(study$test)) "test_loss_change"
+    "first_hit", "divergence", "loss_change", "loss",
+    if (!is.null(study$test)) "test_loss_change",
+    if (report == "linear") c("leverage", "reach")
   )
+  count <- length(positions)
+  # One slot after another, with `first_hit` turned into `is_hit`.
   derive <- function(values) {
-    parts <- lapply(rlang::set_names(slots), twin_slot, values = values)
-    is_hit <- is.finite(twin_slot(values, "first_hit"))
-    rlang::inject(stack_rows(!!!parts, is_hit = is_hit))
+    names <- attr(values, "slots")
+    at <- outer(length(names) * (seq_len(count) - 1), match(slots, names), "+")
+    values <- values[c(at), , , drop = FALSE]
+    values[seq_len(count), , ] <- is.finite(values[seq_len(count), , ])
+    values
   }
-  job <- new_row_bounds_job(study, bounded, length(positions), run)
+  job <- new_row_bounds_job(study, bounded, count, run)
   moments <- map_settings(list(study$setting), run, function(setting, run) {
     setting$record <- setting$steps
     plan <- new_plan(
@@ -68,13 +74,9 @@ simulate_influence <- function(study, positions, run, report, bounded = NULL) {
     )
     simulate_moments(plan, run, derive, derived_size = length(bounded))
   })[[1]]
-  as_columns <- function(values, names) {
-    as.data.frame(matrix(values, length(positions), dimnames = list(NULL, names)))
-  }
-  names <- c(slots, "is_hit")
-  rows <- cbind(
-    as_columns(moments$mean, names),
-    as_columns(standard_errors(moments), paste0(names, "_std_error"))
-  )
+  names <- c("is_hit", slots[-1])
+  numbers <- c(moments$mean, standard_errors(moments))
+  rows <- as.data.frame(matrix(numbers, count))
+  names(rows) <- c(names, paste0(names, "_std_error"))
   structure(rows, bounds = row_upper_bounds(job, moments))
 }

@@ -34,14 +34,20 @@
 #'
 #' `"linear"` finds every row's effect to first order, in one pass backwards
 #' over each run (Hara, Nitanda and Maehara 2019), so the work is in proportion
-#' to the rows. It then trains real twins for the 62 rows with most influence
-#' and, with `test`, for the 31 others that hurt most. These are `confirmed`,
-#' and have the values that `"twins"` gives. The others' standard errors leave
-#' out the error of the approximation. `loss` is exact for all rows.
+#' to the rows. It covers the squared, Huber, logistic, sigmoid, Poisson and
+#' softmax losses, under plain SGD with any schedule, sampling, weight decay,
+#' batch size and start. It then trains real twins for at least 62 rows:
 #'
-#' It covers the squared, Huber, logistic, sigmoid, Poisson and softmax losses,
-#' under plain SGD with any schedule, sampling, weight decay, batch size and
-#' start.
+#' * those with most influence, and any that might still reach the top 20;
+#' * with `test`, 31 more that hurt most;
+#' * those of high leverage, which the model can fit apart from the rest, and
+#'   which first order can underestimate by any factor. A rare level of a factor
+#'   makes a few, and columns that outnumber the rows can make them all. They
+#'   get as much work as twins for 5,000 rows, and a warning counts any left.
+#'
+#' These rows are `confirmed`, and have the values that `"twins"` gives. The
+#' others' standard errors leave out the error of the approximation. `loss` is
+#' exact for all rows.
 #'
 #' @inheritParams sgd_stability
 #' @param problem A formula, a fit from [sgd_fit()], or any other `problem` of
@@ -118,7 +124,9 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
     problem = problem,
     setting = fit$training %||%
       influence_setting(problem, step_size, sampling, call),
-    test = if (!is.null(test)) encode_newdata(problem, test, TRUE, "test", call),
+    test = if (!is.null(test)) {
+      encode_newdata(problem, test, response = TRUE, arg = "test", call = call)
+    },
     bounds = check_bounds(bounds)
   )
   positions <- resolve_rows(problem$source, rows, call)
@@ -132,7 +140,7 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
       "heavy_tail", doubt_rare_visits(problem, study$setting, run$replicates)
     )
   }
-  new_row_influence(problem$source, positions, found, !is.null(blow_up))
+  new_row_influence(problem, positions, found, !is.null(blow_up))
 }
 
 # A fit says what is trained and how, so no argument may say it again.
@@ -186,8 +194,9 @@ choose_method <- function(method, study, tries_all, is_fit, call) {
     )
   }
   count <- if (tries_all) length(study$problem$source$rows) else 0
-  prefers_linear <- method == "auto" && (is_fit || count > limit_of("influence"))
-  if (is.null(obstacle) && (method == "linear" || prefers_linear)) {
+  suits_linear <- is_fit || count > limit_of("influence")
+  wants_linear <- method == "linear" || (method == "auto" && suits_linear)
+  if (wants_linear && is.null(obstacle)) {
     return(linear_influence)
   }
   check_limit(

@@ -22,6 +22,7 @@
 #' | `sgdstability_warning_few_twins` | too few twins carry an estimate |
 #' | `sgdstability_warning_heavy_tail` | rare events decide an estimate |
 #' | `sgdstability_warning_poor_fit` | an intercept alone predicts better |
+#' | `sgdstability_warning_leverage` | rows with no twin are underestimated |
 #' | `sgdstability_warning_precision` | `precision` was not reached |
 #'
 #' @name sgdstability-conditions

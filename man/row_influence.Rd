@@ -151,14 +151,21 @@ number of rows. Past 20,000 rows, name those of interest in \code{rows}.
 
 \code{"linear"} finds every row's effect to first order, in one pass backwards
 over each run (Hara, Nitanda and Maehara 2019), so the work is in proportion
-to the rows. It then trains real twins for the 62 rows with most influence
-and, with \code{test}, for the 31 others that hurt most. These are \code{confirmed},
-and have the values that \code{"twins"} gives. The others' standard errors leave
-out the error of the approximation. \code{loss} is exact for all rows.
+to the rows. It covers the squared, Huber, logistic, sigmoid, Poisson and
+softmax losses, under plain SGD with any schedule, sampling, weight decay,
+batch size and start. It then trains real twins for at least 62 rows:
+\itemize{
+\item those with most influence, and any that might still reach the top 20;
+\item with \code{test}, 31 more that hurt most;
+\item those of high leverage, which the model can fit apart from the rest, and
+which first order can underestimate by any factor. A rare level of a factor
+makes a few, and columns that outnumber the rows can make them all. They
+get as much work as twins for 5,000 rows, and a warning counts any left.
+}
 
-It covers the squared, Huber, logistic, sigmoid, Poisson and softmax losses,
-under plain SGD with any schedule, sampling, weight decay, batch size and
-start.
+These rows are \code{confirmed}, and have the values that \code{"twins"} gives. The
+others' standard errors leave out the error of the approximation. \code{loss} is
+exact for all rows.
 }
 
 \examples{

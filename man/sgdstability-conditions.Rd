@@ -24,6 +24,7 @@ class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
    \code{sgdstability_warning_few_twins} \tab too few twins carry an estimate \cr
    \code{sgdstability_warning_heavy_tail} \tab rare events decide an estimate \cr
    \code{sgdstability_warning_poor_fit} \tab an intercept alone predicts better \cr
+   \code{sgdstability_warning_leverage} \tab rows with no twin are underestimated \cr
    \code{sgdstability_warning_precision} \tab \code{precision} was not reached \cr
 }
 }

@@ -146,6 +146,17 @@ test_that("a run too long for the tape is taken up from checkpoints", {
   expect_derivatives(study, "long")
 })
 
+test_that("a very long run keeps little, and pauses for interrupts", {
+  plan <- study_plan(cars_study(drat ~ wt, steps = 1e10), "linear")
+  pause <- function(done) rlang::abort("", "paused", megabytes = gc()[[2, 2]])
+  before <- gc()[[2, 2]]
+  paused <- rlang::catch_cnd(
+    run_batch(plan, list(first = 1, count = 1, progress = pause)), "paused"
+  )
+  # The whole tape would take 800,000.
+  expect_lt(paused$megabytes - before, 100)
+})
+
 test_that("random directions give lengths right on average", {
   x <- outer(1:30, 1:50, function(i, j) sin(i * j + j^2))
   study <- adjoint_study(
