@@ -128,6 +128,8 @@ check_gram_size <- function(n, d, call) {
   check_limit(
     max(pmin(n, d)), "eigenvalues", "The smaller side of the matrix", call
   )
+  # The Gram matrix reads every cell, stored or not.
+  check_limit(as.double(n) * d, "cells", "Rows times columns", call)
 }
 
 # A column below the tolerance looks to the eigenvalues like a collinear one.

@@ -6,7 +6,8 @@ sampled_case <- function(problem, setting, run,
   if (waits_for("predicted", x)) {
     case <- add_prediction(case, problem, setting)
   }
-  if (min(x$n, x$d) <= 200 && waits_for("known_xi", x)) {
+  is_cheap <- min(x$n, x$d) <= 200 && x$n * x$d <= limit_of("cells")
+  if (is_cheap && waits_for("known_xi", x)) {
     run$replicates <- min(run$replicates, 200)
     spectrum <- draw_spectrum(engine_source(problem, setting$n), run)
     case <- add_xi(case, spectrum$xi, spectrum$null_ceiling)

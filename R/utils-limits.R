@@ -17,7 +17,7 @@ size_limits <- list(
     1e6, "weights in a model of a sparse matrix, at about 1 kB each a thread"
   ),
   cells = list(2.5e8, c(
-    "cells in a dense dataset, `n * d`",
+    "cells, `n * d`, in a dense dataset, or in any for [rayleigh_quotient()]",
     "stored entries of a sparse matrix, with one a row for the intercept"
   )),
   steps = list(1e12, "`steps`, times the batch size"),

@@ -14,7 +14,7 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    \code{replicates} times the grid's cells, in \code{\link[=stability_table]{stability_table()}} \tab 10,000,000 \cr
    weights in the model: \code{d} for a linear one \tab 100,000 \cr
    weights in a model of a sparse matrix, at about 1 kB each a thread \tab 1,000,000 \cr
-   cells in a dense dataset, \code{n * d} \tab 250,000,000 \cr
+   cells, \code{n * d}, in a dense dataset, or in any for \code{\link[=rayleigh_quotient]{rayleigh_quotient()}} \tab 250,000,000 \cr
    stored entries of a sparse matrix, with one a row for the intercept \tab 250,000,000 \cr
    \code{steps}, times the batch size \tab 1,000,000,000,000 \cr
    terms of a formula, with \code{.} expanded \tab 5,000 \cr
