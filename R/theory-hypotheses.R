@@ -64,9 +64,10 @@ problem_hypotheses <- list(
     essential = TRUE
   ),
   known_xi = hypothesis(
-    "`min(n, d)` of at most 200, so that `xi` is computed",
+    "`min(n, d)` of at most 200 and `n d` of at most 250 million, so that `xi`
+     is computed",
     function(x) is.finite(x$xi),
-    "xi is too costly to compute when n and d are both above 200",
+    "xi is too costly to compute for data of this size",
     essential = TRUE
   ),
   # If an eigenvalue v that was taken for zero is real, the twins drift along it

@@ -165,14 +165,14 @@ This result holds.
 This result holds.
 \verb{average_stability <= 16 L^2 R^2 / (xi gamma n)}, with \code{L}, \code{beta} and \code{gamma} taken in the margin. No loss has bounded slope and positive curvature on the whole line, so they are taken over the margins that SGD can reach. The last step limit is the repair's, from which this bound follows.
 
-\emph{Needs} random datasets; the squared loss, or the logistic or Poisson loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{mu / (2 beta^2 R^2)}; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
+\emph{Needs} random datasets; the squared loss, or the logistic or Poisson loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{mu / (2 beta^2 R^2)}; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200 and \verb{n d} of at most 250 million, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
 \emph{Covers} weight decay, projection, an offset, a baseline start.
 
 \strong{\code{zhang2021_theorem_3_repaired}} (upper bound, proved)
 
 \verb{divergence <= 4 L R / ((mu + gamma xi) n)}, and \code{stability} is at most \verb{L R} times that, with the same constants in the margin, a usable step and any \code{mu}. It is level in \code{T} if \code{L} is: give a finite \code{radius}.
 
-\emph{Needs} random datasets; the squared loss, or the logistic or Poisson loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
+\emph{Needs} random datasets; the squared loss, or the logistic or Poisson loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200 and \verb{n d} of at most 250 million, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
 \emph{Covers} weight decay, projection, an offset, a baseline start.
 
 \strong{\code{zhang2021_theorem_4}} (lower bound, proved)
