@@ -88,8 +88,9 @@ constant_fitter <- function(loss) {
       return(best_constant(rows, loss, otherwise))
     }
     key <- sprintf("%.12f", sum(rows$share[rows$y > 0]))
-    known[[key]] <- known[[key]] %||% best_constant(rows, loss, otherwise)
-    known[[key]]
+    constant <- known[[key]] %||% best_constant(rows, loss, otherwise)
+    assign(key, constant, envir = known)
+    constant
   }
 }
 

@@ -8,8 +8,8 @@ doubt_rare_visits <- function(problem, setting, replicates) {
     visit_skewness(visit_importance(problem, setting, hedge), setting)
   }, 1)
   squared_skew <- max(0, skews^2, na.rm = TRUE)
-  # Past an exponential's skewness of 2, and with fewer replicates than this, a
-  # 95% interval covers under 90%.
+  # Past an exponential's skewness of 2, and with fewer replicates than this,
+  # an interval misses more than one time in ten.
   if (squared_skew > 4 && replicates > 1 && replicates < 5 * squared_skew) {
     sprintf(
       paste(

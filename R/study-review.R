@@ -1,9 +1,9 @@
 # Sets each setting's test loss beside that of an intercept-only model, and
 # explains a model that loses to it. Such a model can look very stable.
 #
-# `studies` are from study_setting(), one a setting. Returns what a result keeps:
-# for each setting the `intercept_loss` and whether it `loses`, and `advice` for
-# the first few that do.
+# `studies` are from study_setting(), one a setting. Returns what a result
+# keeps: for each setting the `intercept_loss` and whether it `loses`, and
+# `advice` for the first few that do.
 review_settings <- function(problem, settings, studies, run, is_default_step) {
   losses <- lapply(studies, function(study) last_test_loss(study$parts))
   if (length(unlist(losses)) == 0) {

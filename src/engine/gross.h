@@ -5,15 +5,16 @@
 // before a recorded step. With `plan->gross`, a run draws one such example and
 // moves it. Each mean is then the sum of two runs' weighted values.
 //
-// GROSS_HELD holds the example out, as every twin's replacement. A pair of twins
-// differs in two examples, and no measure changes if they trade places, so this
-// meets a pair N (p[a] + p[b]) / 2 times as often as chance does, for N examples
-// drawn with probabilities p. Each run takes its share of that pair, and of the
-// base run likewise, by the balance heuristic of Veach and Guibas (1995).
+// GROSS_HELD holds the example out, as every twin's replacement. A pair of
+// twins differs in two examples, and no measure changes if they trade places,
+// so this meets a pair N (p[a] + p[b]) / 2 times as often as chance does, for N
+// examples drawn with probabilities p. Each run takes its share of that pair,
+// and of the base run likewise, by the balance heuristic of Veach and Guibas
+// (1995).
 //
 // GROSS_VISITED stands for chance. In half of the replicates it moves the
-// example to a position that is drawn as a twin's is, and it weights all of them
-// by the ratio of the densities, which is at most 2.
+// example to a position that is drawn as a twin's is, and it weights all of
+// them by the ratio of the densities, which is at most 2.
 #ifndef SGD_GROSS_H
 #define SGD_GROSS_H
 

@@ -55,7 +55,7 @@ struct Plan {
   Importance importance;
   const double *gross; // each example's chance in gross.h; or NULL
   GrossRun gross_run;
-  int pair_position;   // where a fixed pair differs, from 0
+  int pair_position; // where a fixed pair differs, from 0
 
   Report report;
   uint32_t wanted; // a bit for each MeasureSlot that is taken

@@ -11,7 +11,7 @@ Survey survey_new(const Trainer *trainer, double *out) {
 }
 
 static void add_loss_and_slope(const Snapshot *snapshot, const Reading *reading,
-                              void *sums) {
+                               void *sums) {
   const Model *model = &snapshot->model;
   const Lanes y = same_lanes(reading->row->y);
   Lanes *slopes = reading->outputs + model->outputs;

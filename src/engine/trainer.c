@@ -103,8 +103,7 @@ int trainer_replacement(const Trainer *trainer, int k) {
   if (trainer->plan->pairing == PAIRING_SKIP) {
     return NO_EXAMPLE;
   }
-  const int spare =
-      twin_spare(trainer->plan, trainer->first_twin + k);
+  const int spare = twin_spare(trainer->plan, trainer->first_twin + k);
   return dataset_example(trainer->dataset, source->n + spare);
 }
 

@@ -43,7 +43,8 @@ enumerate_quadratic <- function(eigenvalues, ...) {
 }
 
 five_rows <- function() {
-  problem_data(y ~ x, data.frame(x = c(-1, 0.5, 2, -3, 1), y = c(0, 1, 0, 1, 1)))
+  rows <- data.frame(x = c(-1, 0.5, 2, -3, 1), y = c(0, 1, 0, 1, 1))
+  problem_data(y ~ x, rows)
 }
 
 # Every measure of five_rows(), after three steps of size 1 on three of them.

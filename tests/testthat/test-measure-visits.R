@@ -44,5 +44,8 @@ test_that("steps that weigh visits evenly raise no doubt", {
   expect_silent(run(
     step_size = schedule_inverse(0.3), control = sgd_control(batch_size = Inf)
   ))
-  expect_warning(run(step_size = 0.2), class = "sgdstability_warning_heavy_tail")
+  expect_warning(
+    run(step_size = 0.2),
+    class = "sgdstability_warning_heavy_tail"
+  )
 })

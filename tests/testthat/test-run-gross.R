@@ -39,9 +39,8 @@ test_that("weights, groups, offsets and sparse storage are allowed for", {
     gross_rows(problem_data(y ~ x1, normal_rows(), weights = heavy)), 5
   )
   pairs <- rep(1:500, each = 2)
-  expect_equal(
-    gross_rows(problem_data(y ~ x1, rows[c(2:6, 1, 7:1000), ], group = pairs)), 3
-  )
+  sixth <- rows[c(2:6, 1, 7:1000), ]
+  expect_equal(gross_rows(problem_data(y ~ x1, sixth, group = pairs)), 3)
   skip_if_not_installed("Matrix")
   x <- pmax(as.matrix(rows[1:2]), 0)
   expect_equal(

@@ -45,7 +45,7 @@ test_that("stages agree with a plain run, with groups, weights and offsets", {
       measures_plan(problem, setting, 2L, measures, twins = 31),
       new_run(4000, 1, 2), derive_measures
     )
-    plain <- lapply(rlang::set_names(measures), measure_moments, moments = plain)
+    plain <- Map(measure_moments, measure = measures, list(plain))
     moments <- rlang::exec(
       stratified_moments, problem, 0.8 * (1:30 == 4) + 0.2 * (1:30 == 9),
       measures, !!!training,
