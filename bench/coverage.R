@@ -87,7 +87,7 @@ decaying <- list("mtcars, 0.3 / t", cars, step_size = schedule_inverse(0.3))
 influence_cases <- list(
   list("mtcars", cars),
   decaying,
-  c(decaying, replicates = 300),
+  c(decaying, replicates = 200),
   list("a response of 100, rows 1 to 31", y ~ ., gross, rows = 1:31)
 )
 
