@@ -37,10 +37,11 @@ held out. With \code{group}, all this is said of groups.
 
 A replicate is then made of several runs, each with a gross row drawn by its
 score. One run holds the row out and makes it every twin's replacement. The
-others, half of the time, move it to a visit that matters for a recorded step.
-Weights undo both, so the estimates are unbiased, and are of your data with
-those rows in it. This takes two to five times as long. \code{\link[=row_influence]{row_influence()}}
-shows which rows they are, and \code{\link[=loss_huber]{loss_huber()}} limits an outlying response.
+others, half of the time, move it to a visit that matters for a recorded
+step. Weights undo both, so the estimates are unbiased, and are of your data
+with those rows in it. This is about two to five times the work.
+\code{\link[=row_influence]{row_influence()}} shows which rows they are, and \code{\link[=loss_huber]{loss_huber()}} limits the
+pull of an outlying response.
 }
 
 \section{When to doubt an estimate}{

@@ -105,7 +105,8 @@ test_that("progress is the share of the steps that are done", {
   asked <- NULL
   seen <- NULL
   step_size <- function(t) {
-    asked <<- c(asked, t[[1]] - 1)
+    # Single steps are asked for only to check the function.
+    if (length(t) > 1) asked <<- c(asked, t[[1]] - 1)
     0.01 / t
   }
   problem <- problem_gaussian(1)
