@@ -35,6 +35,7 @@
 #' weak evidence. It is `NA` if neither axis has three values to tell by.
 #'
 #' @param x A result of [sgd_stability()], or some of its rows.
+#' @param ... Must be empty.
 #' @return A data frame of class `sgd_rates`, with a row for each measure and
 #'   setting apart from `n`. After those columns it has:
 #'
@@ -57,7 +58,8 @@
 #'   n = sizes, step_size = schedule_inverse(0.5), seed = 1
 #' )
 #' stability_rates(subset(slow, step >= 30))
-stability_rates <- function(x) {
+stability_rates <- function(x, ...) {
+  check_dots_empty()
   check_supplied(x)
   call <- current_env()
   if (!is.data.frame(x)) {

@@ -4,10 +4,12 @@
 \alias{stability_rates}
 \title{Fit the rates in T and n}
 \usage{
-stability_rates(x)
+stability_rates(x, ...)
 }
 \arguments{
 \item{x}{A result of \code{\link[=sgd_stability]{sgd_stability()}}, or some of its rows.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A data frame of class \code{sgd_rates}, with a row for each measure and

@@ -159,7 +159,10 @@ test_that("collinear columns, and more columns than rows, run", {
   data <- transform(clean_frame()[1:4, ], twice = 2 * size)
   problem <- problem_data(y ~ ., data)
   expect_identical(problem$geometry$d, 6)
-  result <- sgd_stability(problem, replicates = 20, seed = 1)
+  expect_warning(
+    result <- sgd_stability(problem, replicates = 20, seed = 1),
+    class = "sgdstability_warning_poor_fit"
+  )
   expect_true(all(is.finite(result$estimate)))
 })
 
