@@ -51,7 +51,7 @@ warn_of_estimates <- function(unseen, about) {
 describe_understated <- function(about) {
   sprintf(
     paste(
-      "The estimates may be far too low for %s of the %ss with no twin: the",
+      "The estimates may be too low for %s of the %ss with no twin: the",
       "model can fit each of them apart from the rest."
     ),
     format_count(about$understated), about$unit

@@ -5,18 +5,16 @@
 block_twins <- 31
 fewest_confirmed <- 2 * block_twins
 
-# An estimate falls short by a share of about the row's leverage. Past this it
-# can be short by any factor: a row that alone has some level of a factor is
-# fitted whatever its weight, so that its derivative is 0.
-most_leverage <- 0.5
+# An estimate falls short by a share of about the row's leverage, and near 1 by
+# any factor: a row that alone has some level of a factor is fitted whatever its
+# weight, so that its derivative is 0.
+most_leverage <- 0.3
 
 # The rows that first order cannot judge, the largest of the others, and then a
 # block of those that hurt most. `n` examples are trained on.
 rows_to_confirm <- function(estimates, n) {
   levered <- which(is_levered(estimates))
-  # As much work as twins for all of 5,000 rows, so that time stays linear.
-  affordable <- max(2 * fewest_confirmed, 5000^2 %/% n)
-  levered <- utils::head(levered[order(-estimates$reach[levered])], affordable)
+  levered <- affordable_twins(levered, estimates$reach, n)
   others <- 1.5 * block_twins
   count <- block_twins * ceiling((length(levered) + others) / block_twins)
   largest <- order(-likely_divergence(estimates), na.last = FALSE)
@@ -26,14 +24,26 @@ rows_to_confirm <- function(estimates, n) {
 }
 
 # The rows with no twin that could still be among the top 20, if they were as
-# far underestimated as any row that had one.
-runners_up <- function(estimates, rows) {
+# far underestimated as any row that had one, or as `noise` allows.
+runners_up <- function(estimates, rows, n, noise) {
   likely <- likely_divergence(estimates)
   shortfalls <- (rows$divergence / likely)[rows$confirmed & !is_levered(rows)]
-  likely <- likely * max(1, shortfalls[is.finite(shortfalls)])
+  likely <- likely * max(1 + 3 * noise, shortfalls[is.finite(shortfalls)])
   twentieth <- sort(rows$divergence[rows$confirmed], decreasing = TRUE)[20]
-  close <- which(!rows$confirmed & likely > twentieth)
-  utils::head(close[order(-likely[close])], fewest_confirmed)
+  affordable_twins(which(!rows$confirmed & likely > twentieth), likely, n)
+}
+
+# The relative error of a divergence that is measured along random directions.
+direction_noise <- function(problem, replicates) {
+  is_exact <- count_weights(problem$loss, problem$geometry$d) <= block_twins
+  if (is_exact) 0 else 1 / sqrt(2 * block_twins * replicates)
+}
+
+# The `wanted` rows of most `priority`, for about as much work as twins for all
+# of 5,000 rows, so that time stays linear.
+affordable_twins <- function(wanted, priority, n) {
+  most <- max(2 * fewest_confirmed, 5000^2 %/% n)
+  utils::head(wanted[order(-priority[wanted])], most)
 }
 
 is_levered <- function(estimates) {

@@ -25,7 +25,8 @@ linear_influence <- function(study, positions, run) {
   chosen <- rows_to_confirm(estimates, study$setting$n)
   twins <- twin_influence(study, positions[chosen], run, positions)
   rows[chosen, names(twins)] <- twins
-  close <- runners_up(estimates, rows)
+  noise <- direction_noise(study$problem, run$replicates)
+  close <- runners_up(estimates, rows, study$setting$n, noise)
   if (length(close)) {
     more <- twin_influence(study, positions[close], run, bounded = NULL)
     rows[close, names(more)] <- more

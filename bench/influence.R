@@ -80,12 +80,9 @@ flip <- function(rows) {
   rows$type[flipped] <- rev(levels(rows$type))[rows$type[flipped]]
   list(rows = rows, flipped = flipped)
 }
-log_losses <- function(chances, rows) {
-  -stats::dbinom(rows$type == "spam", 1, chances, log = TRUE)
-}
-glm_chances <- function(train, rows) {
-  fit <- suppressWarnings(stats::glm(type ~ ., stats::binomial, train))
-  stats::predict(fit, rows, type = "response")
+log_losses <- function(fit, rows) {
+  margins <- ifelse(rows$type == "spam", 1, -1) * stats::predict(fit, rows)
+  -stats::plogis(margins, log.p = TRUE)
 }
 
 precisions <- replicate(5, {
@@ -93,13 +90,12 @@ precisions <- replicate(5, {
   precision <- function(losses) {
     mean(order(-losses)[seq_along(noisy$flipped)] %in% noisy$flipped)
   }
+  reference <- suppressWarnings(glm(type ~ ., binomial, noisy$rows))
   own_losses <- function(...) row_influence(..., method = "linear")$loss
   c(
     `row_influence()` = precision(own_losses(type ~ ., noisy$rows)),
     `on a fit` = precision(own_losses(sgd_fit(type ~ ., noisy$rows))),
-    `glm()` = precision(
-      log_losses(glm_chances(noisy$rows, noisy$rows), noisy$rows)
-    )
+    `glm()` = precision(log_losses(reference, noisy$rows))
   )
 })
 common$show_table(
@@ -123,7 +119,7 @@ third_losses <- replicate(5, {
   )
   vapply(dropped, function(rows) {
     fit <- sgd_fit(type ~ ., noisy$rows[!seq_along(harm) %in% rows, ])
-    mean(log_losses(predict(fit, sets[[3]], type = "response"), sets[[3]]))
+    mean(log_losses(fit, sets[[3]]))
   }, 1)
 })
 common$show_table(

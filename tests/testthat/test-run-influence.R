@@ -89,10 +89,11 @@ test_that("where too many rows need a twin, the result says so", {
 test_that("a close runner-up gets a twin in a second round", {
   estimates <- data.frame(divergence = 100:1, leverage = 0, reach = 1000)
   rows <- cbind(estimates, confirmed = 1:100 <= 62)
-  expect_length(runners_up(estimates, rows), 0)
+  expect_length(runners_up(estimates, rows, 100, noise = 0), 0)
+  expect_identical(runners_up(estimates, rows, 100, noise = 0.4), 63:64)
   # The 20th is then 82, and 36, 37 and 38 could pass it.
   rows$divergence[[62]] <- 39 * 2.3
-  expect_identical(runners_up(estimates, rows), 63:65)
+  expect_identical(runners_up(estimates, rows, 100, noise = 0), 63:65)
 })
 
 test_that("loss and test_loss_change are those of plain R", {
