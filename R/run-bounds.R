@@ -157,8 +157,6 @@ new_row_bounds_job <- function(study, positions, twins, run) {
     is.null(sweep_excuse(x, x$t, study$bounds, run$call))
   if (can_sweep) {
     work <- count_work(study$problem, c(setting, twins = twins))
-    # A tenth of a second would undo what the linear method saves on many rows.
-    work$spare <- work$spare * (length(positions) <= 2000)
     swept <- affordable_sweeps(work, x$t, run$replicates, study$bounds)
   }
   engine <- bounds_request(study$problem, run$replicates, swept)
