@@ -6,7 +6,7 @@
 \alias{sgdstability-package}
 \title{sgdstability: Algorithmic Stability of Stochastic Gradient Descent}
 \description{
-Trains stochastic gradient descent on two datasets that differ in one row, with the same randomness, and measures how far the two models part. Returns data frames of simulated stability, with standard errors, beside exact values and the bounds of Hardt, Recht and Singer (2016) and Zhang et al. (2021). Works on the constructions of the latter paper and on the user's own data and loss.
+Trains stochastic gradient descent on two datasets that differ in one row, with the same randomness, and measures how far the two models part. Returns data frames of simulated stability, with standard errors, beside exact values and the bounds of Hardt, Recht and Singer (2016) and Zhang et al. (2021). Works on the constructions of the latter paper and on the user's own data, loss or construction. Also fits models, and finds the rows that harm them.
 }
 \author{
 \strong{Maintainer}: sgdstability authors \email{sgdstability@example.org}
