@@ -122,15 +122,15 @@ bound_record <- function(moments, rows, steps, job, problem, setting) {
   means <- by_measure(moments$mean)
   errors <- by_measure(standard_errors(moments))
   excuse <- rep(NA_character_, length(at))
-  # Where one row decides the mean, runs that seldom drew it understate both the
-  # bound and its error.
+  # Where one row decides the mean, runs that seldom drew it lately understate
+  # both the bound and its error.
   if (!has_random_datasets(problem)) {
     is_precise <- errors$divergence < means$divergence / 3
     excuse[!is_precise %in% TRUE] <- "a fixed pair needs more runs than it had"
   } else if (!is.null(job$gross_share)) {
-    draws <- moments$count * setting$record * setting$batch_rows
+    draws <- moments$count * remembered_rows(problem, setting, setting$record)
     excuse[draws * job$gross_share < 10] <-
-      "its runs have drawn the data's gross rows too seldom by this step"
+      "its runs have drawn the data's gross rows too seldom near this step"
   }
   excuse[!is.finite(means$divergence)] <- "it overflows"
   excuse[is.na(at)] <- "it was taken at the last step only, for speed"

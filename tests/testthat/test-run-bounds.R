@@ -258,7 +258,10 @@ test_that("the linear method bounds every row, and changes no estimate", {
 
 test_that("a bound waits until its runs have met the gross rows", {
   frame <- data.frame(x = cos(1:100), y = c(1000, sin(2:100)))
-  result <- quietly(sgd_stability(y ~ x, frame, epochs = 10, seed = 1))
+  # So small a step remembers the gross row's last visit.
+  result <- quietly(
+    sgd_stability(y ~ x, frame, epochs = 10, step_size = 0.003, seed = 1)
+  )
   rows <- stability_bounds(result)
   rows <- rows[rows$status == "measured", ]
   expect_match(rows$reason[rows$step == 1], "gross rows too seldom")

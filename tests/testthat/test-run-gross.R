@@ -69,6 +69,8 @@ test_that("one gross response leaves no measure confidently wrong", {
   last <- last[match(names(truth), last$measure), ]
   expect_within_error(last, truth)
   expect_true(all(last$std_error < c(0.0003, 0.002, 0.4)))
+  # The bound's plain runs seldom end on that row, and gave 0.014 +- 0.004.
+  expect_true(all(is.na(last$measured_bound)))
 })
 
 test_that("a gross row is held out although only one row is", {
