@@ -1,8 +1,14 @@
 # A row's influence in one replicate is about the sum of its visits' importance.
 # If a few steps hold most of that, as the first do under steps 1 / t, most
 # replicates miss them, and so give a mean and an error that are both too low.
-# The schedule shows this before any run.
-doubt_rare_visits <- function(problem, setting, replicates) {
+# The schedule shows this, where the replicates of the `rows` cannot.
+doubt_rare_visits <- function(problem, setting, replicates, rows) {
+  # The curvature below is a guess, which is too high for a close fit. Rows that
+  # hardly vary between replicates refute it.
+  variation <- sqrt(replicates) * rows$divergence_std_error / rows$divergence
+  if (isTRUE(stats::median(variation, na.rm = TRUE) < 0.05)) {
+    return(NULL)
+  }
   # A visit fades faster in some directions than in others.
   skews <- vapply(c(0.3, 1, 2), function(hedge) {
     visit_skewness(visit_importance(problem, setting, hedge), setting)

@@ -137,7 +137,8 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
   found <- estimate(study, positions, run)
   if (is.null(blow_up) && all(found$is_hit > 0)) {
     signal_doubt(
-      "heavy_tail", doubt_rare_visits(problem, study$setting, run$replicates)
+      "heavy_tail",
+      doubt_rare_visits(problem, study$setting, run$replicates, found)
     )
   }
   new_row_influence(problem, positions, found, !is.null(blow_up))

@@ -41,6 +41,12 @@ test_that("steps that weigh visits evenly raise no doubt", {
   run <- function(...) row_influence(mpg ~ wt + hp, mtcars, seed = 1, ...)
   expect_silent(run())
   expect_silent(run(sampling = "uniform"))
+  # A classifier's curvature is far below its bound, so it forgets slowly.
+  expect_silent(row_influence(
+    Species ~ ., iris,
+    rows = 71:73, step_size = 0.1, epochs = 300, replicates = 5,
+    bounds = "none", seed = 1
+  ))
   expect_silent(run(
     step_size = schedule_inverse(0.3), control = sgd_control(batch_size = Inf)
   ))
