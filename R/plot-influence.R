@@ -38,7 +38,7 @@ autoplot.sgd_row_influence <- function(object, # nolint: object_name_linter.
 influence_plots <- list(
   divergence = list(
     against = "row", title = "Influence of each row",
-    y = "Divergence when the row is skipped"
+    y = "Divergence\nwhen the row is skipped"
   ),
   loss = list(
     against = "row", title = "Which rows look wrong?",
@@ -46,7 +46,7 @@ influence_plots <- list(
   ),
   test_loss_change = list(
     against = "loss", title = "Which rows hurt?",
-    y = "Change in test loss when the row is skipped",
+    y = "Change in test loss\nwhen the row is skipped",
     caption = "Rows below the line hurt; those on the right look wrong."
   )
 )
@@ -149,7 +149,8 @@ leader_layers <- function(leaders, rows) {
   if (nrow(leaders) == 0 || height == 0) {
     return(list(ggplot2::expand_limits(y = 0), scale_axis_sgd("y", FALSE)))
   }
-  leaders$label_y <- spread_labels(leaders$y, height / 21)
+  gap <- height / max(15, nrow(leaders) + 1)
+  leaders$label_y <- spread_labels(leaders$y, gap)
   leaders$elbow <- max(rows$x) + 0.01 * diff(range(rows$x))
   name_axis <- ggplot2::dup_axis(
     name = NULL, breaks = leaders$label_y,
