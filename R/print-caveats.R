@@ -84,8 +84,12 @@ describe_falling_loss <- function(rows) {
       if (length(falling) > 1) {
         sprintf(" in %d of %d settings", sum(falling), length(falling))
       },
-      ", and a model that has learnt little can look stable. More epochs would
-      lower it."
+      # A loss that goes below 0 may have no floor to train towards.
+      if (!any(rows$estimate < 0, na.rm = TRUE)) {
+        ", and a model that has learnt little can look stable. More epochs would
+        lower it"
+      },
+      "."
     )
   }
 }

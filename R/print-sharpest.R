@@ -37,12 +37,20 @@ describe_sharpest <- function(rows) {
 
 describe_loose_bounds <- function(rows) {
   ratios <- bound_ratio(rows[rows$measure %in% c("divergence", "stability"), ])
-  if (any(ratios >= 10, na.rm = TRUE)) {
-    sprintf(
-      "Upper bounds cover the worst case, and are %s times the estimate.",
-      format_ratios(stats::na.omit(ratios))
+  ratios <- stats::na.omit(ratios)
+  if (!any(ratios >= 10)) {
+    return(NULL)
+  }
+  if (all(ratios > 1e6)) {
+    return(
+      "Upper bounds cover the worst case, and are over a million times the
+       estimate: true, but of no use at these settings."
     )
   }
+  sprintf(
+    "Upper bounds cover the worst case, and are %s times the estimate.",
+    format_ratios(ratios)
+  )
 }
 
 # For each setting in view, at its last step: the `name` of its measured bound

@@ -93,6 +93,8 @@ test_that("caveats appear when they apply, and only then", {
   expect_match(trained(1 - 1e-7 * 4^(0:7)), "still falling")
   expect_no_match(trained(1 + 4^-(0:7)), "still falling")
   expect_no_match(trained(1:8), "still falling")
+  expect_match(trained(1 / 1:8), "More epochs")
+  expect_match(trained(-log(1:8)), "still falling at the last step[.]")
   overfit <- made_result(
     measures = c("train_loss", "test_loss"), estimate = c(1 / 1:8, 1:8),
     std_error = 0
@@ -130,4 +132,12 @@ test_that("influence shows the top rows first", {
   expect_match(printed(made_influence(c(1, Inf))), "blew up for 1")
   expect_match(printed(made_influence(c(1, 1.1, 1.2))), "ranks are noisy")
   expect_match(printed(made_influence()[0, ]), "0 rows")
+})
+
+test_that("an astronomical bound is called useless", {
+  result <- sgd_stability(
+    am ~ wt + hp, mtcars,
+    control = sgd_control(momentum = 0.5), replicates = 50, seed = 1
+  )
+  expect_match(printed(result), "over a million times the estimate")
 })
