@@ -1,8 +1,9 @@
 #' Coefficients and predictions of a fit
 #'
-#' Both work as they do for [glm()]. Coefficients are in the units of your data,
-#' and the intercept includes the baseline. New data is encoded as the training
-#' data was, and a row with a missing value is predicted as `NA`.
+#' These work as they do for [glm()], except that an ordered factor is coded as
+#' any other. Coefficients are in the units of your data, and the intercept
+#' includes the baseline. New data is encoded as the training data was, and a
+#' row with a missing value is predicted as `NA`.
 #'
 #' @param object A fit from [sgd_fit()].
 #' @param newdata A data frame or, for a fit to [problem_matrix()], a matrix.
@@ -18,6 +19,9 @@
 #'
 #'   `predict()` returns a vector, a factor of classes or, for the outputs of a
 #'   model with several, a matrix with a column for each class.
+#'
+#'   `fitted()` is the `"response"` prediction for the rows that were trained
+#'   on. `residuals()` is their response less that, and is refused for classes.
 #' @export
 #' @examples
 #' fit <- sgd_fit(Species ~ ., iris, epochs = 50, replicates = 10, seed = 1)
@@ -47,6 +51,32 @@ coef.sgd_fit <- function(object, ...) {
   layers[[1]] <- in_data_units(problem, layers[[1]])
   express <- if (length(layers) == 1) linear_weights else network_weights
   express(problem, layers, fit$training$baseline %||% 0)
+}
+
+#' @rdname predict.sgd_fit
+#' @export
+fitted.sgd_fit <- function(object, ...) {
+  check_dots_empty()
+  stats::predict(object, type = "response")
+}
+
+#' @rdname predict.sgd_fit
+#' @export
+residuals.sgd_fit <- function(object, ...) {
+  check_dots_empty()
+  fit <- check_fit(object, current_env())
+  if (has_classes(fit$problem$loss)) {
+    stop_sgd(
+      "result",
+      c(
+        "A model of classes has no residuals.",
+        i = "{.fn augment} gives each row's {.var .loss}."
+      ),
+      call = current_env()
+    )
+  }
+  table <- training_table(fit)
+  table$y[order(table$rows)] - stats::fitted(fit)
 }
 
 check_prediction_type <- function(type, loss, arg, call) {

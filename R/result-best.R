@@ -5,7 +5,7 @@
 #'
 #' @param x A result of [sgd_stability()] with the measures `test_loss` and
 #'   `stability`, or some of its rows. A fit from [sgd_fit()] stands for its
-#'   candidates.
+#'   candidates, and for its own `rule` unless you give one.
 #' @param ... Must be empty.
 #' @param rule `"one_se"` takes the most stable of those whose test loss is
 #'   within one standard error of the least. `"min"` takes the least test loss,
@@ -26,10 +26,12 @@ best_setting <- function(x, ..., rule = "one_se") {
   check_dots_empty()
   check_supplied(x)
   call <- current_env()
-  rule <- check_choice(rule, names(choice_rules))
   if (inherits(x, "sgd_fit")) {
-    x <- check_fit(x, call)$stability
+    fit <- check_fit(x, call)
+    x <- fit$stability
+    if (missing(rule)) rule <- fit$rule
   }
+  rule <- check_choice(rule, names(choice_rules))
   if (!is.data.frame(x)) {
     stop_argument("x", "a result of sgd_stability()", x, call)
   }

@@ -9,7 +9,7 @@ best_setting(x, ..., rule = "one_se")
 \arguments{
 \item{x}{A result of \code{\link[=sgd_stability]{sgd_stability()}} with the measures \code{test_loss} and
 \code{stability}, or some of its rows. A fit from \code{\link[=sgd_fit]{sgd_fit()}} stands for its
-candidates.}
+candidates, and for its own \code{rule} unless you give one.}
 
 \item{...}{Must be empty.}
 

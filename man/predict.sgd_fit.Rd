@@ -3,11 +3,17 @@
 \name{predict.sgd_fit}
 \alias{predict.sgd_fit}
 \alias{coef.sgd_fit}
+\alias{fitted.sgd_fit}
+\alias{residuals.sgd_fit}
 \title{Coefficients and predictions of a fit}
 \usage{
 \method{predict}{sgd_fit}(object, newdata = NULL, type = "link", ...)
 
 \method{coef}{sgd_fit}(object, ...)
+
+\method{fitted}{sgd_fit}(object, ...)
+
+\method{residuals}{sgd_fit}(object, ...)
 }
 \arguments{
 \item{object}{A fit from \code{\link[=sgd_fit]{sgd_fit()}}.}
@@ -29,11 +35,15 @@ network it holds every weight, with the first layer in the data's units.
 
 \code{predict()} returns a vector, a factor of classes or, for the outputs of a
 model with several, a matrix with a column for each class.
+
+\code{fitted()} is the \code{"response"} prediction for the rows that were trained
+on. \code{residuals()} is their response less that, and is refused for classes.
 }
 \description{
-Both work as they do for \code{\link[=glm]{glm()}}. Coefficients are in the units of your data,
-and the intercept includes the baseline. New data is encoded as the training
-data was, and a row with a missing value is predicted as \code{NA}.
+These work as they do for \code{\link[=glm]{glm()}}, except that an ordered factor is coded as
+any other. Coefficients are in the units of your data, and the intercept
+includes the baseline. New data is encoded as the training data was, and a
+row with a missing value is predicted as \code{NA}.
 }
 \examples{
 fit <- sgd_fit(Species ~ ., iris, epochs = 50, replicates = 10, seed = 1)

@@ -31,7 +31,10 @@ test_that("the candidates are sgd_stability()'s, and the rule chooses", {
     fit <- do.call(sgd_fit, c(arguments, rule = rule))
     losses <- function(x) x$estimate[x$measure == "test_loss"]
     expect_equal(losses(fit$stability), losses(grid))
-    expect_identical(fit$setting, best_setting(fit, rule = rule))
+    expect_identical(fit$setting, best_setting(fit))
+    expect_identical(
+      best_setting(fit, rule = "one_se"), best_setting(fit$stability)
+    )
     trained <- setting_columns(fit$problem, fit$training)
     kept <- setdiff(setting_names, "n")
     expect_equal(trained[kept], as.list(fit$setting[kept]))

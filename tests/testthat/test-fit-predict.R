@@ -132,3 +132,13 @@ test_that("a sparse matrix gives the fit of its dense copy", {
     expect_equal(predict(sparse_fit, x[, 5:1]), predict(dense_fit, sparse))
   }
 })
+
+test_that("fitted values and residuals add up to the response", {
+  frame$size[[4]] <- NA
+  frame$site <- rep_len(1:20, nrow(frame))
+  fit <- suppressMessages(quick_fit(amount ~ size, frame, group = site))
+  expect_equal(fitted(fit), predict(fit, frame, "response")[-4])
+  expect_equal(unname(fitted(fit) + residuals(fit)), frame$amount[-4])
+  classifier <- quick_fit(grade ~ kind, frame)
+  expect_refusal(residuals(classifier), "no residuals", "result")
+})
