@@ -86,10 +86,11 @@ counted_rows <- function(roles, size) {
   has_weight %in% TRUE & !is.na(roles$group %||% 1)
 }
 
-# The names of the `roles` that are not NULL, where there is no data to look in.
-given_roles <- function(roles) {
+# The names of the `options` and the `roles` that are not NULL, where there is
+# no data to look in.
+given_arguments <- function(options, roles) {
   is_given <- function(role) {
     tryCatch(!is.null(rlang::eval_tidy(role)), error = function(cause) TRUE)
   }
-  names(Filter(is_given, roles))
+  c(names(Filter(Negate(is.null), options)), names(Filter(is_given, roles)))
 }

@@ -113,7 +113,7 @@ sgd_fit <- function(problem, data = NULL, ..., loss = NULL, weights = NULL,
 }
 
 # The layout of a saved fit. A release that changes it raises this, and migrates
-# older ones in check_fit().
+# older ones in upgrade_fit().
 fit_version <- 1L
 
 check_fit <- function(fit, call) {
@@ -128,12 +128,11 @@ check_fit <- function(fit, call) {
       call = call
     )
   }
-  fit$problem <- upgrade_problem(fit$problem)
-  fit
+  upgrade_fit(fit)
 }
 
 check_fittable <- function(problem, call) {
-  if (example_count(problem$source) == 0 || !has_random_datasets(problem)) {
+  if (!is_split_table(problem$source)) {
     stop_sgd(
       "argument",
       "{.arg problem} must be a formula, or a table of data with no

@@ -87,7 +87,3 @@ split_work <- function(problem, epochs, records) {
   scored <- records * (length(problem$source$y) + most_probes)
   (epochs * problem$defaults$n + scored) * (weights * density + overhead)
 }
-
-clamp <- function(x, low, high) {
-  min(max(x, low), high)
-}

@@ -89,7 +89,7 @@ exact_section <- function() {
 describe_entry <- function(entry) {
   needs <- vapply(hypothesis_table()[entry$needs], `[[`, "", "says")
   covers <- if (length(entry$covers)) toString(entry$covers) else "nothing more"
-  gsub("\\s+", " ", c(
+  squish(c(
     with_published(entry$statement), "",
     paste0("*Needs* ", paste(needs, collapse = "; "), "."),
     paste0("*Covers* ", covers, "."), ""

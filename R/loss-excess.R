@@ -26,3 +26,7 @@ logistic_excess <- function(k, c, m, y) {
   move <- pmin.int(pmax.int(half_slope / bend, -p), 1 - p)
   p * (2 * (level - logit) + c * p) + move * (2 * half_slope - bend * move)
 }
+
+has_excess <- function(loss) {
+  model_of(loss)$is_linear && !is.null(head_of(loss)$excess)
+}

@@ -9,27 +9,45 @@ intercept_fit <- function(problem) {
   if (all(is.finite(intercept))) intercept
 }
 
-# The mean loss of those outputs over the same table, or NA.
-intercept_loss <- function(problem, intercept = intercept_fit(problem)) {
-  if (is.null(intercept)) {
-    return(NA_real_)
+# A training set may lack a class, and then has no finite fit but `otherwise`.
+# Where the loss falls for ever, as the sigmoid does, a far constant stands in.
+best_constant <- function(rows, loss, otherwise = NULL) {
+  constant <- head_of(loss)$intercept(rows, loss)
+  if (all(is.finite(constant))) {
+    return(constant)
   }
-  rows <- own_responses(problem$source)
-  outputs <- outer(rows$offset, intercept, `+`)
-  sum(rows$weight * row_losses(problem$loss, outputs, rows$y))
+  otherwise %||% {
+    ends <- lapply(c(0, -30, 30), rep, loss$outputs)
+    ends[[order(vapply(ends, constant_loss, 1, rows = rows, loss = loss))[[1]]]]
+  }
 }
 
-# The responses of a table, without a pair's replacement. `weight` is each row's
-# factor in the mean loss, and `share` is that scaled to sum to 1.
+# The mean loss at some responses of outputs that are `constant`.
+constant_loss <- function(rows, constant, loss) {
+  outputs <- rows$offset + rep(constant, each = length(rows$y))
+  dim(outputs) <- c(length(rows$y), length(constant))
+  sum(rows$weight * row_losses(loss, outputs, rows$y))
+}
+
+# The responses of a table, without a pair's replacement.
 own_responses <- function(source) {
-  count <- example_count(source)
-  own <- count - source_of(source)$has_replacement
-  rows <- example_rows(source, seq_len(own))
-  weight <- row_shares(source)[rows] * count / own
-  list(
-    y = source$y[rows], offset = source$offset[rows] %||% numeric(length(rows)),
-    weight = weight, share = weight / sum(weight)
-  )
+  own <- example_count(source) - source_of(source)$has_replacement
+  example_responses(source)(seq_len(own))
+}
+
+# A function that gives the responses of some examples. `weight` is each row's
+# factor in their mean loss, and `share` is that scaled to sum to 1.
+example_responses <- function(table) {
+  shares <- row_shares(table) * example_count(table)
+  offset <- table$offset %||% numeric(length(shares))
+  function(examples) {
+    rows <- example_rows(table, examples)
+    weight <- shares[rows] / length(examples)
+    list(
+      y = table$y[rows], offset = offset[rows], weight = weight,
+      share = weight / sum(weight)
+    )
+  }
 }
 
 # Where the mean slope turns from negative to positive, or NA if it does not.

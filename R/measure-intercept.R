@@ -60,20 +60,6 @@ drawn_intercept_losses <- function(problem, n, run) {
   }, numeric(3)))
 }
 
-# A function that gives the responses of some examples, as own_responses() does.
-example_responses <- function(table) {
-  shares <- row_shares(table) * example_count(table)
-  offset <- table$offset %||% numeric(length(shares))
-  function(examples) {
-    rows <- example_rows(table, examples)
-    weight <- shares[rows] / length(examples)
-    list(
-      y = table$y[rows], offset = offset[rows], weight = weight,
-      share = weight / sum(weight)
-    )
-  }
-}
-
 constant_losses <- function(test, fitted, whole, loss) {
   constants <- list(fitted = fitted, whole = whole, zero = 0 * whole)
   vapply(constants, constant_loss, 1, rows = test, loss = loss)
@@ -92,23 +78,4 @@ constant_fitter <- function(loss) {
     assign(key, constant, envir = known)
     constant
   }
-}
-
-# A training set may lack a class, and then has no finite fit but `otherwise`.
-# Where the loss falls for ever, as the sigmoid does, a far constant stands in.
-best_constant <- function(rows, loss, otherwise = NULL) {
-  constant <- head_of(loss)$intercept(rows, loss)
-  if (all(is.finite(constant))) {
-    return(constant)
-  }
-  otherwise %||% {
-    ends <- lapply(c(0, -30, 30), rep, loss$outputs)
-    ends[[order(vapply(ends, constant_loss, 1, rows = rows, loss = loss))[[1]]]]
-  }
-}
-
-constant_loss <- function(rows, constant, loss) {
-  outputs <- rows$offset + rep(constant, each = length(rows$y))
-  dim(outputs) <- c(length(rows$y), length(constant))
-  sum(rows$weight * row_losses(loss, outputs, rows$y))
 }

@@ -41,8 +41,3 @@ standard_errors <- function(moments) {
   errors[moments$count == 1 | moments$nonfinite > 0] <- NA
   errors
 }
-
-hypot <- function(a, b) {
-  a[] <- Mod(complex(real = a, imaginary = b))
-  a
-}

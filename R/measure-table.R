@@ -68,6 +68,10 @@ measure_entry <- function(measure) {
   lapply(measure_table[measure, ], `[[`, 1)
 }
 
+is_signed <- function(measures) {
+  measures %in% rownames(measure_table)[measure_table$signed]
+}
+
 resolve_measures <- function(problem, measures, call) {
   known <- rownames(measure_table)
   unmet <- names(Filter(function(need) !need$holds(problem), measure_needs))
@@ -88,16 +92,6 @@ resolve_measures <- function(problem, measures, call) {
     )
   }
   measures
-}
-
-# Other arguments go to new_plan().
-measures_plan <- function(problem, setting, seed, measures, ...,
-                          probes = choose_probes(problem, seed)) {
-  wanted <- unique(unlist(measure_table[measures, "slots"]))
-  new_plan(
-    problem, setting, seed, "measures",
-    wanted = wanted, probes = probes, ...
-  )
 }
 
 # Adds the derived measures to the engine's array, and names its rows.

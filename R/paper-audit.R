@@ -83,10 +83,6 @@ case_severity <- function(statements, verdicts) {
   replace(severity, !verdicts %in% "violated", NA)
 }
 
-squish <- function(text) {
-  gsub("\\s+", " ", text)
-}
-
 # A statement is a `note`, and cases: functions that take the `run` and return
 # a finding(). The first case speaks for the statement.
 statement <- function(note, ...) {

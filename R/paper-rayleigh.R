@@ -114,7 +114,7 @@ given_rows <- function(x, call) {
 }
 
 check_only_matrix <- function(options, roles, call) {
-  stray <- c(names(Filter(Negate(is.null), options)), given_roles(roles))
+  stray <- given_arguments(options, roles)
   if (length(stray)) {
     stop_sgd(
       "argument",

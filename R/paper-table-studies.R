@@ -39,12 +39,8 @@ cell_names <- c(
 
 # A study's `cells`, and its exponents as `columns` of the table.
 fit_study <- function(study, run) {
-  progress <- run$progress
-  parts <- lapply(seq_along(study$runs), function(i) {
-    run$progress <- function(share) {
-      progress((i - 1 + share) / length(study$runs))
-    }
-    simulate_cells(study$runs[[i]], study, run)
+  parts <- map_settings(study$runs, run, function(at, run) {
+    simulate_cells(at, study, run)
   })
   values <- do.call(rbind, lapply(parts, `[[`, "values"))
   cells <- bind_parts(lapply(parts, `[[`, "cells"), cell_names)

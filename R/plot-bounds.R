@@ -33,8 +33,7 @@ plot_bounds <- function(x, measures, call) {
   chosen <- choose_bound_rows(x, measures, call)
   rows <- chosen$rows
   keys <- distinguishing_names(rows)
-  rows$panel <- label_factor(rows, keys, named = TRUE)
-  levels(rows$panel) <- gsub(", (\\w+ = )", "\n\\1", levels(rows$panel))
+  rows$panel <- panel_factor(rows, keys)
   titles <- measure_titles(rows$measure)
   rows$facet <- factor(titles, unique(titles))
   observed <- rows[!duplicated(rows[c("setting", "measure", "step")]), ]
@@ -127,7 +126,7 @@ bound_layers <- function(rows) {
   count <- nlevels(rows$label)
   is_proved <- rows$status[!duplicated(label)] == "proved"
   line <- group_ids(rows[c("setting", "measure", "bound")])
-  is_joined <- line %in% line[duplicated(line)]
+  is_joined <- has_company(line)
   marks <- ggplot2::aes(y = .data$value, colour = .data$label)
   guide <- ggplot2::guide_legend(NULL, ncol = min(count, 2))
   list(

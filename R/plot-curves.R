@@ -55,9 +55,8 @@ choose_logs <- function(rows, log, is_size) {
   unevenness <- function(x) max(diff(x)) / diff(range(x))
   log_x <- is_size ||
     (length(x) > 2 && x[[1]] > 0 && unevenness(log(x)) < unevenness(x))
-  signed <- rownames(measure_table)[measure_table$signed]
   y <- rows$estimate[is.finite(rows$estimate) & rows$estimate > 0]
-  log_y <- !any(rows$measure %in% signed) && length(y) > 0 &&
+  log_y <- !any(is_signed(rows$measure)) && length(y) > 0 &&
     (log_x || max(y) > 1e3 * min(y))
   list(x = log_x, y = log_y)
 }
@@ -68,7 +67,7 @@ estimate_layers <- function(rows, log_y) {
     reaches <- which(rows$conf_low <= 0)
     rows$conf_low[reaches] <- rows$estimate[reaches] / 10
   }
-  is_joined <- rows$line %in% rows$line[duplicated(rows$line)]
+  is_joined <- has_company(rows$line)
   has_interval <- is.finite(rows$conf_low) & is.finite(rows$conf_high)
   is_banded <- has_interval &
     stats::ave(has_interval, rows$line, FUN = sum) > 1
@@ -90,10 +89,6 @@ estimate_layers <- function(rows, log_y) {
       size = if (max(table(rows$line)) > 40) 0.3 else 1.3
     )
   )
-}
-
-add_aes <- function(mapping, ...) {
-  utils::modifyList(mapping, ggplot2::aes(...))
 }
 
 theory_linetypes <- c(
@@ -183,7 +178,7 @@ theory_layers <- function(lines) {
     return(NULL)
   }
   lines$line <- group_ids(lines[c("line", "kind")])
-  is_joined <- lines$line %in% lines$line[duplicated(lines$line)]
+  is_joined <- has_company(lines$line)
   is_exact <- lines$kind == "exact"
   line <- ggplot2::aes(y = .data$y, linetype = .data$kind)
   guide <- ggplot2::guide_legend(order = 2)

@@ -69,7 +69,7 @@ plot_candidates <- function(rows, view, best, baseline) {
   arranged <- arrange_series(losses, keys, view$colour)
   rows <- arranged$rows
   chosen <- rows[rows$setting == best$setting & rows$step == best$step, ]
-  is_joined <- rows$setting %in% rows$setting[duplicated(rows$setting)]
+  is_joined <- has_company(rows$setting)
 
   ggplot2::ggplot(rows, ggplot2::aes(
     .data$epoch, .data$estimate,

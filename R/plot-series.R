@@ -17,9 +17,7 @@ arrange_series <- function(rows, keys, colour, against = NULL) {
   }
   rows$mark <- colour_values(rows, colour, is_steady)
   rows$series <- replace(rows$mark, !is_steady, NA)
-  rows$panel <- label_factor(rows, panels, named = TRUE)
-  # A panel's title is narrow, so each value takes a line.
-  levels(rows$panel) <- gsub(", (\\w+ = )", "\n\\1", levels(rows$panel))
+  rows$panel <- panel_factor(rows, panels)
   list(rows = rows, layers = list(
     colour_scale(rows, colour), result_titles(rows, c(colour, panels, against))
   ))
@@ -78,6 +76,13 @@ colour_scale <- function(rows, colour) {
   )
 }
 
+# A panel's title is narrow, so each value takes a line.
+panel_factor <- function(rows, names) {
+  panels <- label_factor(rows, names, named = TRUE)
+  levels(panels) <- gsub(", (\\w+ = )", "\n\\1", levels(panels))
+  panels
+}
+
 label_factor <- function(rows, names, named, brief = FALSE) {
   if (length(names) == 0) {
     return(factor(rep("", nrow(rows))))
@@ -100,4 +105,9 @@ result_titles <- function(rows, except) {
     title = if (length(problems) == 1) problems,
     subtitle = paste(shared, collapse = "\n")
   )
+}
+
+# Whether each point shares its line with another, so that they can be joined.
+has_company <- function(lines) {
+  lines %in% lines[duplicated(lines)]
 }

@@ -85,3 +85,7 @@ wrap_caption <- function(sentences) {
     paste(strwrap(paste(sentences, collapse = " "), 105), collapse = "\n")
   }
 }
+
+add_aes <- function(mapping, ...) {
+  utils::modifyList(mapping, ggplot2::aes(...))
+}

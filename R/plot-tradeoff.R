@@ -12,7 +12,7 @@ plot_tradeoff <- function(rows, view, call) {
   rows <- kept$rows
   ends <- last_steps(rows)
   best <- rows[rows$setting %in% best$setting & rows$step %in% best$step, ]
-  is_joined <- rows$setting %in% rows$setting[duplicated(rows$setting)]
+  is_joined <- has_company(rows$setting)
   marked <- ggplot2::aes(colour = .data$mark)
 
   ggplot2::ggplot(rows, ggplot2::aes(

@@ -5,11 +5,12 @@ print.sgd_fit <- function(x, ..., digits = NULL) {
   figures <- figures_formatter(digits)
   measured <- chosen_rows(fit)
   baseline <- fit$intercept_only
+  unit <- example_unit(fit$problem$source)
   writeLines(c(
     wrap_line(paste("<sgd_fit>", fit$problem$label)),
     wrap_line(fit$problem$notes), "",
-    describe_training(fit), describe_choice(fit), "",
-    format_fit_scores(measured, baseline, example_unit(fit), figures),
+    describe_training(fit, unit), describe_choice(fit), "",
+    format_fit_scores(measured, baseline, unit, figures),
     format_notes(c(
       describe_convergence(fit, figures),
       describe_lost_fit(fit$setting, baseline[["loss"]])
@@ -18,14 +19,14 @@ print.sgd_fit <- function(x, ..., digits = NULL) {
   invisible(x)
 }
 
-describe_training <- function(fit) {
-  chosen <- fill_additions(fit$setting, "settings")
+describe_training <- function(fit, unit) {
+  chosen <- fit$setting
   chosen$weight_decay <- fit$training$weight_decay
   named <- c("step_size", "weight_decay")
   wrap_phrases(c(
     sprintf(
       "Trained on all %s %ss with loss = %s",
-      format_count(fit$training$n), example_unit(fit), chosen$loss
+      format_count(fit$training$n), unit, chosen$loss
     ),
     paste("epochs =", format_values(chosen$epoch)),
     paste(named, "=", vapply(chosen[named], format_values, "")),
@@ -45,10 +46,6 @@ describe_choice <- function(fit) {
     },
     format_count(splits), if (splits == 1) "" else "s", fit$seed
   ))
-}
-
-example_unit <- function(fit) {
-  if (is.null(fit$problem$source$group_ends)) "row" else "group"
 }
 
 fit_score_titles <- c(

@@ -27,11 +27,6 @@ format_exponents <- function(values, errors) {
   replace(text, is.na(values), "")
 }
 
-# Adding 0 turns the -0 that rounding leaves into 0.
-format_decimals <- function(values, digits) {
-  sprintf("%.*f", digits, round(values, digits) + 0)
-}
-
 rate_notes <- function(rows) {
   c(
     if (any(!rows$power_law, na.rm = TRUE)) {

@@ -83,10 +83,11 @@ format_figures <- function(values, digits = 4, missing = "") {
   replace(text, is.na(values), missing)
 }
 
-format_notes <- function(notes) {
-  if (length(notes)) c("", wrap_line(paste("*", notes)))
+# Adding 0 turns the -0 that rounding leaves into 0.
+format_decimals <- function(values, digits) {
+  sprintf("%.*f", digits, round(values, digits) + 0)
 }
 
-wrap_line <- function(text, indent = 0) {
-  strwrap(text, getOption("width"), indent = indent, exdent = indent + 2)
+format_notes <- function(notes) {
+  if (length(notes)) c("", wrap_line(paste("*", notes)))
 }

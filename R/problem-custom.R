@@ -98,8 +98,7 @@ problem_custom <- function(value, gradient, d, ..., rows = NULL, pair = NULL,
 
 # Checks the functions at a few of the rows, which are the columns of `x`.
 check_custom_problem <- function(loss, x, call) {
-  spread <- round(seq(1, ncol(x), length.out = min(ncol(x), 100)))
-  chosen <- c(1, ncol(x), which.max(colSums(x^2)), spread)
+  chosen <- c(1, ncol(x), which.max(colSums(x^2)), spread_rows(ncol(x), 100))
   chosen <- chosen[!duplicated(x[, chosen, drop = FALSE], MARGIN = 2)]
   # Kinks and curvature can lie at any scale.
   grid <- expand.grid(row = utils::head(chosen, 6), scale = c(0.01, 0.1, 1))

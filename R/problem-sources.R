@@ -77,6 +77,10 @@ has_random_datasets <- function(problem) {
   source_of(problem$source)$is_random
 }
 
+is_split_table <- function(source) {
+  source_of(source)$is_random && !source_of(source)$is_drawn
+}
+
 waits_for_size <- function(problem) {
   !is.null(source_of(problem$source)$realise)
 }
@@ -112,7 +116,7 @@ engine_table <- function(table, n, shuffled) {
 
 # The problem with all its training rows in one table, which is never split.
 fix_dataset <- function(problem, n, run) {
-  if (has_random_datasets(problem) && example_count(problem$source) > 0) {
+  if (is_split_table(problem$source)) {
     problem$source <- source_of(problem$source)$fix(problem)
     problem$defaults$n <- as.double(example_count(problem$source))
   }
@@ -142,10 +146,4 @@ has_equal_twins <- function(problem) {
     unname(c(dense_rows(problem$source, rows), row$y, row$weights, row$offset))
   })
   length(twins) > 0 && identical(twins[[1]], twins[[2]])
-}
-
-feature_names <- function(problem) {
-  rownames((problem$given %||% problem$source)$x) %||%
-    problem$loss$columns %||%
-    paste0("x", seq_len(problem$geometry$d))
 }

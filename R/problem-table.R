@@ -114,3 +114,25 @@ row_blocks <- function(count, width) {
     (before * size + 1):min((before + 1) * size, count)
   })
 }
+
+# The mean size of the user's groups, which is 1 without any.
+rows_per_example <- function(source) {
+  if (is.null(source$member_rows)) {
+    return(1)
+  }
+  length(source$member_rows) / length(source$rows)
+}
+
+# The example that holds each of the user's `rows`, or NA if it was dropped.
+example_positions <- function(source, rows) {
+  row_examples(source)[match(rows, source$member_rows %||% source$rows)]
+}
+
+example_unit <- function(table) {
+  if (is.null(table$group_ends)) "row" else "group"
+}
+
+# At `most` of the rows 1 to `count`, evenly spaced.
+spread_rows <- function(count, most) {
+  round(seq(1, count, length.out = min(count, most)))
+}

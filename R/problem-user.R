@@ -73,19 +73,6 @@ place_replacement <- function(source, chosen) {
   c(source, list(position = as.double(position)))
 }
 
-# The example that holds each of the user's `rows`, or NA if it was dropped.
-example_positions <- function(source, rows) {
-  row_examples(source)[match(rows, source$member_rows %||% source$rows)]
-}
-
-# The mean size of the user's groups, which is 1 without any.
-rows_per_example <- function(source) {
-  if (is.null(source$member_rows)) {
-    return(1)
-  }
-  length(source$member_rows) / length(source$rows)
-}
-
 describe_groups <- function(source) {
   if (!is.null(source$group_ends)) {
     sizes <- range(example_sizes(source))

@@ -70,10 +70,7 @@ as_problem <- function(problem, data = NULL, loss = NULL, weights = NULL,
       hint = "The formula comes first, without quotes: `y ~ ., data = frame`."
     )
   }
-  stray <- c(
-    names(Filter(Negate(is.null), list(data = data, loss = loss))),
-    given_roles(roles)
-  )
+  stray <- given_arguments(list(data = data, loss = loss), roles)
   if (length(stray)) {
     stop_sgd(
       "argument",
@@ -118,4 +115,20 @@ print.sgd_problem <- function(x, ...) {
     x$notes
   ))
   invisible(x)
+}
+
+feature_names <- function(problem) {
+  rownames((problem$given %||% problem$source)$x) %||%
+    problem$loss$columns %||%
+    paste0("x", seq_len(problem$geometry$d))
+}
+
+has_intercept <- function(problem) {
+  feature_names(problem)[[1]] == "(Intercept)"
+}
+
+# On data, roughly the mean eigenvalue of the mean loss's Hessian.
+typical_curvature <- function(problem) {
+  smoothness <- problem$loss$margin$smoothness
+  (if (is.finite(smoothness)) smoothness else 1) * problem$geometry$mean_square
 }

@@ -26,8 +26,6 @@ result_comparisons <- function(x, call) {
   rows <- as.list(x)[compared_columns]
   rows$measure <- as.character(rows$measure)
   keys <- setting_keys(as.list(x))
-  case_keys <- vapply(cases, function(case) setting_keys(case$columns), "")
-
   stray <- which(!is_in_record(as.list(x), record))
   if (length(stray)) {
     stop_combined_result("has no stored constants", stray, call)
@@ -40,7 +38,7 @@ result_comparisons <- function(x, call) {
   by_case <- split(seq_along(keys), factor(keys, unique(keys)))
   unname(Map(
     function(case, at) list(case = case, rows = lapply(rows, `[`, at)),
-    cases[match(names(by_case), case_keys)], by_case
+    cases[match(names(by_case), case_keys(cases))], by_case
   ))
 }
 

@@ -10,7 +10,7 @@ new_row_influence <- function(problem, positions, rows, base_blew_up) {
   source <- problem$source
   bounds <- attr(rows, "bounds")
   about <- list(
-    unit = if (is.null(source$group_ends)) "row" else "group",
+    unit = example_unit(source),
     notes = problem$notes, unbounded = bounds$reason,
     understated = if (!base_blew_up) attr(rows, "understated")
   )

@@ -36,8 +36,6 @@ additions <- function(kind) {
         intersect(names, c("quadratic", "worst_case", "none"))[[1]]
       }
     ),
-    source = list(),
-    geometry = list(),
     sgd_loss = list(
       activation = function(loss) if (!is.null(loss$hidden)) "tanh"
     ),
@@ -91,9 +89,15 @@ upgrade_case <- function(case) {
 
 upgrade_problem <- function(problem) {
   problem$loss <- fill_additions(problem$loss, "sgd_loss")
-  problem$source <- fill_additions(problem$source, "source")
-  problem$geometry <- fill_additions(problem$geometry, "geometry")
   fill_additions(problem, "sgd_problem")
+}
+
+upgrade_fit <- function(fit) {
+  fit$problem <- upgrade_problem(fit$problem)
+  fit$stability <- upgrade_frame(fit$stability)
+  fit$setting <- fill_additions(fit$setting, "settings")
+  fit$training <- fill_additions(fit$training, "settings")
+  fit
 }
 
 #' @export

@@ -79,3 +79,7 @@ setting_keys <- function(columns) {
   }
   do.call(paste, c(unname(lapply(columns[setting_names], exactly)), sep = "\r"))
 }
+
+case_keys <- function(cases) {
+  vapply(cases, function(case) setting_keys(case$columns), "")
+}

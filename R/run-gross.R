@@ -6,8 +6,7 @@
 # with which R/run-strata.R would draw each example, and `tails` has the mean
 # square of each score: about 2 and 1.5 for normal data, and up to N.
 survey_rows <- function(problem, call) {
-  is_split <- has_random_datasets(problem) && example_count(problem$source) > 0
-  if (!is_split || !model_of(problem$loss)$has_outputs) {
+  if (!is_split_table(problem$source) || !model_of(problem$loss)$has_outputs) {
     return(NULL)
   }
   scores <- example_scores(problem, call)

@@ -63,9 +63,3 @@ likely_curvatures <- function(problem, setting, hedges) {
     c(known, if (!is_linear) 0)
   }
 }
-
-# On data, roughly the mean eigenvalue of the mean loss's Hessian.
-typical_curvature <- function(problem) {
-  smoothness <- problem$loss$margin$smoothness
-  (if (is.finite(smoothness)) smoothness else 1) * problem$geometry$mean_square
-}

@@ -1,8 +1,9 @@
 # A plan is the plain list that the engine runs: one problem at one setting.
 #
 # `report` is "measures" (weighted means over the twins; needs `wanted` and
-# `probes`), "twins" (numbers for each twin) or "weights" (both models of each
-# twin). Twins differ at `positions`, or else at rows drawn by importance.
+# `probes`), "twins" (numbers for each twin), "linear" (the same, to first
+# order), "weights" (both models of each twin) or "slopes" (each example's loss
+# and slope). Twins differ at `positions`, or else at rows drawn by importance.
 new_plan <- function(problem, setting, seed, report, ...,
                      twins = length(positions), positions = NULL,
                      pairing = natural_pairing(problem)) {
@@ -21,6 +22,16 @@ new_plan <- function(problem, setting, seed, report, ...,
     importance = if (is.null(positions)) step_importance(problem, setting),
     ...
   ))
+}
+
+# The plan that reports `measures`. Other arguments go to new_plan().
+measures_plan <- function(problem, setting, seed, measures, ...,
+                          probes = choose_probes(problem, seed)) {
+  wanted <- unique(unlist(measure_table[measures, "slots"]))
+  new_plan(
+    problem, setting, seed, "measures",
+    wanted = wanted, probes = probes, ...
+  )
 }
 
 natural_pairing <- function(problem) {

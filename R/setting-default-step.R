@@ -57,6 +57,6 @@ has_extreme_scale <- function(problem, setting) {
     return(FALSE)
   }
   start <- setting$baseline %||% numeric(problem$loss$outputs)
-  sizes <- c(intercept_loss(problem, start), problem$geometry$row_norm^2)
-  !isTRUE(max(sizes) < 1e280)
+  first <- constant_loss(own_responses(problem$source), start, problem$loss)
+  !isTRUE(max(first, problem$geometry$row_norm^2) < 1e280)
 }

@@ -118,7 +118,7 @@ resolve_sizes <- function(problem, n, call) {
   n <- check_count(n, min = 2, limit = "rows", several = TRUE, call = call)
   available <- example_count(source)
   if (available > 0 && max(n) >= available) {
-    unit <- if (is.null(source$group_ends)) "rows" else "groups"
+    unit <- paste0(example_unit(source), "s")
     stop_argument(
       "n", paste("below the", available, "usable", unit, "of the data"),
       max(n), call,

@@ -86,7 +86,3 @@ baseline_lack <- function(problem, baseline = intercept_fit(problem)) {
     )
   }
 }
-
-has_intercept <- function(problem) {
-  feature_names(problem)[[1]] == "(Intercept)"
-}

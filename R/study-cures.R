@@ -53,7 +53,7 @@ cure_table <- list(
   few_steps = list(
     cause = "There are too few steps.",
     changes = function(trial) {
-      epochs <- trial$setting$steps / trial$setting$epoch_steps
+      epochs <- count_epochs(trial$setting)
       if (trial$train_loss > trial$reference) {
         list(list(epochs = if (epochs < 10) 20 else signif(10 * epochs, 1)))
       }

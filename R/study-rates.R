@@ -116,7 +116,7 @@ blank_followers <- function(rows) {
   followers <- c("weight_decay", "step_size")
   others <- setdiff(setting_names, c("n", followers))
   for (at in split(seq_len(nrow(rows)), group_ids(rows[others]))) {
-    count <- function(names) max(group_ids(rows[at, names, drop = FALSE]))
+    count <- function(names) count_groups(rows[at, names, drop = FALSE])
     for (name in followers) {
       if (count(name) > 1 && count(c("n", name)) == count("n")) {
         rows[at, name] <- NA

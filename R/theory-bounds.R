@@ -1,4 +1,4 @@
-# Every bound, by name. docs/architecture.md describes an entry.
+# Every bound, by name. docs/extending.md describes an entry.
 bound_table <- function() {
   c(
     general_bounds, momentum_bounds, predicted_bounds, measured_bounds,

@@ -52,14 +52,6 @@ predicted_hypotheses <- list(
   )
 )
 
-is_split_table <- function(source) {
-  source_of(source)$is_random && !source_of(source)$is_drawn
-}
-
-has_excess <- function(loss) {
-  model_of(loss)$is_linear && !is.null(head_of(loss)$excess)
-}
-
 # Fills in the bound for the recorded steps of `case` at which it applies.
 add_prediction <- function(case, problem, setting) {
   x <- case_symbols(case)
@@ -108,10 +100,6 @@ prediction_rows <- function(problem, setting, stretch) {
     y = table$y, offset = table$offset, shares = shares, scales = scales,
     overshoot = stretch * squares * (table$weights %||% 1), sample = sample
   )
-}
-
-spread_rows <- function(count, most) {
-  round(seq(1, count, length.out = min(count, most)))
 }
 
 # For each measure, the intercept and slope of the line through `centre` that is

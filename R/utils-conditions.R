@@ -83,10 +83,6 @@ describe_value <- function(x) {
   }
 }
 
-format_count <- function(x) {
-  format(x, big.mark = ",", scientific = any(x >= 1e15), trim = TRUE)
-}
-
 # Evaluates `expr`, a call of the user's function `arg`, and classes its errors.
 call_user_function <- function(expr, arg, call, kind = "argument") {
   withCallingHandlers(expr, error = function(cause) {

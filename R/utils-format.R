@@ -27,3 +27,15 @@ short_hash <- function(text) {
   mix <- function(hash, byte) (hash * 257 + byte) %% 1048573
   sprintf("%05x", Reduce(mix, as.integer(charToRaw(enc2utf8(text))), 0))
 }
+
+format_count <- function(x) {
+  format(x, big.mark = ",", scientific = any(x >= 1e15), trim = TRUE)
+}
+
+squish <- function(text) {
+  gsub("\\s+", " ", text)
+}
+
+wrap_line <- function(text, indent = 0) {
+  strwrap(text, getOption("width"), indent = indent, exdent = indent + 2)
+}

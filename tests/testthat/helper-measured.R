@@ -148,7 +148,7 @@ blank_plans <- lapply(
 
 # The engine's "bounds" for a path on the first `n` of its rows.
 engine_bounds <- function(path, swept, pairing = "skip", n = length(path$y),
-                          sampling = "uniform", ...) {
+                          sampling = "uniform") {
   plan <- blank_plans[[path$head]]
   changes <- list(
     source = list(
@@ -163,7 +163,8 @@ engine_bounds <- function(path, swept, pairing = "skip", n = length(path$y),
     bounds = list(
       replicates = 1, swept_replicates = as.integer(swept),
       row_norm = max(path$norms), positions = seq_len(n)
-    ), ...
+    ),
+    kernel = getOption("sgdstability.simd")
   )
   plan[names(changes)] <- changes
   batch <- list(first = 1, count = 1, threads = 1)

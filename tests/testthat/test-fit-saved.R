@@ -53,3 +53,12 @@ test_that("a saved fit predicts in a new process, and carries nothing else", {
   expect_identical(system2(rscript, shQuote(c("-e", code, path))), 0L)
   expect_equal(readRDS(path), predict(fit)[3:1])
 })
+
+test_that("a fit that was saved before a setting existed has its default", {
+  fit <- older <- saved$counts$fit
+  older$training$optimizer <- older$setting$optimizer <- NULL
+  expect_identical(capture.output(older), capture.output(fit))
+  expect_identical(
+    row_influence(older, replicates = 2), row_influence(fit, replicates = 2)
+  )
+})

@@ -1,4 +1,4 @@
-# The engine's gradients are the reference's (test-coupled-sgd.R), and its
+# The engine's gradients are the reference's (test-study-coupled.R), and its
 # values are the reference's (below), so the reference stands for it here.
 
 # Calls f(w, x, y) at random weights and at the rows of the case's dataset.
@@ -55,25 +55,22 @@ test_that("the stated constants bound what random points give", {
   }
 })
 
-for (kernel in usable_kernels()) {
-  test_that(paste("reported losses are the reference's:", kernel), {
-    rlang::local_options(sgdstability.simd = kernel)
-    for (case in loss_cases()) {
-      if (!has_random_datasets(case$problem)) next
-      settings <- list(case$problem, steps = 40, weight_decay = 0.1, seed = 2)
-      pair <- do.call(coupled_sgd, settings)
-      expected <- apply(pair$w[-1, , drop = FALSE], 1, function(w) {
-        data <- pair$datasets
-        mean(mapply(case$model$value, list(w), asplit(data$x, 1), data$y))
-      })
-      # More recorded steps than one pass over the data can score.
-      result <- do.call(sgd_stability, c(settings, list(
-        measures = "train_loss", record = 1:40, replicates = 1
-      )))
-      expect_equal(result$estimate, expected, tolerance = 1e-12)
-    }
-  })
-}
+test_on_kernels("reported losses are the reference's", {
+  for (case in loss_cases()) {
+    if (!has_random_datasets(case$problem)) next
+    settings <- list(case$problem, steps = 40, weight_decay = 0.1, seed = 2)
+    pair <- do.call(coupled_sgd, settings)
+    expected <- apply(pair$w[-1, , drop = FALSE], 1, function(w) {
+      data <- pair$datasets
+      mean(mapply(case$model$value, list(w), asplit(data$x, 1), data$y))
+    })
+    # More recorded steps than one pass over the data can score.
+    result <- do.call(sgd_stability, c(settings, list(
+      measures = "train_loss", record = 1:40, replicates = 1
+    )))
+    expect_equal(result$estimate, expected, tolerance = 1e-12)
+  }
+})
 
 test_that("extreme margins give finite losses and gradients", {
   data <- data.frame(x = c(-800, 800, -800, 800, 800), y = c(0, 1, 0, 1, 0))

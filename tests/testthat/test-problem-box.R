@@ -55,26 +55,23 @@ test_that("with delayed steps, one dimension has its closed form", {
   expect_within_error(result, closed)
 })
 
-test_that("paths and losses are those of plain R, on every instruction set", {
+test_on_kernels("paths and losses are those of plain R", {
   side <- 1 / sqrt(3)
   slope <- function(w) pmin(pmax(w, -side), side)
   model <- list(gradient = function(w, x, y) -x - slope(w))
-  for (kernel in usable_kernels()) {
-    rlang::local_options(sgdstability.simd = kernel)
-    pair <- coupled_sgd(problem_box(3, a = 1), n = 6, steps = 40, seed = 1)
-    data <- pair$datasets
-    path <- reference_sgd(model, data$x, data$y, pair$indices, \(t) 1 / t)
-    expect_equal(unname(pair$w), unname(path), tolerance = 1e-12)
+  pair <- coupled_sgd(problem_box(3, a = 1), n = 6, steps = 40, seed = 1)
+  data <- pair$datasets
+  path <- reference_sgd(model, data$x, data$y, pair$indices, \(t) 1 / t)
+  expect_equal(unname(pair$w), unname(path), tolerance = 1e-12)
 
-    w <- path[41, ]
-    result <- sgd_stability(
-      problem_box(3, a = 1),
-      n = 6, steps = 40, record = 40, measures = "train_loss", replicates = 1,
-      seed = 1
-    )
-    loss <- -mean(data$x %*% w) - sum(slope(w) * (w - slope(w) / 2))
-    expect_equal(result$estimate, loss, tolerance = 1e-12)
-  }
+  w <- path[41, ]
+  result <- sgd_stability(
+    problem_box(3, a = 1),
+    n = 6, steps = 40, record = 40, measures = "train_loss", replicates = 1,
+    seed = 1
+  )
+  loss <- -mean(data$x %*% w) - sum(slope(w) * (w - slope(w) / 2))
+  expect_equal(result$estimate, loss, tolerance = 1e-12)
 })
 
 test_that("rows are the signed axes, with equal chance", {

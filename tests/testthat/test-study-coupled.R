@@ -22,75 +22,69 @@ expect_reference_paths <- function(case, label, ..., sampling = "uniform",
   )
 }
 
-for (kernel in usable_kernels()) {
-  test_that(paste("every loss and variant equals plain R:", kernel), {
-    rlang::local_options(sgdstability.simd = kernel)
-    cases <- loss_cases()
-    for (name in names(cases)) {
-      check <- function(...) expect_reference_paths(cases[[name]], name, ...)
-      check()
-      check(weight_decay = 0.2)
-      check(weight_decay = 0.2, radius = 0.15)
-      check(control = sgd_control(clip = 0.4))
-      check(control = sgd_control(momentum = 0.6))
-      check(control = sgd_control(average = TRUE))
-      check(control = sgd_control(batch_size = 4))
-      check(
-        sampling = "reshuffle", weight_decay = 0.1, radius = 0.5,
-        control = sgd_control(4, momentum = 0.5, average = TRUE, clip = 0.8)
-      )
-    }
-    # Steps this large leave the quadratic region, and erase or flip weights.
-    expect_reference_paths(cases$trimmed, "beyond the trim", scale = 3)
-    for (decay in c(1, 1.5)) {
-      expect_reference_paths(
-        cases$huber, "total decay",
-        scale = 1, weight_decay = decay
-      )
-    }
-  })
-}
+test_on_kernels("every loss and variant equals plain R", {
+  cases <- loss_cases()
+  for (name in names(cases)) {
+    check <- function(...) expect_reference_paths(cases[[name]], name, ...)
+    check()
+    check(weight_decay = 0.2)
+    check(weight_decay = 0.2, radius = 0.15)
+    check(control = sgd_control(clip = 0.4))
+    check(control = sgd_control(momentum = 0.6))
+    check(control = sgd_control(average = TRUE))
+    check(control = sgd_control(batch_size = 4))
+    check(
+      sampling = "reshuffle", weight_decay = 0.1, radius = 0.5,
+      control = sgd_control(4, momentum = 0.5, average = TRUE, clip = 0.8)
+    )
+  }
+  # Steps this large leave the quadratic region, and erase or flip weights.
+  expect_reference_paths(cases$trimmed, "beyond the trim", scale = 3)
+  for (decay in c(1, 1.5)) {
+    expect_reference_paths(
+      cases$huber, "total decay",
+      scale = 1, weight_decay = decay
+    )
+  }
+})
 
-for (kernel in usable_kernels()) {
-  test_that(paste("each lane equals its own pair run alone:", kernel), {
-    rlang::local_options(sgdstability.simd = kernel)
-    step_size <- function(t) 0.05
-    for (fixed in c(FALSE, TRUE)) {
-      for (radius in c(Inf, 0.7)) {
-        problem <- problem_data(
-          am ~ wt + hp, mtcars,
-          row = if (fixed) 5, replacement = if (fixed) mtcars[20, ]
-        )
-        setting <- resolve_one_setting(
-          problem,
-          steps = 300, record = 300, step_size = 0.05, weight_decay = 0.1,
-          radius = radius
-        )
-        # More twins than fit in a block, and some of them at the same row.
-        positions <- rep_len(seq_len(setting$n), 40)
-        plan <- new_plan(problem, setting, 7L, "weights", positions = positions)
-        lanes <- matrix(run_batch(plan, list(first = 1, count = 1)), ncol = 40)
+test_on_kernels("each lane equals its own pair run alone", {
+  step_size <- function(t) 0.05
+  for (fixed in c(FALSE, TRUE)) {
+    for (radius in c(Inf, 0.7)) {
+      problem <- problem_data(
+        am ~ wt + hp, mtcars,
+        row = if (fixed) 5, replacement = if (fixed) mtcars[20, ]
+      )
+      setting <- resolve_one_setting(
+        problem,
+        steps = 300, record = 300, step_size = 0.05, weight_decay = 0.1,
+        radius = radius
+      )
+      # More twins than fit in a block, and some of them at the same row.
+      positions <- rep_len(seq_len(setting$n), 40)
+      plan <- new_plan(problem, setting, 7L, "weights", positions = positions)
+      lanes <- matrix(run_batch(plan, list(first = 1, count = 1)), ncol = 40)
 
-        order <- draw_dataset(plan$source, 7L)$order
-        held_out <- rep_len(order[-seq_len(setting$n)], 40)
-        final <- function(rows) {
-          path <- reference_sgd(
-            reference_linear("logistic"), t(problem$source$x[, rows]),
-            problem$source$y[rows], draw_indices(plan), step_size,
-            weight_decay = 0.1, radius = radius
-          )
-          path[301, ]
-        }
-        alone <- mapply(function(at, replacement) {
-          rows <- order[seq_len(setting$n)]
-          if (fixed) rows[c(5, at)] <- rows[c(at, 5)]
-          c(final(rows), final(replace(rows, at, replacement)))
-        }, positions, held_out)
-        expect_equal(lanes, alone, tolerance = 1e-10)
+      order <- draw_dataset(plan$source, 7L)$order
+      held_out <- rep_len(order[-seq_len(setting$n)], 40)
+      final <- function(rows) {
+        path <- reference_sgd(
+          reference_linear("logistic"), t(problem$source$x[, rows]),
+          problem$source$y[rows], draw_indices(plan), step_size,
+          weight_decay = 0.1, radius = radius
+        )
+        path[301, ]
       }
+      alone <- mapply(function(at, replacement) {
+        rows <- order[seq_len(setting$n)]
+        if (fixed) rows[c(5, at)] <- rows[c(at, 5)]
+        c(final(rows), final(replace(rows, at, replacement)))
+      }, positions, held_out)
+      expect_equal(lanes, alone, tolerance = 1e-10)
     }
-  })
-}
+  }
+})
 
 test_that("paths start at w_0 and have named columns", {
   pair <- coupled_sgd(Species ~ Sepal.Width, iris, steps = 3, seed = 1)

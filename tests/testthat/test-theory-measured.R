@@ -36,17 +36,15 @@ test_that("the same paths refute a sweep that lacks its last term", {
   expect_gt(sum(refuted), 5)
 })
 
-test_that("the sweeps follow the plain algorithm on every instruction set", {
+test_on_kernels("the sweeps follow the plain algorithm", {
   set.seed(3)
   for (trial in 1:40) {
     path <- random_path(pick("squared", "logistic"))
     expected <- reference_curvature_bound(path)
-    for (kernel in usable_kernels()) {
-      bounds <- engine_bounds(path, swept = TRUE, kernel = kernel)
-      # The engine allows for rounding, and overstates eigenvalues a little.
-      expect_equal(bounds, expected, tolerance = 0.005)
-      expect_true(all(bounds >= expected * (1 - 1e-6)))
-    }
+    bounds <- engine_bounds(path, swept = TRUE)
+    # The engine allows for rounding, and overstates eigenvalues a little.
+    expect_equal(bounds, expected, tolerance = 0.005)
+    expect_true(all(bounds >= expected * (1 - 1e-6)))
   }
 })
 
