@@ -160,17 +160,18 @@ describe_far_bounds <- function(rows, drawn) {
 
 # On a log axis, a bar that would reach zero stops short.
 measured_bars <- function(lines) {
+  lines <- lines[lines$kind == "measured bound", ]
+  if (nrow(lines) == 0) {
+    return(NULL)
+  }
   reach <- 2 * lines$measured_bound_std_error
   lines$low <- pmax(lines$y - reach, lines$y / 10)
   lines$high <- lines$y + reach
-  lines <- lines[lines$kind == "measured bound" & is.finite(reach), ]
-  if (nrow(lines)) {
-    ggplot2::geom_linerange(
-      ggplot2::aes(ymin = .data$low, ymax = .data$high, colour = .data$series),
-      lines,
-      linewidth = 0.3, show.legend = FALSE
-    )
-  }
+  ggplot2::geom_linerange(
+    ggplot2::aes(ymin = .data$low, ymax = .data$high, colour = .data$series),
+    lines[is.finite(reach), ],
+    linewidth = 0.3, show.legend = FALSE
+  )
 }
 
 theory_layers <- function(lines) {
