@@ -7,8 +7,7 @@
 bool adjoint_accepts(const Plan *plan) {
   const Update *update = &plan->update;
   return is_linear(&plan->model) && plan->model.head->curve &&
-         update->optimizer->states == 0 && !update->average &&
-         isinf(update->clip) && isinf(update->radius) &&
+         is_plain_descent(update) && isinf(update->clip) &&
          plan->pairing == PAIRING_SKIP && plan->positions &&
          !plan->source.generator && !plan->source.shuffled &&
          plan->records == 1 && plan->record[0] > 0;

@@ -7,6 +7,8 @@
 
 #include "model.h"
 
+#include <math.h>
+
 typedef struct Plan Plan;
 
 // Some lanes see another row at one training position.
@@ -52,7 +54,7 @@ typedef struct {
   double correction;        // for the optimizer to set
 } Move;
 
-// An optimizer that is linear in the gradient g:
+// An optimizer that is linear in the gradient g, with one state vector v:
 //   w <- keep w - a (of_velocity v + of_gradient g), and v <- momentum v + g.
 typedef struct {
   double momentum, of_velocity, of_gradient;
@@ -67,6 +69,7 @@ typedef struct {
   void (*apply)(const Move *move, Block *block, int first, int count,
                 const Lanes *sum);
   LinearRule (*as_linear)(const double *parameters); // NULL if it is not
+  bool is_plain; // its direction is the gradient itself
 } Optimizer;
 
 typedef struct {
@@ -75,6 +78,12 @@ typedef struct {
   double weight_decay, radius, clip;
   bool average;
 } Update;
+
+// Whether it only decays the weights and steps along the (clipped) gradient.
+static inline bool is_plain_descent(const Update *update) {
+  return update->optimizer->is_plain && !update->average &&
+         isinf(update->radius);
+}
 
 // One way to run updates. All that accept a plan agree on it, to rounding.
 typedef struct {

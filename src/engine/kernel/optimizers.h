@@ -104,10 +104,13 @@ KERNEL void adam_apply(const Move *shared, Block *block, int first, int count,
 }
 
 static const Optimizer optimizers[] = {
-    {"sgd", 0, 0, NULL, sgd_apply, sgd_rule},
-    {"momentum", 1, 1, NULL, heavy_ball_apply, heavy_ball_rule},
-    {"nesterov", 1, 1, NULL, nesterov_apply, nesterov_rule},
-    {"adam", 3, 2, adam_adjust, adam_apply, NULL},
+    {"sgd", .apply = sgd_apply, .as_linear = sgd_rule, .is_plain = true},
+    {"momentum", .parameters = 1, .states = 1, .apply = heavy_ball_apply,
+     .as_linear = heavy_ball_rule},
+    {"nesterov", .parameters = 1, .states = 1, .apply = nesterov_apply,
+     .as_linear = nesterov_rule},
+    {"adam", .parameters = 3, .states = 2, .adjust = adam_adjust,
+     .apply = adam_apply},
     {0}};
 
 #endif

@@ -190,9 +190,7 @@ KERNEL void queue_row(Block *block, const Row *row, Role role) {
 
 KERNEL void layered_step(Block *block, const Visit *visits, int count) {
   const Plan *plan = block->plan;
-  const Update *update = &plan->update;
-  const bool is_plain = update->optimizer->states == 0 && !update->average &&
-                        isinf(update->radius);
+  const bool is_plain = is_plain_descent(&plan->update);
   Queue *queue = block->memory;
   queue->room = page_rows(&plan->model);
   for (const Visit *visit = visits; visit < visits + count; visit++) {

@@ -25,7 +25,7 @@ typedef struct {
 KERNEL bool margin_accepts(const Plan *plan) {
   const Update *update = &plan->update;
   // A squared radius must be a normal number, and so must its inverse.
-  const bool can_project = update->optimizer->states == 0 &&
+  const bool can_project = update->optimizer->is_plain &&
                            update->radius > 1e-150 && update->radius < 1e150;
   return has_one_margin(&plan->model) && plan->sampling.batch_size == 1 &&
          update->optimizer->as_linear &&
@@ -205,7 +205,7 @@ INLINE void take_steps(const Stride *stride, Variant variant, bool can_chain,
 KERNEL void margin_step(Block *block, const Visit *visits, int count) {
   const Model *model = &block->plan->model;
   const Update *update = &block->plan->update;
-  const Variant variant = {.has_velocity = update->optimizer->states > 0,
+  const Variant variant = {.has_velocity = !update->optimizer->is_plain,
                            .averages = update->average,
                            .projects = isfinite(update->radius),
                            .clips = isfinite(update->clip)};

@@ -41,8 +41,7 @@ typedef struct {
 KERNEL bool sparse_accepts(const Plan *plan) {
   const Update *update = &plan->update;
   return is_linear(&plan->model) && plan->source.table.starts &&
-         update->optimizer->states == 0 && !update->average &&
-         isinf(update->radius) && isinf(update->clip);
+         is_plain_descent(update) && isinf(update->clip);
 }
 
 KERNEL size_t sparse_memory(const Plan *plan) {
