@@ -23,7 +23,7 @@ over_seeds <- function(f, arguments) {
 # The estimates are unbiased, so the truth is their mean over the seeds. That of
 # `stability`, a maximum, is a long run.
 measure_coverage <- function(label, data, ..., measures = numeric_measures) {
-  arguments <- list(y ~ ., data, ...)
+  arguments <- list(y ~ ., data, ..., bounds = "none")
   rows <- over_seeds(sgd_stability, c(arguments, list(measures = measures)))
   truth <- ave(rows$estimate, rows$measure, rows$step)
   truth[rows$measure == "stability"] <- do.call(sgd_stability, c(
