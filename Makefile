@@ -72,7 +72,7 @@ document: setup-build
 ## figure: redraw the README's figure
 figure: setup-test build/optimised/installed
 	$(call using,optimised) Rscript tools/readme.R README.md \
-	  man/figures/README-gap.png
+	  man/figures/README-pima.png
 
 ## test-configure: test the configure script
 test-configure: setup-test build/optimised/installed build/serial/installed
@@ -107,7 +107,7 @@ build/sanitizers/installed: INSTALL_ENV = $(SANITIZERS)
 ## bench: measure speed
 bench: setup-build build/optimised/installed
 	@$(SETUP) system python3-sklearn python3-torch libopenblas0-serial
-	@$(SETUP) r MASS
+	@$(SETUP) r Suggests glmnet kernlab
 	@$(SETUP) r sgd || echo "The comparison with sgd will be left out."
 	$(call using,optimised) Rscript bench/run.R $(PARTS)
 
