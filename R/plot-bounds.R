@@ -7,7 +7,8 @@
 #'
 #' @param x,object A result of [stability_bounds()], or some of its rows.
 #' @param ... Must be empty.
-#' @param measures The measures to draw. `NULL` means all.
+#' @param measures The measures to draw. `NULL` means those that have a bound
+#'   or, if none has, all.
 #' @return A ggplot, which `plot()` returns invisibly.
 #' @export
 #' @examplesIf rlang::is_installed("ggplot2")
@@ -75,8 +76,9 @@ choose_bound_rows <- function(x, measures, call, most = 4) {
   if (length(present) == 0) {
     stop_sgd("result", "The result has no rows.", call = call)
   }
+  bounded <- intersect(present, x$measure[x$applies])
   measures <- check_choice(
-    measures %||% c(present), present,
+    measures %||% if (length(bounded)) bounded else c(present), present,
     several = TRUE, arg = "measures", call = call
   )
   # Every bound repeats what was observed, so one that declines adds nothing.

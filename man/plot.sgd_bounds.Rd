@@ -14,7 +14,8 @@ autoplot.sgd_bounds(object, ..., measures = NULL)
 
 \item{...}{Must be empty.}
 
-\item{measures}{The measures to draw. \code{NULL} means all.}
+\item{measures}{The measures to draw. \code{NULL} means those that have a bound
+or, if none has, all.}
 }
 \value{
 A ggplot, which \code{plot()} returns invisibly.

@@ -53,3 +53,10 @@ test_that("what cannot be drawn is refused", {
   none <- stability_bounds(problem_gaussian(loss = loss_network()))
   expect_refusal(plot(none), "nothing to draw", "result")
 })
+
+test_that("by default a measure that has no bound gets no panel", {
+  result <- sgd_stability(am ~ wt, mtcars, loss = loss_network(2), seed = 1)
+  mine <- list(mine = ~ divergence <= step_sum)
+  plot <- drawn(stability_bounds(result, conjectures = mine))
+  expect_identical(nrow(ggplot2::ggplot_build(plot)$layout$layout), 1L)
+})
