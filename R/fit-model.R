@@ -89,10 +89,13 @@ sgd_fit <- function(problem, data = NULL, ..., loss = NULL, weights = NULL,
   given <- list(epochs = epochs, step_size = step_size, replicates = replicates)
   search <- plan_search(problem, settings, given, run_part(run, 0, 0.2))
   run$replicates <- search$replicates
-  stability <- measure_candidates(problem, search, run_part(run, 0.2, 0.9))
+  studies <- study_candidates(problem, search, run_part(run, 0.2, 0.9))
+  stability <- join_studies(studies, problem, run)
 
   rows <- result_rows(stability, call)
-  chosen <- chosen_setting(search, require_best_row(rows, rule, call))
+  best <- require_best_row(rows, rule, call)
+  chosen <- chosen_setting(search, best)
+  gross <- studies[[best$setting]]$gross
   least <- chosen_setting(search, require_best_row(rows, "min", call))
   shortfall <- find_shortfall(problem, least, run_part(run, 0.9, 0.98))
   if (is.null(epochs)) {
@@ -105,7 +108,8 @@ sgd_fit <- function(problem, data = NULL, ..., loss = NULL, weights = NULL,
       stability = stability, setting = best_setting(stability, rule = rule),
       rule = rule, training = training, seed = run$seed,
       w = train_on_all(problem, training, run_part(run, 0.98, 1)),
-      intercept_only = intercept_scores(problem, chosen, run),
+      intercept_only = intercept_scores(problem, chosen, run, is.null(gross)),
+      gross = gross,
       converged = is.null(shortfall), shortfall = shortfall
     ),
     class = "sgd_fit"
@@ -149,7 +153,7 @@ default_fit_control <- function(problem) {
 
 # Some candidates are meant to be too bold or too timid, so the doubts and the
 # advice that sgd_stability() would give about them are left out.
-measure_candidates <- function(problem, search, run) {
+study_candidates <- function(problem, search, run) {
   measures <- c(
     resolve_measures(problem, NULL, run$call),
     if (held_out_count(problem) > 1) "prediction_change",
@@ -158,8 +162,7 @@ measure_candidates <- function(problem, search, run) {
   design <- list(
     measures = measures, twins = default_twins(problem), bounds = "none"
   )
-  studies <- study_settings(problem, search$settings, run, design)
-  join_studies(studies, problem, run)
+  study_settings(problem, search$settings, run, design)
 }
 
 # The setting behind a row of the candidates' result, ending at that row's step.
@@ -203,10 +206,10 @@ train_on_all <- function(problem, setting, run) {
   weights
 }
 
-# The intercept-only model's held-out `loss` on the candidates' own splits and,
-# with classes, its `error` on all rows.
-intercept_scores <- function(problem, setting, run) {
-  losses <- intercept_test_losses(problem, setting$n, run)
+# The intercept-only model's held-out `loss`, on the candidates' own splits if
+# `is_paired`, and with classes its `error` on all rows.
+intercept_scores <- function(problem, setting, run, is_paired) {
+  losses <- intercept_test_losses(problem, setting$n, run, is_paired)
   scores <- c(loss = matching_loss(losses, setting))
   if (!has_classes(problem$loss)) {
     return(scores)

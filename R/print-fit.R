@@ -13,7 +13,8 @@ print.sgd_fit <- function(x, ..., digits = NULL) {
     format_fit_scores(measured, baseline, unit, figures),
     format_notes(c(
       describe_convergence(fit, figures),
-      describe_lost_fit(fit$setting, baseline[["loss"]])
+      describe_lost_fit(fit$setting, baseline[["loss"]]),
+      describe_gross_fit(fit)
     ))
   ))
   invisible(x)
@@ -78,5 +79,15 @@ describe_convergence <- function(fit, figures) {
 describe_lost_fit <- function(setting, baseline_loss) {
   if (isTRUE(excess_loss(setting$test_loss, baseline_loss) > -tied_excess)) {
     "On held-out rows the model does no better than the intercept alone."
+  }
+}
+
+describe_gross_fit <- function(fit) {
+  if (!is.null(fit$gross)) {
+    paste(
+      describe_gross_rows(fit$problem$source, fit$gross),
+      "the rest in gradient or loss, which can sway the choice and the model:
+       see row_influence()."
+    )
   }
 }

@@ -2,8 +2,8 @@
 # their cures, on the run's own splits, so advice is given only if it worked.
 
 # Sentences that name the causes and the arguments that cure them; NA if the
-# trial runs do not lose.
-advise_cure <- function(problem, setting, run, is_default_step) {
+# trial runs do not lose. `gross` are the chances of gross rows, or NULL.
+advise_cure <- function(problem, setting, run, is_default_step, gross) {
   try_change <- trial_runner(problem, setting, run, is_default_step)
   best <- try_change(list())
   if (!isTRUE(best$excess > tied_excess)) {
@@ -22,7 +22,7 @@ advise_cure <- function(problem, setting, run, is_default_step) {
   }
   sentences <- c(causes, if (length(causes)) describe_trial(best, setting))
   if (!has_signal(best)) {
-    sentences <- c(sentences, describe_no_signal(best, try_change))
+    sentences <- c(sentences, describe_no_signal(best, try_change, gross))
   }
   paste(sentences, collapse = " ")
 }
@@ -32,6 +32,14 @@ has_signal <- function(trial) trial$excess < -0.005
 # A cause gives the `changes` of arguments to try on a trial, if any. A cure of
 # a cause that keeps SGD from fitting must lower the training loss as well.
 cure_table <- list(
+  far_start = list(
+    cause = "The given start is far from a good fit.",
+    changes = function(trial) {
+      if (any(trial$setting$initial_weights != 0) && can_move_start(trial)) {
+        list(list(start = "baseline"))
+      }
+    }
+  ),
   far_response = list(
     cause = "The response is far from zero, where the weights start.",
     changes = function(trial) {
@@ -138,11 +146,18 @@ shrinking_change <- function(times, trial) {
   )
 }
 
-describe_no_signal <- function(best, try_change) {
+describe_no_signal <- function(best, try_change, gross) {
   if (is_far_from_zero(best) && !is.null(baseline_lack(best$problem))) {
     return(paste(
       "The response is far from zero, and the model has no intercept to reach",
       "it: give it one, or centre the response."
+    ))
+  }
+  if (!is.null(gross)) {
+    return(paste(
+      "No trial clearly beat the intercept alone.",
+      describe_gross_rows(best$problem$source, gross),
+      "the rest in gradient or loss, which can hide a signal."
     ))
   }
   kept <- best$change[names(best$change) != "epochs"]

@@ -10,7 +10,7 @@ review_settings <- function(problem, settings, studies, run, is_default_step) {
     return(NULL)
   }
   counts <- vapply(losses, `[[`, 1, "replicates")
-  has_strata <- vapply(studies, `[[`, NA, "has_strata")
+  has_strata <- !vapply(studies, function(study) is.null(study$gross), NA)
   splits <- paste(vapply(settings, `[[`, 1, "n"), counts, has_strata)
   references <- lapply(which(!duplicated(splits)), function(i) {
     run$replicates <- counts[[i]]
@@ -28,7 +28,9 @@ review_settings <- function(problem, settings, studies, run, is_default_step) {
   labels <- describe_settings(problem, settings)
   for (i in utils::head(which(loses), 3)) {
     run$replicates <- counts[[i]]
-    advice[[i]] <- advise_cure(problem, settings[[i]], run, is_default_step)
+    advice[[i]] <- advise_cure(
+      problem, settings[[i]], run, is_default_step, studies[[i]]$gross
+    )
   }
   margin <- pmin(errors, abs(reference))
   is_clear <- estimate - reference > margin

@@ -224,7 +224,7 @@ study_setting <- function(problem, setting, run, design) {
     )
   })
   list(
-    parts = parts, case = case, has_strata = !is.null(plan$strata),
+    parts = parts, case = case, gross = plan$strata$chances,
     error_shares = Map(keep_error_shares, list(moments), design$measures),
     doubts = find_doubts(problem, setting, moments, design)
   )

@@ -193,3 +193,13 @@ test_that("what cannot be fitted is refused", {
     quick_fit(amount ~ size, frame, step_size = 50), "step_size", "result"
   )
 })
+
+test_that("a gross row is named, and counts in full in the intercept's loss", {
+  frame <- withr::with_seed(2, data.frame(x = rnorm(200), y = rnorm(200)))
+  expect_no_match(printed(quick_fit(y ~ x, frame)), "dwarf")
+  frame$y[[7]] <- 100
+  fit <- quick_fit(y ~ x, frame, epochs = 1, replicates = 4)
+  expected <- mean((frame$y - mean(frame$y))^2) / 2
+  expect_equal(fit$intercept_only[["loss"]], expected)
+  expect_match(printed(fit), "Row \"7\" dwarfs")
+})

@@ -83,6 +83,9 @@ test_that("the true cause is named, and following the advice cures it", {
   far <- "^The response is far from zero"
   expect_cured(far, I(mpg + 1000) ~ wt, mtcars, loss = "huber")
   expect_cured(far, I(mpg + 1000) ~ wt, mtcars, weight_decay = 0.05)
+  expect_cured("^The given start", am ~ wt, mtcars,
+    epochs = 3, control = sgd_control(start = c(40, 3))
+  )
   expect_cured("no signal", y ~ ., noise, not = "few steps|far from")
   expect_cured("^The predictors show no", y ~ ., noise, step_size = 0.002,
     not = "step is"
@@ -132,4 +135,11 @@ test_that("an overflow from the data's scale is not blamed on the step", {
     class = "sgdstability_warning_diverged"
   )
   expect_no_match(conditionMessage(warning), "safe step")
+})
+
+test_that("a signal that a gross row hides is not called absent", {
+  noise$y <- replace(noise$y + noise$X1 / 2, 7, 1000)
+  advice <- review_of(quiet_study(y ~ X1, noise))$advice
+  expect_match(advice, "Row \"7\" dwarfs")
+  expect_no_match(advice, "no signal")
 })
