@@ -31,7 +31,7 @@ Bounds unpack_bounds(SEXP list, const Plan *plan) {
     bounds.secants =
         FIND_ENTRY(plan->kernel->sweeper->secants, plan->model.head->name);
     require(bounds.secants && plan->sampling.batch_size == 1 &&
-                plan->record[plan->records - 1] <= LONGEST_PATH &&
+                last_step(plan) <= LONGEST_PATH &&
                 plan->model.d <= WIDEST_SWEEP,
             "swept_replicates");
   }

@@ -42,8 +42,8 @@ SEXP ffi_dataset(SEXP source, SEXP batch) {
 SEXP ffi_indices(SEXP plan) {
   Plan unpacked;
   unpack_plan(plan, &unpacked);
-  const int64_t count = sampling_visits(&unpacked.sampling,
-                                        unpacked.record[unpacked.records - 1]);
+  const int64_t count =
+      sampling_visits(&unpacked.sampling, last_step(&unpacked));
   require(count <= MOST_ROWS, "record");
   SEXP result = PROTECT(Rf_allocVector(INTSXP, (R_xlen_t)count));
   int *positions = INTEGER(result);

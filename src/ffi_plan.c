@@ -45,7 +45,7 @@ static void unpack_training(SEXP list, Plan *plan) {
                                           "function", NULL};
   const int n = plan->source.n;
   plan->record = unpack_steps(list, "record", 0, &plan->records);
-  const int64_t steps = plan->record[plan->records - 1];
+  const int64_t steps = last_step(plan);
 
   Sampling *sampling = &plan->sampling;
   *sampling = (Sampling){.kind = SAMPLING_ALL, .n = n, .batch_size = n};
@@ -103,8 +103,8 @@ static void unpack_twins(SEXP list, Plan *plan) {
   plan->twins = field_int(list, "twins", 1, MOST_ROWS);
   plan->positions = field_positions(list, "positions", plan->twins, n);
   if (!plan->positions) {
-    plan->importance = unpack_importance(field(list, "importance"),
-                                         plan->record[plan->records - 1]);
+    plan->importance =
+        unpack_importance(field(list, "importance"), last_step(plan));
   }
 }
 

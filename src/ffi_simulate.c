@@ -6,8 +6,8 @@
 #include <string.h>
 
 // Evaluates the schedule's R function over the window that a replicate wants.
-static void fill_window(SEXP function, Schedule *schedule, int64_t last_step) {
-  const int64_t end = schedule->end < last_step ? schedule->end : last_step;
+static void fill_window(SEXP function, Schedule *schedule, int64_t last) {
+  const int64_t end = schedule->end < last ? schedule->end : last;
   const R_xlen_t count = (R_xlen_t)(end - schedule->start);
   SEXP steps = PROTECT(Rf_allocVector(REALSXP, count));
   double *step = REAL(steps);
@@ -29,8 +29,7 @@ static void attend(const Crew *crew, SEXP plan, SEXP progress) {
     Replicate *replicate = crew->members[i].worker;
     if (replicate->schedule.is_wanted) {
       fill_window(field_function(field(plan, "schedule"), "fn"),
-                  &replicate->schedule,
-                  replicate->plan->record[replicate->plan->records - 1]);
+                  &replicate->schedule, last_step(replicate->plan));
     }
     if (crew->members[i].is_busy) {
       done -= 1 - replicate_progress(replicate);

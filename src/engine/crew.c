@@ -1,10 +1,10 @@
 #include "crew.h"
 
+#include "lanes.h"
 #include "platform.h"
 
 int crew_size(int threads, int items) {
-  const int useful = usable_cores() < items ? usable_cores() : items;
-  return threads < useful ? threads : useful;
+  return smaller(threads, smaller(usable_cores(), items));
 }
 
 static bool take_item(Crew *crew, Member *member) {
@@ -50,7 +50,7 @@ bool crew_work(Crew *crew, double seconds) {
     }
   }
   // A member that finds nothing left still counts itself.
-  crew->taken = crew->taken < crew->items ? crew->taken : crew->items;
+  crew->taken = smaller(crew->taken, crew->items);
   bool is_done = crew->taken == crew->items;
   for (int i = 0; i < crew->size; i++) {
     is_done = is_done && !crew->members[i].is_busy;

@@ -10,7 +10,7 @@ void curvature_init(Curvature *self, const Ledger *ledger, Allocate allocate) {
   const Plan *plan = ledger->trainer->plan;
   const Table *table = &plan->source.table;
   self->ledger = ledger;
-  self->path = allocate(plan->record[plan->records - 1], sizeof(Footprint));
+  self->path = allocate(last_step(plan), sizeof(Footprint));
   self->sweep = (Sweep){
       .d = table->d,
       .secants = plan->bounds.secants,

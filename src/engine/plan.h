@@ -67,6 +67,10 @@ struct Plan {
   uint32_t seed;
 };
 
+static inline int64_t last_step(const Plan *plan) {
+  return plan->record[plan->records - 1];
+}
+
 // In gradient descent on groups, a visit stands for all the rows of its group.
 static inline bool visits_whole_groups(const Plan *plan) {
   return plan->sampling.kind == SAMPLING_ALL && plan->source.table.group_ends;

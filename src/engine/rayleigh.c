@@ -93,8 +93,7 @@ static void load_strip(Rayleigh *self, int count) {
 }
 
 static void add_strip(Rayleigh *self) {
-  const int left = self->terms - self->summed;
-  const int count = left < STRIP ? left : STRIP;
+  const int count = smaller(self->terms - self->summed, STRIP);
   load_strip(self, count);
   for (size_t i = 0; i < (size_t)self->side; i++) {
     for (size_t tile = 0; tile <= i / LANES; tile++) {

@@ -9,9 +9,8 @@
 typedef struct Rayleigh Rayleigh;
 
 // Item i is replicate i + 1 of `seed`. It writes xi_S to results[2 i]: 0 if all
-// rows are zero, NaN if their squares overflow or GSL fails. If it took some
-// eigenvalue for zero, it writes the most that this could be to the next entry.
-// GSL's error handler must be off.
+// rows are zero, NaN if their squares overflow. If it took some eigenvalue for
+// zero, it writes the most that this could be to the next entry.
 Rayleigh *rayleigh_new(const Kernel *kernel, const Source *source,
                        uint32_t seed, double *results, Allocate allocate);
 extern const Job rayleigh_job;

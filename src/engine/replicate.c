@@ -189,7 +189,6 @@ double replicate_progress(const Replicate *replicate) {
   }
   const Plan *plan = replicate->plan;
   const Trainer *trainer = &replicate->trainer;
-  const double share =
-      (double)trainer->done / (double)plan->record[plan->records - 1];
+  const double share = (double)trainer->done / (double)last_step(plan);
   return (trainer->first_twin + share * trainer->twin_count) / plan->twins;
 }

@@ -5,10 +5,6 @@
 // A run that fits in this many bytes is not run twice.
 #define SHORT_TAPE 2e7
 
-static int64_t last_step(const Plan *plan) {
-  return plan->record[plan->records - 1];
-}
-
 // A longer run has as many bytes of tape as of checkpoints, so both grow as the
 // root of its steps.
 static int64_t segment_steps(const Plan *plan, int batch_rows) {
