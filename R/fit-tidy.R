@@ -79,8 +79,8 @@ augment.sgd_fit <- function(x, data = NULL, newdata = NULL,
 
 # The rows of the candidates' result that measure the chosen one.
 chosen_rows <- function(fit) {
-  rows <- as.data.frame(upgrade_frame(fit$stability))
-  chosen <- fill_additions(fit$setting, "settings")
+  rows <- as.data.frame(fit$stability)
+  chosen <- fit$setting
   rows[setting_keys(rows) == setting_keys(chosen) & rows$step == chosen$step, ]
 }
 

@@ -58,7 +58,7 @@ describe_loose_bounds <- function(rows) {
 # construction has its theorems instead.
 cases_to_explain <- function(rows, record) {
   rows <- rows[rows$measure %in% measured_measures(), ]
-  keys <- vapply(record$cases, function(case) setting_keys(case$columns), "")
+  keys <- case_keys(record$cases)
   cases <- Filter(
     function(case) identical(case$construction, "none"),
     record$cases[keys %in% setting_keys(rows)]
