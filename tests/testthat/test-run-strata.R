@@ -33,7 +33,8 @@ test_that("stages agree with a plain run, with groups, weights and offsets", {
   rows <- data.frame(x = rnorm(60), w = runif(60), o = rnorm(60), g = 1:30)
   rows$y <- rows$x + rnorm(60) + 6 * (rows$g == 4)
   problem <- problem_data(y ~ x + offset(o), rows, weights = w, group = g)
-  measures <- setdiff(rownames(measure_table), c("train_error", "test_error"))
+  needs_classes <- vapply(measure_table$needs, \(x) "classes" %in% x, NA)
+  measures <- rownames(measure_table)[!needs_classes]
   for (sampling in c("uniform", "reshuffle")) {
     training <- list(
       n = 27, steps = 40, record = c(2, 20), step_size = 0.4,

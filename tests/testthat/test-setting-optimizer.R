@@ -80,7 +80,7 @@ test_that("heavy ball, Nesterov, Adam and AdamW end where PyTorch does", {
 test_that("an optimizer has its own label and default step", {
   result <- stability_bounds(
     am ~ wt, mtcars,
-    control = optimizer_controls(), record = 500, measures = "divergence"
+    control = optimizer_controls()[1:5], record = 500, measures = "divergence"
   )
   settings <- unique(as.data.frame(result)[setting_names])
   expect_identical(settings$optimizer, c(

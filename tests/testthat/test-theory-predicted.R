@@ -14,7 +14,7 @@ last_predicted <- function(...) {
 # The mean divergence and generalization gap of SGD on three of the `groups` of
 # rows of `data`, over every split, twin and sequence of draws. A group has one
 # row or two.
-enumerate_splits <- function(data, loss, sizes, sampling, decay, control) {
+enumerate_runs <- function(data, loss, sizes, sampling, decay, control) {
   x <- rbind(data$a, data$b)
   groups <- split(seq_len(nrow(data)), data$group)
   first <- vapply(groups, min, 1)
@@ -95,7 +95,7 @@ enumerated_ratios <- function(seed) {
     sampling = sampling, weight_decay = decay, control = control
   )
   loss <- plain_losses[[name]]
-  enumerate_splits(data, loss, sizes, sampling, decay, control) /
+  enumerate_runs(data, loss, sizes, sampling, decay, control) /
     bound[c("divergence", "generalization_gap")]
 }
 
