@@ -27,7 +27,7 @@ most_scored_rows <- 2e5
 split_intercept_losses <- function(problem, n, run, is_paired) {
   table <- problem$source
   source <- engine_source(problem, n)
-  responses <- example_responses(table)
+  responses <- pooled_responses(table, problem$loss)
   everything <- responses(seq_len(example_count(table)))
   whole <- best_constant(everything, problem$loss)
   fit <- constant_fitter(problem$loss)
@@ -52,7 +52,7 @@ drawn_intercept_losses <- function(problem, n, run) {
   fit <- constant_fitter(problem$loss)
   rowMeans(vapply(seq_len(count), function(replicate) {
     table <- draw_dataset(source, run$seed, replicate)
-    responses <- example_responses(table)
+    responses <- pooled_responses(table, problem$loss)
     all <- seq_along(table$y)
     whole <- fit(responses(all))
     fitted <- fit(responses(seq_len(n)), whole)
@@ -63,6 +63,22 @@ drawn_intercept_losses <- function(problem, n, run) {
 constant_losses <- function(test, fitted, whole, loss) {
   constants <- list(fitted = fitted, whole = whole, zero = 0 * whole)
   vapply(constants, constant_loss, 1, rows = test, loss = loss)
+}
+
+# example_responses(), with each of two classes as one row if that loses nothing.
+pooled_responses <- function(table, loss) {
+  responses <- example_responses(table)
+  if (loss$response != "binary" || !is.null(table$offset)) {
+    return(responses)
+  }
+  function(examples) {
+    rows <- responses(examples)
+    weight <- c(sum(rows$weight[rows$y < 0]), sum(rows$weight[rows$y > 0]))
+    list(
+      y = c(-1, 1), offset = c(0, 0), weight = weight,
+      share = weight / sum(weight)
+    )
+  }
 }
 
 # best_constant() for many sets of rows. Finding a root is slow, and with two

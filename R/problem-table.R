@@ -59,6 +59,9 @@ row_shares <- function(table) {
 
 # For each example, the weighted mean of `values`, which has one for each row.
 example_means <- function(table, values) {
+  if (is.null(table$group_ends)) {
+    return(values * (table$weights %||% 1))
+  }
   values <- values * row_shares(table) * example_count(table)
   c(rowsum(values, row_examples(table), reorder = FALSE))
 }

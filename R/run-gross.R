@@ -43,10 +43,7 @@ remembered_rows <- function(problem, setting, steps) {
 example_scores <- function(problem, call) {
   table <- problem$source
   fit <- survey_fit(problem, call)
-  lengths <- row_squares(table)
-  if (!is.null(table$group_ends)) {
-    lengths <- example_means(table[c("y", "group_ends")], lengths)
-  }
+  lengths <- example_means(replace(table, "weights", NULL), row_squares(table))
   temper <- function(x) x + mean(x)
   scores <- cbind(
     gradient = temper(fit[2, ]) * lengths,

@@ -18,7 +18,7 @@ visiting_calls <- function(data, visits, replicates) {
   lapply(controls, function(control) {
     common$stability_call(
       problem,
-      step_size = 0.001, control = control,
+      step_size = 0.001, control = control, bounds = "none",
       steps = visits / control$batch_size, replicates = replicates
     )
   })

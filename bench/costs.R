@@ -5,7 +5,10 @@ sys.source("bench/common.R", common)
 
 relative_costs <- function(loss, d) {
   problem <- common$make_problem(common$make_data(1250, d, loss))
-  with_options <- function(...) common$stability_call(problem, ...)
+  # Few options have measured bounds, whose time would flatter the ratios.
+  with_options <- function(...) {
+    common$stability_call(problem, ..., bounds = "none")
+  }
   with_control <- function(...) with_options(control = sgd_control(...))
   with_kernel <- function(kernel) {
     function() {

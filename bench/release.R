@@ -15,21 +15,24 @@ install_commit <- function(commit) {
   library
 }
 
-visit_ns <- function(library, loss, n, d) {
+# `extra` holds more arguments of the call.
+visit_ns <- function(library, extra, loss, n, d) {
   steps <- max(2e5, 10 * n)
-  common$in_new_process(library, bquote({
+  common$in_new_process(library, bquote(splice = TRUE, {
     problem <- make_problem(make_data(.(1.25 * n), .(d), .(loss)))
     run <- stability_call(
-      problem,
+      problem, ..(extra),
       steps = .(steps), replicates = .(4e6 / steps)
     )
     1e9 * min(replicate(3, system.time(run())[["elapsed"]])) / 4e6
   }))
 }
 
-libraries <- c(
-  released = install_commit("1caa7af"),
-  current = dirname(find.package("sgdstability"))
+current <- dirname(find.package("sgdstability"))
+contenders <- list(
+  released = list(install_commit("1caa7af"), list()),
+  current = list(current, list()),
+  no_bounds = list(current, list(bounds = "none"))
 )
 cases <- data.frame(
   loss = c("logistic", "logistic", "squared"),
@@ -37,8 +40,8 @@ cases <- data.frame(
 )
 times <- t(do.call(mapply, c(cases, FUN = function(...) {
   case <- list(...)
-  rounds <- replicate(5, vapply(libraries, function(library) {
-    do.call(visit_ns, c(library, case))
+  rounds <- replicate(5, vapply(contenders, function(contender) {
+    do.call(visit_ns, c(contender, case))
   }, 1))
   apply(rounds, 1, min)
 })))
@@ -46,6 +49,6 @@ common$show_table(
   "Nanoseconds a visited row, for 31 twins, against release 0.1.0",
   data.frame(
     cases, times,
-    speed_up = times[, "released"] / times[, "current"], row.names = NULL
+    speed_up = times[, "released"] / times[, -1], row.names = NULL
   )
 )

@@ -21,6 +21,17 @@ static inline Lanes same_lanes(double value) {
 
 static inline int smaller(int a, int b) { return a < b ? a : b; }
 
+// Asks for memory that is needed soon. The hardware follows a long stretch by
+// itself once it has seen the start.
+static inline __attribute__((always_inline)) void prefetch(const void *start,
+                                                           size_t bytes) {
+  const char *memory = start;
+  for (size_t at = 0; at < bytes && at < (size_t)16 * CACHE_LINE;
+       at += CACHE_LINE) {
+    __builtin_prefetch(memory + at, 0, 2);
+  }
+}
+
 // Returns zeroed memory on cache lines of its own, or does not return. The
 // caller of the engine owns it, so a run can be abandoned at any point.
 typedef void *(*Allocate)(size_t count, size_t size);

@@ -61,6 +61,9 @@ void ledger_follow(Ledger *ledger, const Schedule *schedule, int run,
   const Block *block = &own.trainer->block;
   const bool averages = own.trainer->plan->update.average;
   for (int i = 0; i < count; i++) {
+    __builtin_prefetch(&own.entries[block->visits[i].row.example]);
+  }
+  for (int i = 0; i < count; i++) {
     if (!own.is_mid_batch) {
       begin_update(&own, schedule);
     }

@@ -31,6 +31,7 @@ void snapshot_read(const Snapshot *snapshot, Examples examples, Reader reader,
       const int example = example_at(examples, index);
       const int size = example_size(examples.table, example);
       rows[count] = table_row(examples.table, example, member);
+      prefetch(rows[count].x, rows[count].entries * sizeof(double));
       readings[count] =
           (Reading){&rows[count], index, 1. / size,
                     snapshot->work + count * row_work_size(model)};

@@ -178,8 +178,15 @@ static void draw_members(Trainer *trainer, int count) {
 static void place_visits(Trainer *trainer, const int *positions, int count) {
   const Dataset dataset = *trainer->dataset;
   Visit *visits = trainer->visits;
+  int examples[MOST_VISITS];
+  // A short loop has many more of a large table's cache misses under way.
   for (int i = 0; i < count; i++) {
-    visits[i].row = dataset_row(&dataset, positions[i]);
+    examples[i] = dataset_example(&dataset, positions[i]);
+    __builtin_prefetch(dataset.table.y + examples[i]);
+    __builtin_prefetch(trainer->first_patch + positions[i]);
+  }
+  for (int i = 0; i < count; i++) {
+    visits[i].row = table_row(&dataset.table, examples[i], 0);
     visits[i].patches = patches_at(trainer, positions[i]);
     visits[i].batch_rows = 0;
   }

@@ -82,16 +82,6 @@ INLINE void fill(Lanes *lanes, double value) {
   EACH_VECTOR(v) { AT(*lanes, v) = splat(value); }
 }
 
-// Asks for memory that is needed soon. The hardware follows a long stretch by
-// itself once it has seen the start.
-INLINE void prefetch(const void *start, size_t bytes) {
-  const char *memory = start;
-  for (size_t at = 0; at < bytes && at < (size_t)16 * CACHE_LINE;
-       at += CACHE_LINE) {
-    __builtin_prefetch(memory + at, 0, 2);
-  }
-}
-
 INLINE void add_multiple(Vector *sum, const Vector *x, double factor,
                          int count) {
   REPEAT(v, count) { sum[v] += x[v] * factor; }
