@@ -1,9 +1,9 @@
 # Shared by the benchmarks, each of which reads it into an environment.
 
-# Each function's shortest time in ten. They take turns, so that a slow spell of
-# the machine does not fall on one of them alone.
-best_seconds <- function(functions) {
-  times <- replicate(10, vapply(functions, function(f) {
+# Each function's shortest time. They take turns, so that a slow spell of the
+# machine does not fall on one of them alone.
+best_seconds <- function(functions, rounds = 10) {
+  times <- replicate(rounds, vapply(functions, function(f) {
     system.time(f())[["elapsed"]]
   }, 1))
   apply(rbind(times), 1, min)
@@ -46,7 +46,8 @@ make_problem <- function(data, ...) {
   )
 }
 
-# A function that makes the public call, recording the last step alone.
+# A function that makes the public call, recording the last step alone. A model
+# that loses to the intercept sets off trial runs, which are not to be timed.
 stability_call <- function(problem, ..., steps = 2e5, record = steps,
                            replicates = 20, threads = 1) {
   arguments <- list(
@@ -55,10 +56,11 @@ stability_call <- function(problem, ..., steps = 2e5, record = steps,
     threads = threads, seed = 1
   )
   function() {
-    suppressWarnings(
+    result <- suppressWarnings(
       do.call(sgdstability::sgd_stability, arguments),
       classes = "sgdstability_warning_few_twins"
     )
+    stopifnot(!attr(result, "sgdstability")$review$loses %in% TRUE)
   }
 }
 

@@ -232,7 +232,7 @@ static void report_measures(Sitting *sitting, double *out) {
 static void report_twins(const Sitting *sitting, double *out) {
   const Trainer *trainer = sitting->trainer;
   out += (size_t)trainer->first_twin * TWIN_SLOTS;
-  double rises[LANES];
+  double rises[LANES] = {0};
   Lanes losses[LANES];
   own_gaps(sitting, removed_example, rises, losses);
   for (int k = 0; k < trainer->twin_count; k++, out += TWIN_SLOTS) {
