@@ -87,7 +87,7 @@ read_new_frame <- function(encoding, newdata, response, arg, call) {
   frame <- evaluate_new_frame(encoding, newdata, response, arg, call)
   roles <- if (response) find_new_roles(encoding$roles, newdata, call)
   columns <- frame[-1, , drop = FALSE]
-  chosen <- choose_new_rows(columns, roles, size, response, call)
+  chosen <- choose_new_rows(columns, roles, size, response, arg, call)
   # The stored row stays in front, so that the frame is never empty.
   frame <- frame[c(1, chosen$rows + 1), , drop = FALSE]
   y <- if (response) frame[[1]][-1]
@@ -138,9 +138,17 @@ find_new_roles <- function(roles, newdata, call) {
 }
 
 # A prediction can be NA, but a mean loss needs rows, and counts those left out.
-choose_new_rows <- function(columns, roles, size, response, call) {
+choose_new_rows <- function(columns, roles, size, response, arg, call) {
   if (response) {
-    return(choose_rows(columns, roles, size, NULL, call, needed = 1))
+    return(withCallingHandlers(
+      choose_rows(columns, roles, size, NULL, NULL, needed = 1),
+      sgdstability_error_data = function(cause) {
+        stop_sgd(
+          "data", "The rows of {.arg {arg}} cannot be scored.",
+          parent = cause, call = call
+        )
+      }
+    ))
   }
   gaps <- unlist(find_gaps(as.list(columns)), use.names = FALSE)
   list(rows = setdiff(seq_len(size), gaps))
@@ -160,7 +168,8 @@ read_new_matrix <- function(encoding, newdata, response, arg, call) {
   }
   x <- match_columns(newdata, encoding, arg, call)
   y <- if (response) as_response_vector(y, nrow(x), call)
-  chosen <- choose_new_rows(list(y = y, x = x), NULL, nrow(x), response, call)
+  columns <- list(y = y, x = x)
+  chosen <- choose_new_rows(columns, NULL, nrow(x), response, arg, call)
   check_finite_column(if (is_sparse(x)) x@x else x, arg, call)
   list(
     x = x, at = chosen$rows, y = y[chosen$rows], chosen = chosen,

@@ -68,7 +68,7 @@ cure_table <- list(
     }
   ),
   small_step = list(
-    cause = "There are too few steps for so small a step size.",
+    cause = "The step is too small for so short a run.",
     changes = function(trial) {
       usual <- default_schedule(trial$problem, trial$setting, NULL)$scale / 10
       scaled_steps(trial, c(10, max(100, usual / trial$setting$schedule$scale)))

@@ -78,6 +78,7 @@ test_that("what new data cannot have is refused by name", {
   expect_refusal(encode(data[-4]), "lacks the column `y`")
   expect_refusal(encode(transform(data, size = "1")), "must hold numbers")
   expect_refusal(encode(transform(data, size = Inf)), "`size` must be finite")
+  expect_refusal(encode(data[0, ]), "rows of `test` cannot be scored")
   expect_refusal(encode(as.matrix(data)), "a data frame", "argument")
   expect_message(encode(transform(data, y = c(NA, y[-1]))), "1 of 8 rows")
   expect_refusal(

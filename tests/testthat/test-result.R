@@ -1,12 +1,16 @@
-# Saved by the release that wrote format 1. Never write this file again.
+# Each was saved by the release that wrote its format. Never write them again.
 saved <- readRDS(test_path("fixtures", "result-v1.rds"))
-results <- Filter(function(x) inherits(x, "sgd_stability"), saved)
+second <- readRDS(test_path("fixtures", "result-v2.rds"))
+frames <- c(saved, second$frames)
+results <- Filter(function(x) inherits(x, "sgd_stability"), frames)
 
 test_that("saved results print and summarise", {
-  expect_named(results, c("worst_case", "grid", "gaussian", "data"))
+  versions <- vapply(results, function(x) attr(x, "sgdstability")$version, 1)
+  expect_identical(tabulate(versions, result_version), c(4L, 4L))
   for (result in results) {
     expect_output(print(result), result$problem[[1]], fixed = TRUE)
-    last <- result[result$step == max(result$step), ]
+    batches <- result$batch_size
+    last <- result[result$step == ave(result$step, batches, FUN = max), ]
     expect_setequal(summary(result)$estimate, last$estimate)
   }
   expect_output(print(saved$worst_case), "0.2382")
@@ -15,7 +19,7 @@ test_that("saved results print and summarise", {
 
 test_that("saved results plot", {
   skip_if_not_installed("ggplot2")
-  for (result in saved) {
+  for (result in frames) {
     layers <- ggplot2::ggplot_build(ggplot2::autoplot(result))$data
     expect_gt(sum(vapply(layers, nrow, 1)), 0)
   }
@@ -28,7 +32,7 @@ test_that("saved results still give the bounds that they were saved with", {
     for (side in c("lower", "upper")) {
       result$value <- result[[paste0(side, "_bound")]]
       stored <- as.data.frame(result)[!is.na(result$value), ]
-      keys <- c(first_setting_names, "step", "measure")
+      keys <- c(intersect(setting_names, names(stored)), "step", "measure")
       pairs <- merge(stored, sure[sure$side == side, ], by = keys)
       is_same <- abs(pairs$value.x / pairs$value.y - 1) < 1e-9
       expect_identical(nrow(unique(pairs[is_same, keys])), nrow(stored))
@@ -37,6 +41,16 @@ test_that("saved results still give the bounds that they were saved with", {
   bounds <- stability_bounds(saved$worst_case)
   refuted <- bounds[bounds$verdict %in% "violated", ]
   expect_identical(unique(refuted$bound), "zhang2021_theorem_5")
+})
+
+test_that("problems, losses and controls of format 2 run as they did", {
+  skip_if_not_installed("Matrix")
+  expect_length(second$objects, 7)
+  for (name in names(second$objects)) {
+    object <- second$objects[[name]]
+    expect_output(print(object), class(object)[[1]])
+    expect_equal(run_with_object(object)$estimate, second$estimates[[name]])
+  }
 })
 
 test_that("a result holds plain values, and no data or code", {

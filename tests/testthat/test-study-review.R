@@ -79,7 +79,7 @@ test_that("the true cause is named, and following the advice cures it", {
   expect_cured("^The step is too large", len ~ supp, ToothGrowth)
   expect_cured("^The step is too large", am ~ vs, mtcars, not = "few steps")
   expect_cured("^There are too few steps", mpg ~ wt, mtcars, steps = 3)
-  expect_cured("^There are too few", mpg ~ wt, mtcars, step_size = 1e-7)
+  expect_cured("^The step is too small", mpg ~ wt, mtcars, step_size = 1e-7)
   far <- "^The response is far from zero"
   expect_cured(far, I(mpg + 1000) ~ wt, mtcars, loss = "huber")
   expect_cured(far, I(mpg + 1000) ~ wt, mtcars, weight_decay = 0.05)
@@ -96,7 +96,7 @@ test_that("the true cause is named, and following the advice cures it", {
   expect_cured("^Weight decay", am ~ wt, mtcars,
     weight_decay = 5, control = sgd_control(start = c(0, 0)), loss = "hinge"
   )
-  expect_cured("^There are too few", len ~ supp, ToothGrowth,
+  expect_cured("^The step is too small", len ~ supp, ToothGrowth,
     step_size = schedule_inverse(0.01), not = "too large"
   )
 })
