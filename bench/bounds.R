@@ -60,7 +60,8 @@ defaults <- lapply(
 )
 long <- Map(
   function(loss, d) {
-    relative_times(common$make_problem(common$make_data(1250, d, loss)))
+    problem <- common$make_problem(common$make_data(1250, d, loss))
+    relative_times(problem, step_size = 0.1 / problem$constants$smoothness)
   },
   c("squared", "logistic", "logistic"), c(5, 20, 100)
 )

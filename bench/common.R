@@ -18,12 +18,12 @@ make_data <- function(rows, d, loss) {
   list(x = x, y = if (loss == "logistic") sign(y) else y, loss = loss)
 }
 
-# The same columns, with the class of the largest noisy linear score.
+# The same columns, moved to a random centre for each class.
 make_classes <- function(rows, d, classes) {
   x <- make_data(rows, d, "squared")$x
-  scores <- x %*% matrix(rnorm(d * classes, sd = 1 / sqrt(d)), d)
-  y <- max.col(scores + rnorm(length(scores)))
-  list(x = x, y = factor(y), loss = "softmax")
+  centres <- matrix(rnorm(classes * d, sd = 3 / sqrt(d)), classes)
+  y <- sample.int(classes, rows, replace = TRUE)
+  list(x = x + centres[y, ], y = factor(y), loss = "softmax")
 }
 
 # `entries` standard normals a row, one in each of that many bands of columns.

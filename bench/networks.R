@@ -7,7 +7,7 @@ n <- 1000L
 hidden <- 64
 classes <- 10
 batch_size <- 32
-step_size <- 0.01
+step_size <- 0.001
 momentum <- 0.9
 
 # Seconds an update, for each way of training in PyTorch.
@@ -32,12 +32,12 @@ measure_network <- function(d, steps) {
     common$make_problem(data),
     step_size = step_size, steps = steps, replicates = replicates,
     control = sgd_control(batch_size, momentum)
-  ))) / (steps * replicates)
+  )), rounds = 5) / (steps * replicates)
   torch <- torch_seconds(data, steps / 20)
   data.frame(
     network = paste(d, hidden, classes, sep = "-"), torch[1:2],
     our_ms = 1e3 * ours, pytorch_ms = 1e3 * torch$seconds,
-    our_lead = torch$seconds / ours
+    our_lead = torch$seconds / ours, row.names = NULL
   )
 }
 

@@ -2,15 +2,15 @@
 common <- new.env()
 sys.source("bench/common.R", common)
 
-with_columns <- function(d) {
-  common$make_problem(common$make_data(1250, d, "logistic"))
+sized_call <- function(..., d = 20) {
+  problem <- common$make_problem(common$make_data(1250, d, "logistic"))
+  common$stability_call(problem, step_size = 2e-5, ...)
 }
-usual <- with_columns(20)
 seconds <- common$best_seconds(list(
-  usual = common$stability_call(usual),
-  "steps 200,000 to 2,000,000" = common$stability_call(usual, steps = 2e6),
-  "replicates 20 to 200" = common$stability_call(usual, replicates = 200),
-  "d 20 to 200" = common$stability_call(with_columns(200))
+  usual = sized_call(),
+  "steps 200,000 to 2,000,000" = sized_call(steps = 2e6),
+  "replicates 20 to 200" = sized_call(replicates = 200),
+  "d 20 to 200" = sized_call(d = 200)
 ))
 common$show_table("Time at ten times the size", data.frame(
   change = names(seconds)[-1], ratio = seconds[-1] / seconds[["usual"]]

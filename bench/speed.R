@@ -8,7 +8,7 @@ sys.source("bench/baselines.R", baselines)
 measure_case <- function(loss, n, d) {
   data <- common$make_data(n * 1.25, d, loss)
   problem <- common$make_problem(data)
-  case <- c(data, n = n, step_size = 1 / problem$constants$smoothness)
+  case <- c(data, n = n, step_size = 0.1 / problem$constants$smoothness)
   # On a fixed pair no run is shared: the 32 lanes hold 16 pairs, not 31.
   pair <- common$make_problem(
     list(x = data$x[1:n, ], y = data$y[1:n], loss = loss),
@@ -18,7 +18,7 @@ measure_case <- function(loss, n, d) {
   replicates <- 4e6 / steps
   runs <- lapply(
     list(problem, pair), common$stability_call,
-    steps = steps, replicates = replicates
+    step_size = case$step_size, steps = steps, replicates = replicates
   )
   seconds <- common$best_seconds(c(runs, baselines$run_peak))
   ours <- 1e9 * seconds[1:2] / (steps * replicates * c(31, 16))
