@@ -7,18 +7,23 @@ sys.source("bench/baselines.R", baselines)
 data <- common$make_sparse(1e5, 5e4, 50)
 case <- c(data, n = 8e4, step_size = 0.001)
 steps <- 10 * case$n
-problems <- list(
-  "as given" = common$make_problem(data),
-  standardized = problem_matrix(data$x, data$y)
-)
-seconds <- common$best_seconds(lapply(problems, function(problem) {
-  common$stability_call(problem, steps = steps, replicates = 2)
-}))
-ours <- 1e9 * seconds / (2 * steps * 31)
+replicates <- 4
+timed <- function(problem, step_size) {
+  common$stability_call(
+    problem,
+    step_size = step_size, steps = steps, replicates = replicates
+  )
+}
+# Standardizing makes each squared row norm 1,000 times as large.
+seconds <- common$best_seconds(rounds = 5, list(
+  "as given" = timed(common$make_problem(data), case$step_size),
+  standardized = timed(problem_matrix(data$x, data$y), case$step_size / 1000)
+))
+ours <- 1e9 * seconds / (replicates * steps * 31)
 sklearn <- baselines$sklearn_ns(case, steps)
 common$show_table(
   "Nanoseconds a twin step, at d = 50,000 with 50 non-zeros a row",
-  data.frame(columns = names(problems), ours, sklearn, lead = sklearn / ours)
+  data.frame(columns = names(seconds), ours, sklearn, lead = sklearn / ours)
 )
 
 megabytes <- common$peak_megabytes(quote({
