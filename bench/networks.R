@@ -10,6 +10,15 @@ batch_size <- 32
 step_size <- 0.001
 momentum <- 0.9
 
+# OpenBLAS falls back to AVX2 on a processor newer than itself, which would
+# flatter the package.
+openblas_settings <- c(
+  "OPENBLAS_NUM_THREADS=1",
+  if ("avx512" %in% sgdstability:::usable_kernels()) {
+    "OPENBLAS_CORETYPE=SkylakeX"
+  }
+)
+
 # Seconds an update, for each way of training in PyTorch.
 torch_seconds <- function(data, steps) {
   rows <- seq_len(n)
@@ -19,7 +28,7 @@ torch_seconds <- function(data, steps) {
   lines <- system2("/usr/bin/python3", stdout = TRUE, c(
     "bench/torch_networks.py", file, n, ncol(data$x), hidden, classes,
     batch_size, step_size, momentum, steps
-  ), env = "OPENBLAS_NUM_THREADS=1")
+  ), env = openblas_settings)
   stopifnot(is.null(attr(lines, "status")))
   read.table(text = lines, col.names = c("pytorch", "precision", "seconds"))
 }
@@ -27,12 +36,12 @@ torch_seconds <- function(data, steps) {
 measure_network <- function(d, steps) {
   data <- common$make_classes(1.25 * n, d, classes)
   data$loss <- loss_network(hidden)
-  replicates <- 2
+  replicates <- 8
   ours <- common$best_seconds(list(common$stability_call(
     common$make_problem(data),
     step_size = step_size, steps = steps, replicates = replicates,
     control = sgd_control(batch_size, momentum)
-  )), rounds = 5) / (steps * replicates)
+  )), rounds = 3) / (steps * replicates)
   torch <- torch_seconds(data, steps / 20)
   data.frame(
     network = paste(d, hidden, classes, sep = "-"), torch[1:2],

@@ -28,7 +28,10 @@ common$show_table(
 
 megabytes <- common$peak_megabytes(quote({
   data <- make_sparse(1e5, 5e4, 50)
-  sgd_stability(problem_matrix(data$x, data$y), epochs = 2, replicates = 20)
+  sgd_stability(
+    problem_matrix(data$x, data$y),
+    step_size = 1e-6, epochs = 2, replicates = 20
+  )
 }))
 common$show_table(
   "Peak memory of the whole R process",
