@@ -65,7 +65,7 @@ constant_losses <- function(test, fitted, whole, loss) {
   vapply(constants, constant_loss, 1, rows = test, loss = loss)
 }
 
-# example_responses(), with each of two classes as one row if that loses nothing.
+# example_responses(), with each of two classes as one row if nothing is lost.
 pooled_responses <- function(table, loss) {
   responses <- example_responses(table)
   if (loss$response != "binary" || !is.null(table$offset)) {

@@ -28,9 +28,8 @@ plot_hits <- function(x, log, call) {
   rows <- hit_rows(x, call)
   is_time <- !is_constant_in(rows, "step", "setting")
   rows$x <- if (is_time) rows$step else rows$by
-  keys <- c(
-    distinguishing_names(rows), if (is_time && any(rows$by != rows$by[[1]])) "by"
-  )
+  has_horizons <- is_time && any(rows$by != rows$by[[1]])
+  keys <- c(distinguishing_names(rows), if (has_horizons) "by")
   rows$line <- group_ids(rows[c(keys, "condition")])
   log <- choose_logs(rows, check_log(log, call), is_size = FALSE)
   arranged <- arrange_series(rows, keys, "condition")

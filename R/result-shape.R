@@ -1,7 +1,6 @@
 # A class's print method picks, sorts and hides rows, which is right only for
-# the frame that the package made. So each begins
-#
-#     if (is_reshaped(x, columns)) return(print_plainly(x, ...))
+# the frame that the package made. So each first asks is_reshaped(), and leaves
+# any other frame to print_plainly().
 
 # Whether `x` has other columns than `columns`, or other rows than it was made
 # with.

@@ -26,8 +26,7 @@ measured_bounds <- list(
       bounds the effect of skipping that row. `average_stability` is at most the
       mean of the most that a row's loss can rise within `u_i`, plus `mean(u_i)`
       times the norm of the held-out gradient. The idea is from Lei and Ying
-      (2020). The proof, in `vignette(\"bounds\")`, is this package's and is
-      unrefereed.",
+      (2020). The proof is this package's and is unrefereed.",
     covers = c("weight decay", "averaging", batch_features, loss_features),
     needs = c(
       "one_margin", "smooth", "convex", "shrinking_step", "drawn_members"

@@ -14,7 +14,7 @@ predicted_bounds <- list(
       the decay, and `K_j` grows with the norm of row `j` and its loss at `v`.
       For the logistic loss the same form bounds `average_stability`. Both are
       means over random splits, so neither bounds the supremum `stability`. The
-      proof, in `vignette(\"bounds\")`, is this package's and is unrefereed.",
+      proof is this package's and is unrefereed.",
     covers = c(
       "weight decay", "averaging", batch_features,
       setdiff(loss_features, "a given start")

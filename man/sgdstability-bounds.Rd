@@ -111,14 +111,14 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \strong{\code{predicted_gradient_norms}} (upper bound, proved)
 
-\verb{divergence <= (lambda |v|^2 + C mean(K_j)) / n}, where \code{v} is a ridge fit to the whole table, \code{C} is the sum of the steps discounted by the decay, and \code{K_j} grows with the norm of row \code{j} and its loss at \code{v}. For the logistic loss the same form bounds \code{average_stability}. Both are means over random splits, so neither bounds the supremum \code{stability}. The proof, in \code{vignette("bounds")}, is this package's and is unrefereed.
+\verb{divergence <= (lambda |v|^2 + C mean(K_j)) / n}, where \code{v} is a ridge fit to the whole table, \code{C} is the sum of the steps discounted by the decay, and \code{K_j} grows with the norm of row \code{j} and its loss at \code{v}. For the logistic loss the same form bounds \code{average_stability}. Both are means over random splits, so neither bounds the supremum \code{stability}. The proof is this package's and is unrefereed.
 
 \emph{Needs} random datasets; a result that release 0.1.0 did not make; random splits of one table; the squared or the logistic loss; steps of at most \code{1 / (beta + mu)}; a value that does not overflow.
 \emph{Covers} weight decay, averaging, minibatches, full batches, weights, groups, an offset, a baseline start.
 
 \strong{\code{gradient_norms}} (upper bound, measured)
 
-\verb{divergence <= 2 E mean(u_i)}, where \code{u_i} adds up the lengths of the steps taken on row \code{i}, discounted by the decay. On every run it bounds the effect of skipping that row. \code{average_stability} is at most the mean of the most that a row's loss can rise within \code{u_i}, plus \code{mean(u_i)} times the norm of the held-out gradient. The idea is from Lei and Ying (2020). The proof, in \code{vignette("bounds")}, is this package's and is unrefereed.
+\verb{divergence <= 2 E mean(u_i)}, where \code{u_i} adds up the lengths of the steps taken on row \code{i}, discounted by the decay. On every run it bounds the effect of skipping that row. \code{average_stability} is at most the mean of the most that a row's loss can rise within \code{u_i}, plus \code{mean(u_i)} times the norm of the held-out gradient. The idea is from Lei and Ying (2020). The proof is this package's and is unrefereed.
 
 \emph{Needs} a result that release 0.1.0 did not make; a linear model with one output, on data or Gaussian rows; a smooth loss; a convex loss; steps of at most \verb{2 / (beta + 2 mu)}; no groups, if batches are full; a run of \code{\link[=sgd_stability]{sgd_stability()}} whose \code{bounds} takes it.
 \emph{Covers} weight decay, averaging, minibatches, full batches, weights, groups, an offset, a baseline start, a given start.

@@ -1,7 +1,7 @@
 #include "ffi.h"
 
-#include <R_ext/Utils.h>
 #include <R_ext/Memory.h>
+#include <R_ext/Utils.h>
 #include <string.h>
 
 // R_NilValue if the list has no such field.

@@ -56,7 +56,9 @@ test_that("a run that does not move has the baseline's loss", {
 
 test_that("a baseline that does not exist is refused", {
   refused <- function(problem, pattern) {
-    expect_refusal(coupled_sgd(problem, control = baseline), pattern, "argument")
+    expect_refusal(
+      coupled_sgd(problem, control = baseline), pattern, "argument"
+    )
   }
   refused("gaussian", "a table")
   refused("convex", "a table")

@@ -5,9 +5,10 @@ expect_bound <- function(id, measure, value, ..., tolerance = 1e-9) {
 }
 
 test_that("every entry is complete, and every hypothesis is used", {
+  statuses <- c("proved", "measured", "refuted", "unproved")
   for (bound in bound_table()) {
     expect_true(bound$side %in% c("lower", "upper"))
-    expect_true(bound$status %in% c("proved", "measured", "refuted", "unproved"))
+    expect_true(bound$status %in% statuses)
     expect_true(any(bounded_measures %in% names(bound)))
   }
   entries <- c(bound_table(), exact_solvers())
