@@ -106,6 +106,8 @@ check_dots_empty <- function(call = caller_env()) {
   named <- eval(quote(...names()), call)
   named <- named[!is.na(named) & nzchar(named)]
   known <- setdiff(names(formals(rlang::frame_fn(call))), "...")
+  # cli would cut a long list short, and might drop the name that was meant.
+  known <- cli::cli_vec(known, list("vec-trunc" = Inf))
   stop_sgd(
     "argument",
     c(

@@ -74,7 +74,12 @@ data_cases <- list(
   list("t errors, 3 df", make_rows(function(n) rt(n, 3))),
   list("a predictor of 100", transform(clean, x1 = replace(x1, 1, 100))),
   list("a level of 2 rows", rare),
-  list("a response of 100, n = 999, 1 epoch", gross, n = 999, epochs = 1),
+  list(
+    "a response of 100, n = 999, 1 epoch", gross,
+    n = 999, epochs = 1,
+    # It needs two held-out rows.
+    measures = setdiff(numeric_measures, "prediction_change")
+  ),
   list("clean", clean),
   list(
     "a level of 2 rows, two classes", transform(rare, y = y > 0),
