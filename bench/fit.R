@@ -1,6 +1,5 @@
 # The default sgd_fit() against cv.glmnet()'s ridge, on rows that neither saw.
 # Needs glmnet, kernlab and mlbench. `SPLITS` sets the number of splits.
-library(sgdstability)
 common <- new.env()
 sys.source("bench/common.R", common)
 
