@@ -149,6 +149,17 @@ test_that("the worst case has its known values, and nears its limit", {
   expect_each_close(values[2:3], c(9 * 500^(2 / 3) / 1e5, 0.08), 0.04)
 })
 
+test_that("the worst case has its known values under uniform sampling", {
+  simulate <- function(n, a) {
+    sgd_stability(
+      problem_worst_case(a),
+      n = n, steps = n, record = n, measures = "divergence", seed = 1
+    )
+  }
+  expect_within_error(simulate(1e3, 0.5), 0.0461)
+  expect_within_error(simulate(1e4, 1), 0.0772)
+})
+
 test_that("it has a name, and refuses bad input", {
   expect_identical(as_problem("box"), problem_box())
   expect_refusal(problem_box(0), "`d`", "argument")
