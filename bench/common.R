@@ -50,7 +50,7 @@ make_problem <- function(data, ...) {
 # A function that makes the public call, recording the last step alone. Only
 # a model that beats the intercept is worth timing.
 stability_call <- function(problem, ..., steps = 2e5, record = steps,
-                           replicates = 20, threads = 1) {
+                           replicates = 20, threads = 1, must_learn = TRUE) {
   arguments <- list(
     problem, ...,
     steps = steps, record = record, replicates = replicates,
@@ -61,7 +61,8 @@ stability_call <- function(problem, ..., steps = 2e5, record = steps,
       do.call(sgdstability::sgd_stability, arguments),
       classes = paste0("sgdstability_warning_", c("few_twins", "heavy_tail"))
     )
-    stopifnot(!attr(result, "sgdstability")$review$loses %in% TRUE)
+    loses <- attr(result, "sgdstability")$review$loses %in% TRUE
+    stopifnot(!(must_learn & loses))
   }
 }
 

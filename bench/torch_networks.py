@@ -77,13 +77,10 @@ def initial_weights(d: int, hidden: int, classes: int, dtype: torch.dtype) -> li
 
 
 def update_seconds(update, x: torch.Tensor, y: torch.Tensor, batch: int, steps: int) -> float:
-    def train() -> float:
-        start = time.perf_counter()
-        for rows in torch.randint(len(y), (steps, 1, batch)).expand(-1, MODELS, -1):
-            update(x.index_select(0, rows.flatten()).view(MODELS, batch, -1), y[rows])
-        return time.perf_counter() - start
-
-    return min(train() for _ in range(10)) / steps
+    start = time.perf_counter()
+    for rows in torch.randint(len(y), (steps, 1, batch)).expand(-1, MODELS, -1):
+        update(x.index_select(0, rows.flatten()).view(MODELS, batch, -1), y[rows])
+    return (time.perf_counter() - start) / steps
 
 
 def main(path: str, *arguments: str) -> None:

@@ -98,6 +98,7 @@ struct Model {
   // The first layer's products with `shift`, in a copy of the model that serves
   // one set of weights (snapshot.h). If NULL they are taken for every row.
   const Lanes *shift_products;
+  int idle_lanes; // the last lanes of such a copy, whose losses nobody reads
 
   const double *eigenvalues; // of the quadratic's diagonal A
   double trim;               // sqrt(w'Aw) beyond which it continues linearly

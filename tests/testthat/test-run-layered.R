@@ -1,5 +1,6 @@
 # The stepper for batches, softmax and networks. Its products work in tiles of 4
-# by 4, pieces of 8 weights and pages of 48 rows, so no size here is a multiple.
+# by 4, pieces of 16 weights, bands of 256 and pages of 48 rows, so no size here
+# is a multiple.
 
 layered_data <- local({
   x <- matrix(sin(seq_len(330 * 10)^2), ncol = 10)
@@ -68,6 +69,26 @@ test_on_kernels("pages of rows equal the general step", {
         expect_as_general_step(plan, "layered", paste(name, batch_size))
       }
     }
+  }
+})
+
+test_on_kernels("long rows on a page equal their sparse copy, row by row", {
+  skip_if_not_installed("Matrix")
+  # The general step reads sparse rows without any product of matrices.
+  x <- matrix(sin(seq_len(70 * 530)^2) / 10, 70)
+  for (control in list(sgd_control(3), sgd_control(50, 0.9))) {
+    run <- function(x, stepper) {
+      problem <- problem_matrix(
+        x, layered_data$classes[1:70],
+        loss = loss_network(3), standardize = FALSE
+      )
+      plan <- layered_plan(problem, control = control, steps = 6)
+      run_once(c(plan, stepper = stepper))
+    }
+    expect_equal(
+      run(x, "layered"), run(Matrix::Matrix(x, sparse = TRUE), "general"),
+      tolerance = 1e-12
+    )
   }
 })
 

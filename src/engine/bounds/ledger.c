@@ -79,9 +79,9 @@ void ledger_follow(Ledger *ledger, const Schedule *schedule, int run,
   const Block *block = &own.trainer->block;
   const bool averages = own.trainer->plan->update.average;
   for (int i = 0; i < count; i++) {
-    __builtin_prefetch(&own.entries[block->visits[i].row.example]);
-  }
-  for (int i = 0; i < count; i++) {
+    const Visit *later = &block->visits[visit_ahead(i, count)];
+    __builtin_prefetch(&own.entries[later->row.example].size);
+    __builtin_prefetch(&own.entries[later->row.example].length);
     if (!own.is_mid_batch) {
       begin_update(&own, schedule);
     }

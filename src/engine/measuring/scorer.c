@@ -3,7 +3,7 @@
 #include <string.h>
 
 enum { PART_TRAIN, PART_TEST, PART_PROBES, PARTS };
-enum { INITIAL_LANE = LANES - 1, MOST_EXAMPLES = 512 };
+enum { INITIAL_LANE = LANES - 1 };
 
 static const MeasureSlot loss_slots[PARTS] = {SLOT_TRAIN_LOSS, SLOT_TEST_LOSS,
                                               SLOT_PROBE_LOSS};
@@ -100,11 +100,11 @@ bool scorer_score(Scorer *scorer) {
   if (scorer->part == 0 && scorer->scored == 0) {
     scorer->snapshot = snapshot_new(plan, scorer->models, trainer->block.work);
   }
+  scorer->snapshot.model.idle_lanes =
+      scorer->part == PART_PROBES ? 0 : LANES - scorer->count;
   const int size = part_size(plan, scorer->part);
-  const int page = page_rows(&plan->model);
-  const int pages =
-      1 + rows_at_once(row_cost(&plan->model), MOST_EXAMPLES) / page;
-  const int count = smaller(pages * page, size - scorer->scored);
+  const int count =
+      smaller(examples_at_once(&plan->model), size - scorer->scored);
   snapshot_score(&scorer->snapshot, next_examples(scorer, count),
                  part_scoring(plan, scorer->part), &scorer->score);
   scorer->scored += count;

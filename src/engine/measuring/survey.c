@@ -1,7 +1,5 @@
 #include "survey.h"
 
-enum { MOST_EXAMPLES = 512 };
-
 Survey survey_new(const Trainer *trainer, double *out) {
   return (Survey){.snapshot =
                       snapshot_new(trainer->plan, trainer_models(trainer),
@@ -47,10 +45,10 @@ bool survey_read(Survey *survey) {
       wants_slopes ? &survey->trainer->dataset->table : &plan->test;
   const Examples examples = {
       table, NULL, survey->read,
-      smaller(rows_at_once(row_cost(&plan->model), MOST_EXAMPLES),
-              table->count - survey->read)};
+      smaller(examples_at_once(&plan->model), table->count - survey->read)};
   survey->read += examples.count;
   if (wants_slopes) {
+    survey->snapshot.model.idle_lanes = LANES - 1;
     snapshot_read(&survey->snapshot, examples, add_loss_and_slope, survey);
   } else {
     snapshot_score(&survey->snapshot, examples, (Scoring){0}, &survey->score);

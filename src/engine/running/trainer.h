@@ -108,10 +108,22 @@ static inline int twins_per_block(const Plan *plan) {
   return plan->lanes == LANES_SWAP ? LANES / 2 : LANES - 1;
 }
 
+// The visit whose data to ask for while visit i is dealt with. A large table is
+// not in the cache, and the processor drops requests that come all at once.
+static inline int visit_ahead(int i, int count) {
+  return smaller(i + 16, count - 1);
+}
+
 // How many rows, each touching `cost` weights, take a few milliseconds.
 static inline int rows_at_once(int cost, int most) {
   const int rows = 1 + (1 << 17) / cost;
   return rows < most ? rows : most;
+}
+
+// The same for scoring, in whole pages.
+static inline int examples_at_once(const Model *model) {
+  const int page = page_rows(model);
+  return page * (1 + rows_at_once(row_cost(model), 512) / page);
 }
 
 #endif

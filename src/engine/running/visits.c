@@ -54,13 +54,14 @@ static void place_visits(Trainer *trainer, const int *positions, int count) {
   const Dataset dataset = *trainer->dataset;
   Visit *visits = trainer->visits;
   int examples[MOST_VISITS];
-  // Prefetching has its own short loop, so that many cache misses overlap.
+  // In a short loop of its own, many cache misses overlap.
   for (int i = 0; i < count; i++) {
     examples[i] = dataset_example(&dataset, positions[i]);
-    __builtin_prefetch(dataset.table.y + examples[i]);
-    __builtin_prefetch(trainer->first_patch + positions[i]);
   }
   for (int i = 0; i < count; i++) {
+    const int later = visit_ahead(i, count);
+    __builtin_prefetch(dataset.table.y + examples[later]);
+    __builtin_prefetch(trainer->first_patch + positions[later]);
     visits[i].row = table_row(&dataset.table, examples[i], 0);
     visits[i].patches = patches_at(trainer, positions[i]);
     visits[i].batch_rows = 0;

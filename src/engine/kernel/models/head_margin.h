@@ -8,8 +8,9 @@
 
 #include <math.h>
 
-// Defines a function of a Head from an expression in the vectors m and y.
-#define OVER_LANES(function, expression)                                       \
+// Defines a function of a Head from an expression in the vectors m and y. It
+// gives 0 past the first `lanes`.
+#define OVER_LANES(function, lanes, expression)                                \
   KERNEL void function(const Model *model, const Lanes *margin,                \
                        const Lanes *response, Lanes *result) {                 \
     const double *p = model->parameters;                                       \
@@ -17,7 +18,10 @@
     EACH_VECTOR(v) {                                                           \
       const Vector m = AT(*margin, v);                                         \
       const Vector y = AT(*response, v);                                       \
-      AT(*result, v) = (expression);                                           \
+      AT(*result, v) = splat(0);                                               \
+      if (v * WIDTH < (lanes)) {                                               \
+        AT(*result, v) = (expression);                                         \
+      }                                                                        \
     }                                                                          \
   }
 
@@ -27,8 +31,8 @@
     (void)p;                                                                   \
     return (slope);                                                            \
   }                                                                            \
-  OVER_LANES(name##_values, value)                                             \
-  OVER_LANES(name##_slopes, name##_slope(m, y, p))                             \
+  OVER_LANES(name##_values, LANES - model->idle_lanes, value)                  \
+  OVER_LANES(name##_slopes, LANES, name##_slope(m, y, p))                      \
   KERNEL void name##_chain(const Model *model, const Chain *chain) {           \
     run_chain(model, chain, name##_slope);                                     \
   }

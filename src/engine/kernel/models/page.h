@@ -76,19 +76,24 @@ INLINE void layer_forward(Page page, const Lanes *w, int index) {
                       .width = page.count,
                       .depth = layer->inputs,
                       .factor = index || page.labels ? BY_LANES : BY_COLUMNS,
-                      .shared = page.x});
+                      .columns = page.x});
 }
 
-// The layer's gradient, summed over the page. The caller says where it goes.
-INLINE Product layer_gradient(Page page, int index) {
+// The layer's gradient, summed over the page. The caller says where it goes,
+// and lends the room for panels of the page's rows.
+INLINE Product layer_gradient(Page page, int index, double *panels) {
   const Layer *layer = &page.model->layers[index];
+  const bool is_shared = index == 0 && !page.labels;
+  if (is_shared) {
+    fill_panels(panels, page.x, page.count, layer->inputs);
+  }
   return (Product){.a = page_slopes(page, index),
                    .b = transposed(page_inputs(page, index)),
                    .height = layer->units,
                    .width = layer->inputs,
                    .depth = page.count,
-                   .factor = index || page.labels ? BY_LANES : BY_ROWS,
-                   .shared = page.x};
+                   .factor = is_shared ? BY_PANELS : BY_LANES,
+                   .panels = panels};
 }
 
 // From the first layer's units on to the outputs.

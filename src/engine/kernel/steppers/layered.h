@@ -14,9 +14,11 @@
 #include "page_slopes.h"
 
 enum {
-  PIECE_WIDTH = 8,  // weights of a unit that the optimizer takes at a time
+  PIECE_WIDTH = 16, // weights of a unit that the optimizer takes at a time
   SHARING_ROWS = 16 // the most that share a page; they cost their square
 };
+
+_Static_assert(PIECE_WIDTH % TILE_ACROSS == 0, "a piece is of whole panels");
 
 typedef struct {
   Move moves[MOST_PAGE_ROWS];    // of the batches that have ended
@@ -28,10 +30,20 @@ typedef struct {
   int ends[MOST_PAGE_ROWS]; // the row after each batch
   int batches;
   bool has_sum; // an earlier page held some rows of the first batch
-  // The sum of their gradients, or else scratch. After it come the page's rows
-  // in full, if they are sparse or each lane has its own.
+  // The sum of their gradients, or else scratch. After it come the page's rows:
+  // each lane's own, or else their panels and then sparse ones in full.
   Lanes sum[];
 } Queue;
+
+INLINE double *queue_panels(const Block *block) {
+  Queue *queue = block->memory;
+  return (double *)(queue->sum + block->model.size);
+}
+
+// The numbers that a row takes in panels, the last of which may not be full.
+INLINE size_t panel_length(const Model *model) {
+  return (size_t)model->d + TILE_ACROSS;
+}
 
 INLINE Page queued_page(const Block *block, int first, int end) {
   Queue *queue = block->memory;
@@ -53,7 +65,7 @@ INLINE Page queued_page(const Block *block, int first, int end) {
 KERNEL void descend(Block *block, Page page, int index, const Move *move) {
   Queue *queue = block->memory;
   const Layer *layer = &page.model->layers[index];
-  Product whole = layer_gradient(page, index);
+  Product whole = layer_gradient(page, index, queue_panels(block));
   whole.c = layer_weights(layer, queue->sum);
   whole.keep = queue->has_sum;
   if (!move) {
@@ -63,16 +75,18 @@ KERNEL void descend(Block *block, Page page, int index, const Move *move) {
   const Optimizer *optimizer = block->plan->update.optimizer;
   const Lanes *state = optimizer->states ? block->state : block->weights;
   const int most_units = whole.factor == BY_LANES ? TILE_DOWN : 1;
-  Product piece = layer_gradient(page, index);
-  piece.keep = queue->has_sum;
+  Product piece = whole;
   for (int i = 0; i < whole.height; i += most_units) {
     piece.height = smaller(most_units, whole.height - i);
     piece.a.at = entry_at(whole.a, i, 0);
     for (int j = 0; j < whole.width; j += PIECE_WIDTH) {
       const int at = layer->first_weight + i * layer->inputs + j;
       piece.width = smaller(PIECE_WIDTH, whole.width - j);
-      piece.b.at = whole.factor == BY_LANES ? entry_at(whole.b, 0, j) : NULL;
-      piece.skipped = j;
+      if (whole.factor == BY_LANES) {
+        piece.b.at = entry_at(whole.b, 0, j);
+      } else {
+        piece.panels = whole.panels + (size_t)j * whole.depth;
+      }
       piece.c = queue->has_sum ? (Matrix){queue->sum + at, layer->inputs, 1}
                                : (Matrix){queue->sum, piece.width, 1};
       piece.ahead[0] = block->weights + at + PIECE_WIDTH;
@@ -126,7 +140,7 @@ KERNEL void catch_up(Page page, int first, int end, double scale,
                       .depth = first,
                       .keep = scale,
                       .factor = BY_COLUMNS,
-                      .shared = columns});
+                      .columns = columns});
 }
 
 // All the queued batches that have ended, which are of plain SGD.
@@ -158,7 +172,7 @@ KERNEL void run_batches(Block *block) {
     rescale(entry_at(page_slopes(page, 0), 0, r), model->layers[0].units,
             &pull);
   }
-  Product update = layer_gradient(page, 0);
+  Product update = layer_gradient(page, 0, queue_panels(block));
   update.c = layer_weights(model->layers, block->weights);
   update.keep = scale;
   multiply(&update);
@@ -196,7 +210,7 @@ KERNEL void queue_row(Block *block, const Row *row, Role role) {
     layered_settle(block);
   }
   const size_t r = queue->count++;
-  double *full_rows = (double *)(queue->sum + model->size);
+  double *full_rows = queue_panels(block) + queue->room * panel_length(model);
   queue->rows[r] = *row;
   queue->roles[r] = role;
   queue->x[r] = row->columns
@@ -267,10 +281,11 @@ KERNEL bool layered_suits(const Plan *plan) {
 
 KERNEL size_t layered_memory(const Plan *plan) {
   const Model *model = &plan->model;
-  size_t entry = plan->source.table.starts ? sizeof(double) : 0;
-  entry = plan->lanes == LANES_INDEPENDENT ? sizeof(Lanes) : entry;
-  return sizeof(Queue) + model->size * sizeof(Lanes) +
-         entry * queue_room(plan) * model->d;
+  const size_t full_length = plan->source.table.starts ? model->d : 0;
+  const size_t row = plan->lanes == LANES_INDEPENDENT
+                         ? model->d * sizeof(Lanes)
+                         : (panel_length(model) + full_length) * sizeof(double);
+  return sizeof(Queue) + model->size * sizeof(Lanes) + queue_room(plan) * row;
 }
 
 #endif
