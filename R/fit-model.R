@@ -133,12 +133,11 @@ sgd_fit <- function(problem, data = NULL, ..., loss = NULL, weights = NULL,
 choose_setting <- function(problem, settings, is_free, rule, run) {
   families <- as_families(problem, settings)
   racing <- run
-  racing$final_splits <- run$replicates
   racing$replicates <- min(run$replicates, count_splits(problem, 250, 2, 15))
   if (any(is_free)) {
     first_half <- run_part(racing, 0, 0.5)
-    families <- map_settings(families, first_half, function(family, run) {
-      search_family(problem, family, is_free, run)
+    families <- map_settings(families, first_half, function(family, part) {
+      search_family(problem, family, is_free, run$replicates, part)
     })
   }
   finals <- study_finalists(problem, families, rule, run_part(run, 0.5, 0.9))
@@ -216,6 +215,6 @@ intercept_scores <- function(problem, setting, run) {
   }
   rows <- own_responses(problem$source)
   outputs <- outer(rows$offset, best_constant(rows, problem$loss), `+`)
-  classes <- 1 + if (ncol(outputs) == 1) rows$y > 0 else rows$y
+  classes <- class_numbers(problem$loss, rows$y)
   c(scores, error = sum(rows$share[predicted_classes(outputs) != classes]))
 }

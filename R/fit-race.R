@@ -22,7 +22,7 @@ run_race <- function(problem, setting, candidates, run, residuals = FALSE) {
   }))
   start <- means[[1, 1]]
   loss <- means[is_loss, -1, drop = FALSE]
-  loss[!(is.finite(loss) & loss - start <= 9 * abs(start))] <- Inf
+  loss[!is.finite(loss) | is_blow_up(loss_growth(loss, start))] <- Inf
   list(start = start, loss = loss, residual = means[!is_loss, -1, drop = FALSE])
 }
 

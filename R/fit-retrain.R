@@ -55,7 +55,6 @@ retrained_outputs <- function(loss, models, table) {
   outputs
 }
 
-# As for any run, a blow-up is a loss of 10 times that at the start.
 warn_of_blown_models <- function(fit, models, is_resampled) {
   loss <- fit$problem$loss
   table <- fit$problem$source
@@ -74,8 +73,8 @@ warn_of_blown_models <- function(fit, models, is_resampled) {
   }
   start <- model_outputs(loss, 0 * fit$w, table, fit$training$baseline)
   start <- mean_losses(start)
-  growth <- mean_losses(retrained_outputs(loss, models, table)) - start
-  is_sound <- is.finite(growth) & (start == 0 | growth <= 9 * abs(start))
+  losses <- mean_losses(retrained_outputs(loss, models, table))
+  is_sound <- is.finite(losses) & !is_blow_up(loss_growth(losses, start))
   if (!all(is_sound)) {
     warn_sgd("diverged", c(
       "SGD blew up in {sum(!is_sound)} of {count} model{?s} trained on
@@ -114,7 +113,7 @@ rare_levels <- function(problem) {
   factors <- problem$encoding$levels
   labels <- Map(level_labels, names(factors), factors, list(table$x))
   if (has_classes(problem$loss)) {
-    classes <- 1 + if (problem$loss$outputs == 1) table$y > 0 else table$y
+    classes <- class_numbers(problem$loss, table$y)
     labels <- c(labels, list(table$classes[classes]))
   }
   examples <- row_examples(table)

@@ -19,13 +19,13 @@ as_families <- function(problem, settings) {
 
 # The family with its finalists alone, and with the epochs to record for them.
 # It `is_settled` if the race has shown that twice the training gains little.
-search_family <- function(problem, family, is_free, run) {
+search_family <- function(problem, family, is_free, final_splits, run) {
   if (is_free[["step"]]) {
     decays <- unique(family$candidates$decay)
     top <- boldest_step(problem, family$setting)
     family$candidates <- step_ladder(top, decays)
   }
-  lengths <- if (is_free[["epochs"]]) race_lengths(problem, family, run)
+  lengths <- if (is_free[["epochs"]]) race_lengths(problem, family, final_splits, run)
   rounds <- lapply(lengths, epochs_up_to, if (is_free[["step"]]) 6 else 10)
   shares <- c(0, cumsum(lengths) / sum(lengths), 1)
   for (round in seq_len(max(1, length(rounds)))) {
@@ -145,11 +145,11 @@ is_first_half <- function(setting) {
 
 # The epochs of each round of a race. The first is as long as most data needs.
 # Very large data is held to less, and tiny data gets more for next to nothing.
-race_lengths <- function(problem, family, run) {
+race_lengths <- function(problem, family, final_splits, run) {
   lengths <- c(4, 14, 40, 140, 400, 1400, 4000)
   lengths <- lengths * ceiling(signif(rows_per_example(problem$source), 1))
   blocks <- ceiling(nrow(family$candidates) / block_lanes)
-  splits <- blocks * run$replicates + 2 * run$final_splits
+  splits <- blocks * run$replicates + 2 * final_splits
   work <- lengths * splits * epoch_work(problem, family$setting)
   first <- max(1, which(work[1:5] <= search_work * c(10, 10, 10, 0.01, 0.01)))
   lengths[first:max(first, which(work <= search_work))]

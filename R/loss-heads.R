@@ -60,6 +60,12 @@ head_table <- list(
     value = function(m, y, loss) -stats::plogis(y * m, log.p = TRUE),
     slope = function(m, y, loss) -y * stats::plogis(-y * m),
     mean = function(m) stats::plogis(m),
+    intercept = function(rows, loss) {
+      if (any(rows$offset != 0)) {
+        return(root_of_slope(rows, loss))
+      }
+      log(sum(rows$share[rows$y > 0]) / sum(rows$share[rows$y < 0]))
+    },
     range = function(low, high, bound) {
       reach <- pmax(-low, high)
       list(lipschitz = stats::plogis(reach), curvature = stats::dlogis(reach))
@@ -156,6 +162,9 @@ row_losses <- function(loss, outputs, y) {
   }
   head_of(loss)$value(outputs, y, loss)
 }
+
+# The engine's responses as numbers in the classes, from 1.
+class_numbers <- function(loss, y) 1 + if (loss$outputs == 1) y > 0 else y
 
 has_one_margin <- function(loss) {
   model_of(loss)$is_linear && loss$outputs == 1

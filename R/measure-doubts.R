@@ -39,7 +39,7 @@ doubt_diverged <- function(problem, setting, moments) {
       sprintf(
         "The loss passed 10 times its initial value %s, and reached %s times.",
         describe_step(setting$record, blew_up),
-        format(max(loss_growth(moments)), digits = 2)
+        format(max(probe_growth(moments)), digits = 2)
       ),
       advise_step(problem, setting)
     )
@@ -48,7 +48,7 @@ doubt_diverged <- function(problem, setting, moments) {
 
 # These three have a value for each recorded step.
 has_blown_up <- function(moments) {
-  count_overflows(moments) > 0 | (loss_growth(moments) > 10) %in% TRUE
+  count_overflows(moments) > 0 | is_blow_up(probe_growth(moments))
 }
 
 count_overflows <- function(moments) {
@@ -56,13 +56,18 @@ count_overflows <- function(moments) {
   apply(moments$nonfinite[watched, , drop = FALSE], 2, max)
 }
 
+probe_growth <- function(moments) {
+  means <- moments$mean
+  loss_growth(means["probe_loss", ], means["initial_probe_loss", 1])
+}
+
 # Constructions start from a loss of 0, and may grow by design. A custom loss
 # can start below 0.
-loss_growth <- function(moments) {
-  initial <- moments$mean["initial_probe_loss", 1]
-  size <- if (isTRUE(initial != 0)) abs(initial) else Inf
-  1 + (moments$mean["probe_loss", ] - initial) / size
+loss_growth <- function(loss, start) {
+  1 + (loss - start) / if (isTRUE(start != 0)) abs(start) else Inf
 }
+
+is_blow_up <- function(growth) !is.na(growth) & growth > 10
 
 # When something first held, as far as the recorded steps can tell.
 describe_step <- function(record, holds) {

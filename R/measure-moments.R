@@ -5,16 +5,17 @@
 # `values` has a column for each replicate.
 new_moments <- function(values) {
   mean <- rowMeans(values)
-  deviations <- values - mean
+  spread <- sqrt(rowSums((values - mean)^2))
+  # Squares that may have left the range of a double are scaled first.
+  far <- which(!(spread > 1e-140 & spread < 1e140))
+  deviations <- values[far, , drop = FALSE] - mean[far]
   scale <- pmax(rowMeans(abs(deviations)), .Machine$double.xmin)
+  spread[far] <- scale * sqrt(rowSums((deviations / scale)^2))
   nonfinite <- numeric(nrow(values))
   suspect <- !is.finite(mean)
   nonfinite[suspect] <- rowSums(!is.finite(values[suspect, , drop = FALSE]))
   list(
-    count = ncol(values),
-    mean = mean,
-    spread = scale * sqrt(rowSums((deviations / scale)^2)),
-    nonfinite = nonfinite
+    count = ncol(values), mean = mean, spread = spread, nonfinite = nonfinite
   )
 }
 

@@ -22,9 +22,13 @@ read_slots <- function(values, slots) {
 stack_rows <- function(...) {
   parts <- list(...)
   rows <- vapply(parts, nrow, 1)
-  stacked <- do.call(rbind, Map(matrix, parts, rows))
-  dim(stacked) <- c(sum(rows), dim(parts[[1]])[-1])
-  dimnames(stacked) <- list(rep(names(parts), rows), NULL, NULL)
+  stacked <- array(
+    0, c(sum(rows), dim(parts[[1]])[-1]),
+    list(rep(names(parts), rows), NULL, NULL)
+  )
+  for (i in seq_along(parts)) {
+    stacked[sum(rows[seq_len(i - 1)]) + seq_len(rows[[i]]), , ] <- parts[[i]]
+  }
   stacked
 }
 

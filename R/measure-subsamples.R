@@ -8,14 +8,15 @@ subsample_of <- function(replicates) {
   (replicates - 1) %% subsample_count + 1
 }
 
-# `values` has a column for each of `replicates`; the sums, for each subsample.
+# The sums for each subsample, as columns. The last index of `values` is over
+# `replicates`, which are consecutive.
 sum_by_subsample <- function(values, replicates) {
-  sums <- matrix(0, nrow(values), subsample_count)
-  subsamples <- subsample_of(replicates)
-  for (i in seq_along(subsamples)) {
-    sums[, subsamples[[i]]] <- sums[, subsamples[[i]]] + values[, i]
-  }
-  sums
+  size <- length(values) / length(replicates)
+  before <- subsample_of(min(replicates)) - 1
+  after <- subsample_count - subsample_of(max(replicates))
+  rounds <- c(numeric(size * before), values, numeric(size * after))
+  cells <- size * subsample_count
+  matrix(.rowSums(rounds, cells, length(rounds) / cells), size)
 }
 
 # A matrix of estimate x subsample, whose tcrossprod() is an unbiased estimate

@@ -107,8 +107,8 @@ resolve_measures <- function(problem, measures, call) {
 
 # Adds the derived measures to the engine's array, and names its rows.
 derive_measures <- function(values) {
-  rownames(values) <- slot_names(values)
-  slot <- function(name) values[rownames(values) == name, , , drop = FALSE]
+  rows <- slot_names(values)
+  slot <- function(name) values[rows == name, , , drop = FALSE]
   rules <- stats::setNames(measure_table$derive, measure_names)
   derived <- rlang::inject(stack_rows(
     engine = values,
@@ -116,6 +116,6 @@ derive_measures <- function(values) {
     # Only to count the replicates in which some probe is not finite.
     any_probe = slot("twin_probe") + c(colSums(slot("probe")))
   ))
-  rownames(derived)[seq_len(nrow(values))] <- rownames(values)
+  dimnames(derived)[[1]][seq_along(rows)] <- rows
   derived
 }

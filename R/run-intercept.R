@@ -23,23 +23,23 @@ split_intercept_loss <- function(problem, n, run, is_paired) {
   responses <- pooled_responses(table, loss)
   fit <- constant_fitter(loss)
   collect_garbage(table)
+  count <- min(run$replicates, ceiling(most_scored_rows / length(table$y)))
+  # On average, the splits that are not scored hold out rows like all others.
+  unscored <- 1 - is_paired * count / run$replicates
   everything <- responses(seq_len(example_count(table)))
   whole <- fit(everything)
-  count <- min(run$replicates, ceiling(most_scored_rows / length(table$y)))
+  overall <- constant_loss(everything, whole, loss)
   collect_garbage(table)
-  means <- rowMeans(vapply(seq_len(count), function(replicate) {
+  on.exit(collect_garbage(table))
+  mean(vapply(seq_len(count), function(replicate) {
     order <- draw_dataset(source, run$seed, replicate)$order
     test <- responses(order[-seq_len(n)])
-    c(
-      fitted = constant_loss(test, fit(responses(order[seq_len(n)]), n), loss),
-      whole = constant_loss(test, whole, loss)
-    )
-  }, numeric(2)))
-  collect_garbage(table)
-  # On average, the splits that were not scored hold out rows like all others.
-  unscored <- 1 - is_paired * count / run$replicates
-  means[["fitted"]] +
-    unscored * (constant_loss(everything, whole, loss) - means[["whole"]])
+    fitted <- constant_loss(test, fit(responses(order[seq_len(n)]), n), loss)
+    if (unscored == 0) {
+      return(fitted)
+    }
+    fitted + unscored * (overall - constant_loss(test, whole, loss))
+  }, 1))
 }
 
 drawn_intercept_loss <- function(problem, n, run) {
@@ -59,13 +59,13 @@ drawn_intercept_loss <- function(problem, n, run) {
 # As example_responses(). With two classes and no offset, only each class's
 # total weight matters, so the rows are pooled into two.
 pooled_responses <- function(table, loss) {
-  responses <- example_responses(table)
   if (loss$response != "binary" || !is.null(table$offset)) {
-    return(responses)
+    return(example_responses(table))
   }
+  first <- example_means(table, table$y < 0)
+  second <- example_means(table, table$y > 0)
   function(examples) {
-    rows <- responses(examples)
-    weight <- c(sum(rows$weight[rows$y < 0]), sum(rows$weight[rows$y > 0]))
+    weight <- c(sum(first[examples]), sum(second[examples])) / length(examples)
     list(
       y = c(-1, 1), offset = c(0, 0), weight = weight,
       share = weight / sum(weight)

@@ -51,7 +51,7 @@ describe_examples <- function(problem, examples) {
   dimnames(x) <- list(feature_names(problem), names(examples))
   y <- unname(table$y[examples])
   if (has_classes(problem$loss) && !is.null(source$classes)) {
-    y <- source$classes[1 + if (problem$loss$outputs == 1) y > 0 else y]
+    y <- source$classes[class_numbers(problem$loss, y)]
   }
   data.frame(
     .row = unname(source$rows[examples]), .y = y,

@@ -69,8 +69,7 @@ collect_bounds <- function(so_far, lot) {
 }
 
 collect_subsamples <- function(so_far, lot) {
-  columns <- matrix(lot$values, ncol = length(lot$replicates))
-  (so_far %||% 0) + sum_by_subsample(columns, lot$replicates)
+  (so_far %||% 0) + sum_by_subsample(lot$values, lot$replicates)
 }
 
 # Keeps every number, for bind_replicates().

@@ -91,7 +91,7 @@ prediction_rows <- function(problem, setting, stretch) {
   if (is.finite(slope)) {
     # An example's own Lipschitz constant, plus that of any held-out mean.
     own <- slope * example_means(table, norms)
-    held_out <- mean(sort(own)[-seq_len(setting$n)])
+    held_out <- mean(sort(own, partial = setting$n)[-seq_len(setting$n)])
     scales$predicted_gap <- norms * (own[row_examples(table)] + held_out)
   }
   table$offset <- rep_len(table$offset %||% 0, length(norms))

@@ -22,6 +22,9 @@ typedef struct {
   const Sweeper *sweeper;
   const struct AdjointKernel *adjoint;
   void (*dot)(const Lanes *w, const double *x, int count, Lanes *sum);
+  // Adds `factor` times the head's loss at these outputs.
+  void (*add_value)(const Model *model, const Lanes *out, double y,
+                    double factor, Lanes *sum);
 } Kernel;
 
 // The kernels that this CPU can run, fastest first, and then NULL.

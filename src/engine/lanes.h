@@ -4,6 +4,7 @@
 #define SGD_LANES_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum { LANES = 32, CACHE_LINE = 64 };
 
@@ -17,6 +18,11 @@ static inline Lanes same_lanes(double value) {
     lanes.lane[lane] = value;
   }
   return lanes;
+}
+
+// A bit for each of the first `count` lanes.
+static inline uint32_t first_lanes(unsigned count) {
+  return (uint32_t)(((uint64_t)1 << count) - 1);
 }
 
 static inline int smaller(int a, int b) { return a < b ? a : b; }

@@ -98,7 +98,8 @@ struct Model {
   // The first layer's products with `shift`, in a copy of the model that serves
   // one set of weights (snapshot.h). If NULL they are taken for every row.
   const Lanes *shift_products;
-  int idle_lanes; // the last lanes of such a copy, whose losses nobody reads
+  // A bit for each lane of such a copy whose loss and slope nobody reads.
+  uint32_t idle_lanes;
 
   const double *eigenvalues; // of the quadratic's diagonal A
   double trim;               // sqrt(w'Aw) beyond which it continues linearly

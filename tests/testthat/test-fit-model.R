@@ -126,7 +126,7 @@ test_that("the work of a search is bounded, and counts what Adam touches", {
   longest <- function(...) {
     setting <- resolve_one_setting(problem, control = sgd_control(...))
     family <- as_families(problem, list(setting))[[1]]
-    max(race_lengths(problem, family, list(replicates = 2, final_splits = 4)))
+    max(race_lengths(problem, family, 4, list(replicates = 2)))
   }
   expect_gte(longest(momentum = 0.9, average = TRUE), 140)
   expect_identical(longest(optimizer = "adam"), 4)

@@ -82,7 +82,7 @@ test_on_kernels("long rows on a page equal their sparse copy, row by row", {
         x, layered_data$classes[1:70],
         loss = loss_network(3), standardize = FALSE
       )
-      plan <- layered_plan(problem, control = control, steps = 6)
+      plan <- layered_plan(problem, control = control, steps = 8)
       run_once(c(plan, stepper = stepper))
     }
     expect_equal(

@@ -58,7 +58,7 @@ static const Activation activations[] = {
 #define KERNEL_TABLE(name)                                                     \
   {                                                                            \
     name, architectures, heads, activations, optimizers, steppers, operations, \
-        &sweeper, &adjoint_kernel, dot                                         \
+        &sweeper, &adjoint_kernel, dot, add_value                              \
   }
 
 #endif

@@ -34,14 +34,12 @@ static void take_divergence_norm(const Pairs *pairs, double *slot) {
 static void take_probes(const Pairs *pairs, double *slot) {
   const Table *probes = &pairs->trainer->plan->probes;
   for (int first = 0; first < probes->count; first += LANES) {
-    const Examples examples = {probes, NULL, first,
-                               smaller(LANES, probes->count - first)};
     Lanes losses[LANES];
-    pairs_losses(pairs, examples, losses);
+    const int count = pairs_probe_losses(pairs, first, losses);
     for (int p = 0; p < pairs->count; p++) {
       const Pair pair = pairs->each[p];
       double *sums = slot + (size_t)pair.candidate * probes->count + first;
-      for (int i = 0; i < examples.count; i++) {
+      for (int i = 0; i < count; i++) {
         sums[i] += pair.weight * fabs(pair_gap(&pair, &losses[i]));
       }
     }

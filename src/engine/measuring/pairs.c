@@ -54,11 +54,11 @@ Pairs pairs_new(const Trainer *trainer) {
 }
 
 // A model that gives gaps in place of losses has its base runs at 0.
-static void take_losses(const Pairs *pairs, Examples examples, bool only_own,
-                        Lanes *losses) {
+static void take_losses(const Pairs *pairs, Examples examples,
+                        const uint32_t *wanted, Lanes *losses) {
   const Model *model = &pairs->snapshot.model;
   if (!model->architecture->loss_gap) {
-    snapshot_losses(&pairs->snapshot, examples, losses);
+    snapshot_losses(&pairs->snapshot, examples, wanted, losses);
     return;
   }
   memset(losses, 0, LANES * sizeof(Lanes));
@@ -66,7 +66,7 @@ static void take_losses(const Pairs *pairs, Examples examples, bool only_own,
     const Row row = table_row(examples.table, example_at(examples, i), 0);
     for (const Pair *pair = pairs->each; pair < pairs->each + pairs->count;
          pair++) {
-      if (!only_own || pair->k == i) {
+      if (!wanted || pair->k == i) {
         losses[i].lane[pair->twin] = model->architecture->loss_gap(
             model, pairs->snapshot.w, pair->twin, pair->base, &row);
       }
@@ -74,8 +74,11 @@ static void take_losses(const Pairs *pairs, Examples examples, bool only_own,
   }
 }
 
-void pairs_losses(const Pairs *pairs, Examples examples, Lanes *losses) {
-  take_losses(pairs, examples, false, losses);
+int pairs_probe_losses(const Pairs *pairs, int first, Lanes *losses) {
+  const Table *probes = &pairs->trainer->plan->probes;
+  const int count = smaller(LANES, probes->count - first);
+  take_losses(pairs, (Examples){probes, NULL, first, count}, NULL, losses);
+  return count;
 }
 
 void pairs_own_losses(const Pairs *pairs,
@@ -88,5 +91,10 @@ void pairs_own_losses(const Pairs *pairs,
   }
   const Examples examples = {&trainer->dataset->table, order, 0,
                              trainer->twin_count};
-  take_losses(pairs, examples, true, losses);
+  uint32_t wanted[LANES] = {0};
+  for (const Pair *pair = pairs->each; pair < pairs->each + pairs->count;
+       pair++) {
+    wanted[pair->k] |= 1U << (unsigned)pair->base | 1U << (unsigned)pair->twin;
+  }
+  take_losses(pairs, examples, wanted, losses);
 }

@@ -26,9 +26,10 @@ static inline double pair_gap(const Pair *pair, const Lanes *values) {
   return values->lane[pair->twin] - values->lane[pair->base];
 }
 
-// The lanes' losses at up to LANES examples, to be read by pair_gap().
-void pairs_losses(const Pairs *pairs, Examples examples, Lanes *losses);
-// The same at one example for each twin, which is only right for that twin.
+// The lanes' losses at up to LANES probes from `first` on, to be read by
+// pair_gap(). Returns the number of probes.
+int pairs_probe_losses(const Pairs *pairs, int first, Lanes *losses);
+// The losses at one example for each twin, which is only right for that twin.
 void pairs_own_losses(const Pairs *pairs,
                       int (*example_of)(const Trainer *trainer, int k),
                       Lanes *losses);

@@ -91,12 +91,10 @@ static Lanes target_values(const Pairs *pairs) {
 static void report_probe_changes(const Pairs *pairs, double *changes) {
   const Table *probes = &pairs->trainer->plan->probes;
   for (int first = 0; first < probes->count; first += LANES) {
-    const Examples examples = {probes, NULL, first,
-                               smaller(LANES, probes->count - first)};
     Lanes losses[LANES];
-    pairs_losses(pairs, examples, losses);
+    const int count = pairs_probe_losses(pairs, first, losses);
     for (size_t k = 0; k < (size_t)pairs->count; k++) {
-      for (int i = 0; i < examples.count; i++) {
+      for (int i = 0; i < count; i++) {
         changes[k * probes->count + first + i] =
             pair_gap(&pairs->each[k], &losses[i]);
       }

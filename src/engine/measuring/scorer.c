@@ -101,7 +101,7 @@ bool scorer_score(Scorer *scorer) {
     scorer->snapshot = snapshot_new(plan, scorer->models, trainer->block.work);
   }
   scorer->snapshot.model.idle_lanes =
-      scorer->part == PART_PROBES ? 0 : LANES - scorer->count;
+      scorer->part == PART_PROBES ? 0 : ~first_lanes(scorer->count);
   const int size = part_size(plan, scorer->part);
   const int count =
       smaller(examples_at_once(&plan->model), size - scorer->scored);

@@ -7,7 +7,8 @@ size_t snapshot_work_size(const Model *model) {
 }
 
 Snapshot snapshot_new(const Plan *plan, const Lanes *w, Lanes *work) {
-  Snapshot snapshot = {.model = plan->model, .w = w, .work = work};
+  Snapshot snapshot = {
+      .model = plan->model, .kernel = plan->kernel, .w = w, .work = work};
   Model *model = &snapshot.model;
   if (model->shift) {
     Lanes *products = work + model_work_size(model);
@@ -54,32 +55,39 @@ static void add_loss(const Snapshot *snapshot, const Reading *reading,
                      Lanes *sum) {
   const Model *model = &snapshot->model;
   const Row *row = reading->row;
-  double share = reading->share;
-  Lanes loss;
   if (model->head) {
-    Lanes y;
-    for (int lane = 0; lane < LANES; lane++) {
-      y.lane[lane] = row->y;
-    }
-    model->head->value(model, reading->outputs, &y, &loss);
-    share *= row->weight;
-  } else {
-    model->architecture->value(model, snapshot->w, row, snapshot->work, &loss);
+    snapshot->kernel->add_value(model, reading->outputs, row->y,
+                                reading->share * row->weight, sum);
+    return;
   }
+  Lanes loss;
+  model->architecture->value(model, snapshot->w, row, snapshot->work, &loss);
   for (int lane = 0; lane < LANES; lane++) {
-    sum->lane[lane] += share * loss.lane[lane];
+    sum->lane[lane] += reading->share * loss.lane[lane];
   }
 }
 
+typedef struct {
+  Snapshot snapshot; // a copy, whose idle lanes change with the example
+  const uint32_t *wanted;
+  Lanes *losses;
+} OwnLosses;
+
 static void add_to_own_loss(const Snapshot *snapshot, const Reading *reading,
-                            void *losses) {
-  add_loss(snapshot, reading, (Lanes *)losses + reading->index);
+                            void *context) {
+  (void)snapshot;
+  OwnLosses *own = context;
+  if (own->wanted) {
+    own->snapshot.model.idle_lanes = ~own->wanted[reading->index];
+  }
+  add_loss(&own->snapshot, reading, own->losses + reading->index);
 }
 
 void snapshot_losses(const Snapshot *snapshot, Examples examples,
-                     Lanes *losses) {
+                     const uint32_t *wanted, Lanes *losses) {
   memset(losses, 0, examples.count * sizeof(Lanes));
-  snapshot_read(snapshot, examples, add_to_own_loss, losses);
+  snapshot_read(snapshot, examples, add_to_own_loss,
+                &(OwnLosses){*snapshot, wanted, losses});
 }
 
 // A tie goes to the first class, and outputs that are not numbers stay so.

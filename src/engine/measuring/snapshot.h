@@ -6,6 +6,7 @@
 
 typedef struct {
   Model model; // a copy, which keeps what all rows share
+  const Kernel *kernel;
   const Lanes *w;
   Lanes *work;
 } Snapshot;
@@ -42,9 +43,10 @@ typedef struct {
 void snapshot_score(const Snapshot *snapshot, Examples examples,
                     Scoring scoring, Score *score);
 
-// Writes the loss of each example.
+// Writes the loss of each example: in the lanes whose bits it has in `wanted`,
+// or in all if that is NULL.
 void snapshot_losses(const Snapshot *snapshot, Examples examples,
-                     Lanes *losses);
+                     const uint32_t *wanted, Lanes *losses);
 
 // One row of the examples, with the model's outputs there.
 typedef struct {

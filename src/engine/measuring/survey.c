@@ -48,7 +48,7 @@ bool survey_read(Survey *survey) {
       smaller(examples_at_once(&plan->model), table->count - survey->read)};
   survey->read += examples.count;
   if (wants_slopes) {
-    survey->snapshot.model.idle_lanes = LANES - 1;
+    survey->snapshot.model.idle_lanes = ~first_lanes(1);
     snapshot_read(&survey->snapshot, examples, add_loss_and_slope, survey);
   } else {
     snapshot_score(&survey->snapshot, examples, (Scoring){0}, &survey->score);

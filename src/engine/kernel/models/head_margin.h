@@ -8,9 +8,14 @@
 
 #include <math.h>
 
-// Defines a function of a Head from an expression in the vectors m and y. It
-// gives 0 past the first `lanes`.
-#define OVER_LANES(function, lanes, expression)                                \
+INLINE bool has_work(const Model *model, int v) {
+  return (~model->idle_lanes >> (unsigned)(v * WIDTH) & ((1U << WIDTH) - 1)) !=
+         0;
+}
+
+// Defines a function of a Head from an expression in the vectors m and y. Idle
+// lanes may get 0.
+#define OVER_LANES(function, expression)                                       \
   KERNEL void function(const Model *model, const Lanes *margin,                \
                        const Lanes *response, Lanes *result) {                 \
     const double *p = model->parameters;                                       \
@@ -19,7 +24,7 @@
       const Vector m = AT(*margin, v);                                         \
       const Vector y = AT(*response, v);                                       \
       AT(*result, v) = splat(0);                                               \
-      if (v * WIDTH < (lanes)) {                                               \
+      if (has_work(model, v)) {                                                \
         AT(*result, v) = (expression);                                         \
       }                                                                        \
     }                                                                          \
@@ -31,8 +36,8 @@
     (void)p;                                                                   \
     return (slope);                                                            \
   }                                                                            \
-  OVER_LANES(name##_values, LANES - model->idle_lanes, value)                  \
-  OVER_LANES(name##_slopes, LANES, name##_slope(m, y, p))                      \
+  OVER_LANES(name##_values, value)                                             \
+  OVER_LANES(name##_slopes, name##_slope(m, y, p))                             \
   KERNEL void name##_chain(const Model *model, const Chain *chain) {           \
     run_chain(model, chain, name##_slope);                                     \
   }

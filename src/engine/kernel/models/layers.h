@@ -135,6 +135,15 @@ KERNEL void layers_gradient(const Model *model, const Lanes *w, const Row *row,
                        gradient);
 }
 
+KERNEL void add_value(const Model *model, const Lanes *out, double y,
+                      double factor, Lanes *sum) {
+  Lanes response;
+  Lanes value;
+  fill(&response, y);
+  model->head->value(model, out, &response, &value);
+  add_multiple(&AT(*sum, 0), &AT(value, 0), factor, VECTORS);
+}
+
 KERNEL double network_spread(const Model *model, int index) {
   const Layer *layer = &model->layers[model->depth - 1];
   while (index < layer->first_weight) {
