@@ -28,7 +28,8 @@
 #'   residuals.
 #' @param formula. Changes to the formula: see [update.formula()].
 #' @param ... For `update()`, arguments of [sgd_fit()] to change, or with `NULL`
-#'   to remove. Otherwise not used.
+#'   to remove. For `residuals()` it must be empty, and the others ignore it
+#'   with a warning.
 #' @param evaluate Whether to fit, or only to return the call.
 #' @return
 #' * `nobs()`: the number of rows trained on, each as often as its count.

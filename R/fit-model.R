@@ -26,8 +26,9 @@
 #' The best four go on to more splits, with a few twins each, and the choice is
 #' measured with 31 twins. If you give both `step_size` and `weight_decay`, all
 #' their combinations go on. Each control or sampling has a search of its own.
-#' With two classes, of which one has under a fifth of the rows, the search
-#' avoids steps under which the mean prediction strays from that class's share.
+#' Under the logistic loss, if one class has under a fifth of the rows, the
+#' search avoids steps under which the mean prediction strays from that class's
+#' share.
 #'
 #' Epochs are limited by counted work, never by the clock, so that a seed gives
 #' the same fit on a slow machine. Sparse rows count as less work, so a sparse
@@ -62,7 +63,7 @@
 #'   400 rows in all, from 4 to 25.
 #' @return An object of class `sgd_fit`. It answers to [print()], [plot()],
 #'   [predict()][predict.sgd_fit], [summary()][summary.sgd_fit],
-#'   [tidy()][tidy.sgd_fit] and the other methods of a `glm()`. It holds the
+#'   [tidy()][tidy.sgd_fit] and the methods in [sgd_fit-methods]. It holds the
 #'   data, works after [saveRDS()], and has among its fields:
 #'
 #' * `setting`: the choice, from [best_setting()].

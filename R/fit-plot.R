@@ -2,9 +2,9 @@
 #'
 #' `print()` says what was chosen, how good and how stable the model is, and
 #' whether it had converged. Its figures are the candidate's, from the splits:
-#' in turn `test_loss`, `test_error`, `generalization_gap`, `stability` and
-#' `prediction_change` of [sgd_stability()]. `plot()` shows the candidates, and
-#' rings the choice.
+#' in turn `test_loss`, `test_error` (or, for the squared loss, the root mean
+#' squared error), `generalization_gap` and `stability` of [sgd_stability()].
+#' `plot()` shows the candidates, and rings the choice.
 #'
 #' @param x,object A fit from [sgd_fit()].
 #' @param type `"loss"` for the held-out loss against the epochs, or

@@ -25,7 +25,9 @@ search_family <- function(problem, family, is_free, final_splits, run) {
     top <- boldest_step(problem, family$setting)
     family$candidates <- step_ladder(top, decays)
   }
-  lengths <- if (is_free[["epochs"]]) race_lengths(problem, family, final_splits, run)
+  lengths <- if (is_free[["epochs"]]) {
+    race_lengths(problem, family, final_splits, run)
+  }
   rounds <- lapply(lengths, epochs_up_to, if (is_free[["step"]]) 6 else 10)
   shares <- c(0, cumsum(lengths) / sum(lengths), 1)
   for (round in seq_len(max(1, length(rounds)))) {

@@ -14,7 +14,9 @@
 #'   [confint()][vcov.sgd_fit], and their level.
 #' @param replicates,seed,threads For those intervals: see [vcov.sgd_fit()].
 #' @param ... Not used. Anything given here is ignored, with a warning.
-#' @return A plain data frame.
+#' @return A data frame. `augment()` keeps the class of your data. For a fit to
+#'   a matrix or a problem it gives the new columns alone, unless `data` or
+#'   `newdata` is a data frame.
 #'
 #' * `tidy()`: `term` and `estimate` from [coef()][coef.sgd_fit], after `class`
 #'   for softmax. `conf.int` adds `std.error`, `conf.low` and `conf.high`.
@@ -24,8 +26,8 @@
 #'   intercept-only model; `converged`; and `nobs`, the rows trained on.
 #' * `augment()`: the rows with `.fitted` (for softmax, `.fitted_` and each
 #'   class) and, with classes, `.class`. Rows that have the response also get
-#'   `.loss` and, if it is a number, `.resid`. Rows that were dropped get `NA`.
-#'   With counts, `.loss` is the mean over the row's examples.
+#'   `.loss` and, if the model has no classes, `.resid`. Rows that were dropped
+#'   get `NA`. With counts, `.loss` is the mean over the row's examples.
 #' @exportS3Method generics::tidy
 #' @examplesIf rlang::is_installed("generics")
 #' fit <- sgd_fit(am ~ wt + hp, mtcars, replicates = 10, seed = 1)

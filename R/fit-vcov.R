@@ -21,9 +21,8 @@
 #' @param ... Not used. Anything given here is ignored, with a warning.
 #' @param replicates The number of models. With 200, a standard error is itself
 #'   uncertain by about 5%.
-#' @return A matrix with a row for each coefficient, in the data's units. With
-#'   more than two classes they are named `"class:term"`. A column that was
-#'   constant has `NA`.
+#' @return A matrix with a row for each coefficient, in the data's units. For
+#'   softmax they are named `"class:term"`. A column that was constant has `NA`.
 #' @importFrom stats vcov
 #' @export
 #' @examples

@@ -35,7 +35,7 @@
 #' | `rho` | the Lipschitz constant of the Hessian |
 #' | `R` | the largest norm of a row |
 #' | `xi` | the best constant of Definition 8; `NA` unless Theorem 3 needs it |
-#' | `zeta` | the on-average bounds' curvature; `NA` unless steps are `b / t` |
+#' | `zeta` | on-average curvature: `beta` if printed so, else for `b / t` only |
 #'
 #' A loss that is not Lipschitz everywhere, such as the squared loss, takes its
 #' `L` over a ball that the iterates provably never leave. Unless `radius` or
@@ -59,8 +59,10 @@
 #'
 #' @section Cost:
 #' Constant steps and the two built-in schedules cost milliseconds for any
-#' number of steps. A `function(t)` is evaluated at every step, in blocks.
-#' `predicted_gradient_norms` takes a few passes over the table for a setting.
+#' number of steps. But momentum under a changing step is followed one step at a
+#' time, which takes seconds for a million. A `function(t)` is evaluated at
+#' every step, in blocks. `predicted_gradient_norms` takes a few passes over the
+#' table for a setting.
 #'
 #' @section Orders without constants:
 #' The bound of Kuzborskij and Lampert (2018) has order

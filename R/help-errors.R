@@ -9,8 +9,11 @@
 #' Each replicate draws its sequence of rows first. Three quarters of its twins
 #' are then placed at rows that are visited when a visit matters, for each
 #' recorded step alike, and the rest at random. A twin whose row had probability
-#' `p` is weighted by `1 / (n p)`. The estimate is unbiased whatever the
-#' placing, and every number still comes from running SGD.
+#' `p` is weighted by `1 / (n p)`. For a [problem_custom()] formula with a kink,
+#' and no decay or strong convexity, rows are instead ranked by their first
+#' visit. Each twin then takes one from a band of ranks, and is weighted by that
+#' band's share of the rows. The estimate is unbiased whatever the placing, and
+#' every number still comes from running SGD.
 #'
 #' Twins in one replicate are correlated, so `std_error` is taken across
 #' replicates only, and the interval is Student's. Rows of one result share
@@ -45,7 +48,7 @@
 #'   estimate (Vehtari et al. 2024). A warning says so, and
 #'   [stability_bounds()] then gives no verdict that rests on the estimate.
 #' * A warning names the gross rows if there are fewer than 50 replicates.
-#' * [row_influence()] has a twin for every row, and so cannot place them. Under
+#' * [row_influence()] estimates every row, and so cannot place its twins. Under
 #'   steps `1 / t`, or a large constant step, a row matters only if it is among
 #'   the first or the last few drawn. A warning then says how many replicates
 #'   are needed: 20 times the squared skewness that the steps imply.

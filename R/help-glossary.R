@@ -78,6 +78,10 @@
 #' Kuzborskij, I. and Lampert, C. (2018). Data-dependent stability of stochastic
 #' gradient descent. *International Conference on Machine Learning*, 2815-2824.
 #'
+#' Lei, Y. and Ying, Y. (2020). Fine-grained analysis of stability and
+#' generalization for stochastic gradient descent. *International Conference on
+#' Machine Learning*.
+#'
 #' Zhang, Y., Zhang, W., Bald, S., Pingali, V., Chen, C. and Goswami, M. (2021).
 #' Stability of SGD: tightness analysis and improved bounds. arXiv:2102.05274,
 #' version of 11 February 2021.

@@ -8,8 +8,9 @@
 #' Collinear columns, and more columns than rows, are allowed. An eigenvalue
 #' counts as zero if it is at most `max(dim(x), 1000) * .Machine$double.eps`
 #' times the largest. So for up to 1,000 rows and columns, a singular value
-#' below about `5e-7` of the largest is passed over. A warning says when a whole
-#' column is that small. A matrix of zeros gives 0.
+#' below about `5e-7` of the largest is passed over. Unless there are more
+#' columns than rows, a warning says when a whole column is that small. A matrix
+#' of zeros gives 0.
 #'
 #' The smaller side of the matrix can be at most 1,000.
 #'

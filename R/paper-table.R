@@ -49,7 +49,7 @@
 #'
 #' @param n,steps The grid of the first three columns: at least two values of
 #'   each, with no `steps` below the largest `n`.
-#' @param a The scale of the non-convex steps, at most 1. Theorem 4 states
+#' @param a The scale of the non-convex steps, from 0.001 to 1. Theorem 4 states
 #'   `a < 0.1`, but then a fit can hardly tell `n^-1` from `n^-(1 + a)`.
 #' @param replicates The number of replicates in each cell, at least 20.
 #' @inheritParams sgd_stability

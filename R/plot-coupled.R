@@ -1,8 +1,8 @@
 #' Plot one pair of runs
 #'
 #' Draws the distance between the two runs of [coupled_sgd()] after each step,
-#' and marks the steps that drew the replaced row. `autoplot()` returns the
-#' ggplot, and `plot()` draws it.
+#' and marks the steps that drew the replaced row, unless those are over 200 or
+#' over half of all. `autoplot()` returns the ggplot, and `plot()` draws it.
 #'
 #' @param x,object A result of [coupled_sgd()].
 #' @param ... Must be empty.
@@ -41,7 +41,7 @@ plot_paths <- function(x, call) {
     ggplot2::geom_point(data = hits, colour = sgd_colours[["vermilion"]]) +
     scale_axis_sgd("x", log = FALSE) +
     scale_axis_sgd("y", log = FALSE) +
-    result_titles(list2DF(attr(x, "setting")), NULL) +
+    result_titles(list2DF(attr(x, "setting")), NULL, "One pair of runs") +
     ggplot2::labs(
       x = "Steps", y = "Divergence (lower is more stable)",
       caption = wrap_caption(c(

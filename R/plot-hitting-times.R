@@ -44,9 +44,9 @@ plot_hits <- function(x, log, call) {
     arranged$layers +
     ggplot2::labs(
       x = if (is_time) "Steps" else "The step by which there is a hit, or none",
-      y = paste(
-        "Divergence", if (!is_time) paste("at step", format_span(rows$step)),
-        "(lower is more stable)"
+      y = paste0(
+        "Divergence", if (!is_time) paste(" at step", format_span(rows$step)),
+        "\n(lower is more stable)"
       ),
       caption = wrap_caption(c(
         "Points are simulated, with 95% intervals.", kept$caption

@@ -12,7 +12,8 @@
 #'   model, and `"loss"` which look wrong, both in the order of your data.
 #'   `"test_loss_change"` shows which hurt, against their `loss`.
 #'   `"target_change"` shows which drive the `target`. `NULL` is the last of
-#'   these that the result has, leaving out `"loss"`.
+#'   these that the result has, leaving out `"loss"`, which has no bars or
+#'   hollow points.
 #' @inherit plot.sgd_stability return
 #' @export
 #' @examplesIf rlang::is_installed("ggplot2")

@@ -13,7 +13,8 @@
 #'
 #' `"training"`, over a grid of step sizes, is the "train faster, generalize
 #' better" figure of Hardt, Recht and Singer (2016). A `"tradeoff"` path starts
-#' after the first epoch, and ends in a point with intervals.
+#' after the first epoch, unless the ringed choice or the last step comes
+#' sooner, and ends in a point with intervals.
 #'
 #' Colour tells the settings of a grid apart, and panels too if more than one
 #' thing varies. A column that names whole runs, such as the `.id` of
@@ -145,15 +146,6 @@ measure_axis <- function(measures) {
   } else {
     if (is_change) "Lower is more stable" else "Lower is better"
   }
-}
-
-# A table of data is named by its formula.
-plot_title <- function(rows, subject = "Stability of SGD") {
-  problems <- sub("^data[(](.*)[)]$", "\\1", unique(rows$problem))
-  if (length(problems) > 1) {
-    return(subject)
-  }
-  toString(paste0(subject, ": ", problems), width = 70)
 }
 
 # The `rows` whose `x` and `estimate` the axes can show, and a `caption` for the

@@ -98,12 +98,19 @@ label_factor <- function(rows, names, named, brief = FALSE) {
   factor(labels, unique(labels[do.call(order, unname(ranks))]))
 }
 
-result_titles <- function(rows, except) {
-  problems <- unique(rows$problem)
+# A table of data is named by its formula.
+plot_title <- function(rows, subject = "Stability of SGD") {
+  problems <- sub("^data[(](.*)[)]$", "\\1", unique(rows$problem))
+  if (length(problems) > 1) {
+    return(subject)
+  }
+  toString(paste0(subject, ": ", problems), width = 70)
+}
+
+result_titles <- function(rows, except, ...) {
   shared <- wrap_phrases(describe_shared(rows, except), 95)
   ggplot2::labs(
-    title = if (length(problems) == 1) problems,
-    subtitle = paste(shared, collapse = "\n")
+    title = plot_title(rows, ...), subtitle = paste(shared, collapse = "\n")
   )
 }
 

@@ -26,7 +26,8 @@
 #' capped at `lipschitz`; its twin rows (`y = 1` and `y = -1`) have the loss
 #' `-y * lipschitz * w`. No loss with the same two constants parts faster on any
 #' sequence of rows, so its stability is the uniform stability of SGD over that
-#' whole class. Its default step is `a / (beta t)`.
+#' whole class. Its default step is `a / (beta t)`. It has an `exact` value only
+#' for plain SGD with `sampling = "permutation"`.
 #'
 #' The defaults are `n = 100` and 1,000 steps, or `n = 20` and 50 steps for
 #' `problem_exponential()`.

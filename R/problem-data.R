@@ -53,7 +53,8 @@
 #' which `weights` is computed.
 #'
 #' `offset()` in a formula is added to the margin, as in [glm()]. It is refused
-#' for more than two classes. Standardizing ignores weights and groups.
+#' for softmax, and so for more than two classes. Standardizing ignores weights
+#' and groups.
 #'
 #' @section Counts:
 #' A row with a count of `k` is `k` examples, and the result is that of the

@@ -7,7 +7,8 @@
 #'   [stability_draws()], [prediction_stability()], [row_influence()],
 #'   [hitting_times()], [stability_bounds()], [stability_rates()],
 #'   [stability_table()] or [stability_audit()].
-#' @param ... Not used. Anything given here is ignored, with a warning.
+#' @param ... Not used. Anything but `conf.int = TRUE` is ignored, with a
+#'   warning.
 #' @return A plain data frame with every row and column of `x`. `std_error`,
 #'   `conf_low` and `conf_high` become `std.error`, `conf.low` and `conf.high`.
 #' @exportS3Method generics::tidy

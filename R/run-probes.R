@@ -7,12 +7,6 @@ choose_probes <- function(problem, seed) {
   table_rows(table, utils::head(chosen, most_probes))
 }
 
-# The start of order(decreasing = TRUE), without sorting all the rest.
-largest_first <- function(values, count) {
-  large <- which(values >= -sort(-values, partial = count)[[count]])
-  large[order(values[large], decreasing = TRUE)[seq_len(count)]]
-}
-
 # The longest rows, the most extreme responses, and then an even spread.
 rank_probes <- function(table) {
   count <- length(table$y)
@@ -21,7 +15,8 @@ rank_probes <- function(table) {
   }
   lengths <- row_squares(table) * (table$weights %||% 1)
   c(
-    largest_first(lengths, 48), largest_first(abs(table$y - mean(table$y)), 16),
+    order(lengths, decreasing = TRUE)[1:48],
+    order(abs(table$y - mean(table$y)), decreasing = TRUE)[1:16],
     round(seq(1, count, length.out = 64)),
     seq_len(most_probes)
   )

@@ -49,9 +49,10 @@
 #' finite. It is judged on its own measure only, which for a result can be any,
 #' and it never reaches `lower_bound` or `upper_bound`.
 #'
-#' @param x A result of [sgd_stability()], or some of its rows. Or a problem,
-#'   its name or a formula, as in [sgd_stability()], in which case no SGD is
-#'   run. With a result, the only other argument is `conjectures`.
+#' @param x A result of [sgd_stability()], or some of its rows. Or a `problem`
+#'   of that function (a problem, its name, a formula or a matrix), in which
+#'   case no SGD is run. Below, `problem` means such an `x`. With a result, the
+#'   only other argument is `conjectures`.
 #' @inheritParams sgd_stability
 #' @param measures Some of `"divergence"` and `"stability"` and, on random
 #'   datasets, `"average_stability"` and `"generalization_gap"`. `NULL` means

@@ -6,9 +6,15 @@
 #' replays a line of [stability_draws()].
 #'
 #' @inheritParams sgd_stability
+#' @param step_size One number, schedule or `function(t)`. On data the default
+#'   is `1 / (beta + weight_decay)`: see [losses].
+#' @param weight_decay One number, or a `function(n)`.
+#' @param control The optimizer, batches, start, averaging, clipping and noise:
+#'   one setting from [sgd_control()].
 #' @param indices The rows to visit, in order, as row numbers of `datasets$x`.
-#'   They take the place of random ones, and set the number of steps. With
-#'   minibatches they are cut into batches as `sampling` would cut them.
+#'   They take the place of random ones, and set the number of steps, with which
+#'   any `steps` or `epochs` must agree. With minibatches they are cut into
+#'   batches as `sampling` would cut them.
 #' @param replicate,twin The line of [stability_draws()] to replay, given its
 #'   setting and `seed`. More `steps` continue it. `twin` is 1 by default.
 #' @return A list of class `sgd_coupled`, which has a

@@ -19,7 +19,8 @@
 #'
 #' @section Training:
 #' The default sampling is `"reshuffle"`, under which every row is drawn equally
-#' often and the ranks repeat best. The default length is 10 epochs.
+#' often and the ranks repeat best. The default length is 10 epochs, times the
+#' mean size of any groups.
 #'
 #' A large constant step makes SGD forget all but its last few rows, so that a
 #' row's influence would hang on when it was last drawn. On data the default
@@ -59,6 +60,7 @@
 #' The others' standard errors leave out the error of the approximation. `loss`
 #' is exact for all rows.
 #'
+#' @inheritParams coupled_sgd
 #' @inheritParams sgd_stability
 #' @param problem A formula, a fit from [sgd_fit()], or any other `problem` of
 #'   [sgd_stability()].

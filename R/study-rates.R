@@ -34,12 +34,13 @@
 #' 0.005). A logarithm makes the slope fall, an exponential makes it rise, and a
 #' rate that has not set in can do either.
 #' `TRUE` says that no such drift was found, which on a narrow or noisy grid is
-#' weak evidence. It is `NA` if neither axis has three values to tell by.
+#' weak evidence. With under three values on both axes it is `NA`, unless one
+#' slope changes along the other axis.
 #'
 #' @param x A result of [sgd_stability()], or some of its rows.
 #' @param ... Must be empty.
 #' @return A data frame of class `sgd_rates`, with a row for each measure and
-#'   setting apart from `n`. After those columns it has:
+#'   setting apart from `n`. Besides those columns it has:
 #'
 #' * `fitted_t`, `fitted_n`: the exponents `p` and `q`; `NA` for an axis with
 #'   one value.

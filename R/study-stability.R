@@ -37,7 +37,8 @@
 #' * `prediction_change`: the mean absolute difference between the predictions
 #'   of the twins, at up to 256 held-out rows. Predictions are probabilities for
 #'   the logistic and sigmoid losses, and for softmax, where the difference is
-#'   the total variation. Otherwise they are margins.
+#'   the total variation. For the Poisson loss they are expected counts, and
+#'   otherwise margins.
 #' * `seed_divergence`: the mean distance between two runs on the *same* data
 #'   with different sequences of rows: a yardstick for `divergence`.
 #' * `train_error`, `test_error`: for a response with classes, the share of the
@@ -52,10 +53,11 @@
 #' `step_size` to the package. [sgd_fit()] finds settings that suit the data.
 #'
 #' @section Measured bounds:
-#' For a linear model with a convex, smooth loss, the runs themselves give upper
-#' bounds on `divergence`, `average_stability` and `generalization_gap`, which
-#' are far sharper than `upper_bound`. They are proved in expectation, so each
-#' is a mean with a standard error. `vignette("bounds")` has what they cover.
+#' For a linear model with one output and a convex, smooth loss, the runs
+#' themselves give upper bounds on `divergence`, `average_stability` and
+#' `generalization_gap`, which are far sharper than `upper_bound`. They are
+#' proved in expectation, so each is a mean with a standard error.
+#' `vignette("bounds")` has what they cover.
 #'
 #' * `"gradient"` reads gradient norms off as many replicates as it can for a
 #'   tenth more work, and at least five.

@@ -20,9 +20,12 @@
 #' Candidates are compared on the same random numbers, at the last step. The
 #' winner is then measured under a new seed, so the search cannot flatter it.
 #'
+#' @inheritParams coupled_sgd
 #' @inheritParams sgd_stability
 #' @param lower,upper For [problem_custom()], the ends of the box: a number for
 #'   each column of the rows, or one for all.
+#' @param n The number of rows of a built-in or custom problem. Your own data is
+#'   used whole. `NULL`, here and below, takes the problem's default.
 #' @param measure `"divergence"`, or `"stability"`, for which the probe is
 #'   searched for too: the row at which the two losses are compared.
 #' @param replicates Sets the effort. The search trains 10 to 15 times as many

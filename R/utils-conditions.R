@@ -26,6 +26,7 @@
 #' | `sgdstability_warning_leverage` | rows with no twin are underestimated |
 #' | `sgdstability_warning_precision` | `precision` was not reached |
 #' | `sgdstability_message_data` | how the data was read |
+#' | `sgdstability_message_precise` | `precision` was reached |
 #' | `sgdstability_message_shrinkage` | an interval is about a shrunken fit |
 #'
 #' @name sgdstability-conditions

@@ -14,13 +14,15 @@ size_limits <- list(
     "`replicates` times the grid's cells, in [stability_table()]"
   )),
   weights = list(1e5, "weights in the model: `d` for a linear one"),
-  sparse_weights = list(
-    1e6, "weights in a model of a sparse matrix, at about 1 kB each a thread"
-  ),
+  sparse_weights = list(1e6, c(
+    "weights in a model of a sparse matrix, at about 1 kB each a thread",
+    "the length of a vector that a compiled formula builds"
+  )),
   cells = list(2.5e8, c(
     "cells, `n * d`, in a dense dataset, or in any for [rayleigh_quotient()]",
     "stored entries of a sparse matrix, with one a row for the intercept",
     "`replicates` times the weights, when a fit is trained again",
+    "numbers in a compiled formula's working memory",
     "entries of [vcov()][vcov.sgd_fit]"
   )),
   steps = list(1e12, "`steps`, times the batch size"),
@@ -36,7 +38,8 @@ size_limits <- list(
   settings = list(1e4, "settings in a grid"),
   grid_records = list(5e5, c(
     "settings times recorded steps",
-    "`twins` times recorded steps, in [hitting_times()]"
+    "`twins` times recorded steps, in [hitting_times()]",
+    "there too, settings times recorded steps times those in `by`"
   )),
   compared = list(
     4e5, "settings times recorded steps times measures, in [stability_bounds()]"

@@ -42,7 +42,7 @@ calls <- list(
   "the default call on Pima.tr" = default_seconds
 )
 seconds <- t(vapply(calls, function(call) {
-  apply(replicate(3, vapply(libraries, call, 1)), 1, min)
+  apply(replicate(7, vapply(libraries, call, 1)), 1, min)
 }, numeric(3)))
 common$show_table("Our time over each release's, on one thread", data.frame(
   call = names(calls), seconds = seconds[, "now"],

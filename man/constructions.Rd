@@ -64,7 +64,8 @@ rows (\code{y = 0}) have minus a Huber function, with curvature \code{-beta} and
 capped at \code{lipschitz}; its twin rows (\code{y = 1} and \code{y = -1}) have the loss
 \code{-y * lipschitz * w}. No loss with the same two constants parts faster on any
 sequence of rows, so its stability is the uniform stability of SGD over that
-whole class. Its default step is \verb{a / (beta t)}.
+whole class. Its default step is \verb{a / (beta t)}. It has an \code{exact} value only
+for plain SGD with \code{sampling = "permutation"}.
 
 The defaults are \code{n = 100} and 1,000 steps, or \code{n = 20} and 50 steps for
 \code{problem_exponential()}.

@@ -47,25 +47,24 @@ problem's default.}
 number or a \verb{function(n)}, and \code{epochs} a number. An epoch is
 \code{ceiling(n / batch_size)} steps.}
 
-\item{step_size}{Numbers, for constant steps; \code{\link[=schedule_inverse]{schedule_inverse()}} or
-\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a vectorised \verb{function(t)}; or a list of these,
-whose names label the functions. On data the default is
-\code{1 / (beta + weight_decay)}: see \link{losses}.}
+\item{step_size}{One number, schedule or \verb{function(t)}. On data the default
+is \code{1 / (beta + weight_decay)}: see \link{losses}.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
 permutation each epoch; or \code{"permutation"}, one random permutation,
 repeated.}
 
-\item{weight_decay}{Numbers, or a \verb{function(n)}.}
+\item{weight_decay}{One number, or a \verb{function(n)}.}
 
 \item{radius}{The radius of the centred ball on which weights are projected.}
 
-\item{control}{The optimizer, batches, start, averaging, clipping and noise,
-from \code{\link[=sgd_control]{sgd_control()}}. A list of controls is crossed into the grid.}
+\item{control}{The optimizer, batches, start, averaging, clipping and noise:
+one setting from \code{\link[=sgd_control]{sgd_control()}}.}
 
 \item{indices}{The rows to visit, in order, as row numbers of \code{datasets$x}.
-They take the place of random ones, and set the number of steps. With
-minibatches they are cut into batches as \code{sampling} would cut them.}
+They take the place of random ones, and set the number of steps, with which
+any \code{steps} or \code{epochs} must agree. With minibatches they are cut into
+batches as \code{sampling} would cut them.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 

@@ -19,8 +19,8 @@ A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
 Draws the distance between the two runs of \code{\link[=coupled_sgd]{coupled_sgd()}} after each step,
-and marks the steps that drew the replaced row. \code{autoplot()} returns the
-ggplot, and \code{plot()} draws it.
+and marks the steps that drew the replaced row, unless those are over 200 or
+over half of all. \code{autoplot()} returns the ggplot, and \code{plot()} draws it.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -29,9 +29,9 @@ draws and returns invisibly.
 \description{
 \code{print()} says what was chosen, how good and how stable the model is, and
 whether it had converged. Its figures are the candidate's, from the splits:
-in turn \code{test_loss}, \code{test_error}, \code{generalization_gap}, \code{stability} and
-\code{prediction_change} of \code{\link[=sgd_stability]{sgd_stability()}}. \code{plot()} shows the candidates, and
-rings the choice.
+in turn \code{test_loss}, \code{test_error} (or, for the squared loss, the root mean
+squared error), \code{generalization_gap} and \code{stability} of \code{\link[=sgd_stability]{sgd_stability()}}.
+\code{plot()} shows the candidates, and rings the choice.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -21,7 +21,8 @@ standard errors each way.}
 model, and \code{"loss"} which look wrong, both in the order of your data.
 \code{"test_loss_change"} shows which hurt, against their \code{loss}.
 \code{"target_change"} shows which drive the \code{target}. \code{NULL} is the last of
-these that the result has, leaving out \code{"loss"}.}
+these that the result has, leaving out \code{"loss"}, which has no bars or
+hollow points.}
 }
 \value{
 A ggplot, which \code{plot()} returns invisibly.

@@ -71,7 +71,8 @@ ggplot, for you to add to, and \code{plot()} draws it. Both need ggplot2.
 
 \code{"training"}, over a grid of step sizes, is the "train faster, generalize
 better" figure of Hardt, Recht and Singer (2016). A \code{"tradeoff"} path starts
-after the first epoch, and ends in a point with intervals.
+after the first epoch, unless the ringed choice or the last step comes
+sooner, and ends in a point with intervals.
 
 Colour tells the settings of a grid apart, and panels too if more than one
 thing varies. A column that names whole runs, such as the \code{.id} of

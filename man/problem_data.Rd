@@ -135,7 +135,8 @@ differ in one group. It has that row's weight, unless it has the columns from
 which \code{weights} is computed.
 
 \code{offset()} in a formula is added to the margin, as in \code{\link[=glm]{glm()}}. It is refused
-for more than two classes. Standardizing ignores weights and groups.
+for softmax, and so for more than two classes. Standardizing ignores weights
+and groups.
 }
 
 \section{Counts}{

@@ -60,12 +60,12 @@ default.}
 permutation each epoch; or \code{"permutation"}, one random permutation,
 repeated.}
 
-\item{weight_decay}{Numbers, or a \verb{function(n)}.}
+\item{weight_decay}{One number, or a \verb{function(n)}.}
 
 \item{radius}{The radius of the centred ball on which weights are projected.}
 
-\item{control}{The optimizer, batches, start, averaging, clipping and noise,
-from \code{\link[=sgd_control]{sgd_control()}}. A list of controls is crossed into the grid.}
+\item{control}{The optimizer, batches, start, averaging, clipping and noise:
+one setting from \code{\link[=sgd_control]{sgd_control()}}.}
 
 \item{replicates}{The number of random sequences of rows. A warning says when
 the steps call for more: see \link{sgdstability-errors}.}
@@ -155,7 +155,8 @@ judge the model without them on a third set.
 \section{Training}{
 
 The default sampling is \code{"reshuffle"}, under which every row is drawn equally
-often and the ranks repeat best. The default length is 10 epochs.
+often and the ranks repeat best. The default length is 10 epochs, times the
+mean size of any groups.
 
 A large constant step makes SGD forget all but its last few rows, so that a
 row's influence would hang on when it was last drawn. On data the default

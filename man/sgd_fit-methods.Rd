@@ -33,7 +33,8 @@
 \item{object, x}{A fit from \code{\link[=sgd_fit]{sgd_fit()}}.}
 
 \item{...}{For \code{update()}, arguments of \code{\link[=sgd_fit]{sgd_fit()}} to change, or with \code{NULL}
-to remove. Otherwise not used.}
+to remove. For \code{residuals()} it must be empty, and the others ignore it
+with a warning.}
 
 \item{formula.}{Changes to the formula: see \code{\link[=update.formula]{update.formula()}}.}
 

@@ -66,7 +66,7 @@ row stands for: see \code{\link[=problem_data]{problem_data()}}.}
 \value{
 An object of class \code{sgd_fit}. It answers to \code{\link[=print]{print()}}, \code{\link[=plot]{plot()}},
 \link[=predict.sgd_fit]{predict()}, \link[=summary.sgd_fit]{summary()},
-\link[=tidy.sgd_fit]{tidy()} and the other methods of a \code{glm()}. It holds the
+\link[=tidy.sgd_fit]{tidy()} and the methods in \link{sgd_fit-methods}. It holds the
 data, works after \code{\link[=saveRDS]{saveRDS()}}, and has among its fields:
 \itemize{
 \item \code{setting}: the choice, from \code{\link[=best_setting]{best_setting()}}.
@@ -107,8 +107,9 @@ second half of the training still lowers the held-out loss.
 The best four go on to more splits, with a few twins each, and the choice is
 measured with 31 twins. If you give both \code{step_size} and \code{weight_decay}, all
 their combinations go on. Each control or sampling has a search of its own.
-With two classes, of which one has under a fifth of the rows, the search
-avoids steps under which the mean prediction strays from that class's share.
+Under the logistic loss, if one class has under a fifth of the rows, the
+search avoids steps under which the mean prediction strays from that class's
+share.
 
 Epochs are limited by counted work, never by the clock, so that a seed gives
 the same fit on a slow machine. Sparse rows count as less work, so a sparse

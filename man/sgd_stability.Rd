@@ -161,7 +161,8 @@ the held-out rows minus that on the training rows, and those two means.
 \item \code{prediction_change}: the mean absolute difference between the predictions
 of the twins, at up to 256 held-out rows. Predictions are probabilities for
 the logistic and sigmoid losses, and for softmax, where the difference is
-the total variation. Otherwise they are margins.
+the total variation. For the Poisson loss they are expected counts, and
+otherwise margins.
 \item \code{seed_divergence}: the mean distance between two runs on the \emph{same} data
 with different sequences of rows: a yardstick for \code{divergence}.
 \item \code{train_error}, \code{test_error}: for a response with classes, the share of the
@@ -181,10 +182,11 @@ model loses, the likely cause is printed. It is also a warning if you left
 
 \section{Measured bounds}{
 
-For a linear model with a convex, smooth loss, the runs themselves give upper
-bounds on \code{divergence}, \code{average_stability} and \code{generalization_gap}, which
-are far sharper than \code{upper_bound}. They are proved in expectation, so each
-is a mean with a standard error. \code{vignette("bounds")} has what they cover.
+For a linear model with one output and a convex, smooth loss, the runs
+themselves give upper bounds on \code{divergence}, \code{average_stability} and
+\code{generalization_gap}, which are far sharper than \code{upper_bound}. They are
+proved in expectation, so each is a mean with a standard error.
+\code{vignette("bounds")} has what they cover.
 \itemize{
 \item \code{"gradient"} reads gradient norms off as many replicates as it can for a
 tenth more work, and at least five.

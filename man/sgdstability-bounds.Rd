@@ -39,7 +39,7 @@ held-out ones included. They are \code{Inf} where none is known.\tabular{ll}{
    \code{rho} \tab the Lipschitz constant of the Hessian \cr
    \code{R} \tab the largest norm of a row \cr
    \code{xi} \tab the best constant of Definition 8; \code{NA} unless Theorem 3 needs it \cr
-   \code{zeta} \tab the on-average bounds' curvature; \code{NA} unless steps are \code{b / t} \cr
+   \code{zeta} \tab on-average curvature: \code{beta} if printed so, else for \code{b / t} only \cr
 }
 
 
@@ -319,8 +319,10 @@ On \code{\link[=problem_worst_case]{problem_worst_case()}}, \code{divergence} an
 \section{Cost}{
 
 Constant steps and the two built-in schedules cost milliseconds for any
-number of steps. A \verb{function(t)} is evaluated at every step, in blocks.
-\code{predicted_gradient_norms} takes a few passes over the table for a setting.
+number of steps. But momentum under a changing step is followed one step at a
+time, which takes seconds for a million. A \verb{function(t)} is evaluated at
+every step, in blocks. \code{predicted_gradient_norms} takes a few passes over the
+table for a setting.
 }
 
 \section{Orders without constants}{

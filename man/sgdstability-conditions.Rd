@@ -28,6 +28,7 @@ class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
    \code{sgdstability_warning_leverage} \tab rows with no twin are underestimated \cr
    \code{sgdstability_warning_precision} \tab \code{precision} was not reached \cr
    \code{sgdstability_message_data} \tab how the data was read \cr
+   \code{sgdstability_message_precise} \tab \code{precision} was reached \cr
    \code{sgdstability_message_shrinkage} \tab an interval is about a shrunken fit \cr
 }
 }

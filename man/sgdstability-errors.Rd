@@ -14,8 +14,11 @@ interval is then too low and too narrow.
 Each replicate draws its sequence of rows first. Three quarters of its twins
 are then placed at rows that are visited when a visit matters, for each
 recorded step alike, and the rest at random. A twin whose row had probability
-\code{p} is weighted by \verb{1 / (n p)}. The estimate is unbiased whatever the
-placing, and every number still comes from running SGD.
+\code{p} is weighted by \verb{1 / (n p)}. For a \code{\link[=problem_custom]{problem_custom()}} formula with a kink,
+and no decay or strong convexity, rows are instead ranked by their first
+visit. Each twin then takes one from a band of ranks, and is weighted by that
+band's share of the rows. The estimate is unbiased whatever the placing, and
+every number still comes from running SGD.
 
 Twins in one replicate are correlated, so \code{std_error} is taken across
 replicates only, and the interval is Student's. Rows of one result share
@@ -55,7 +58,7 @@ mean and their shape is above 0.7, the true mean may be many times the
 estimate (Vehtari et al. 2024). A warning says so, and
 \code{\link[=stability_bounds]{stability_bounds()}} then gives no verdict that rests on the estimate.
 \item A warning names the gross rows if there are fewer than 50 replicates.
-\item \code{\link[=row_influence]{row_influence()}} has a twin for every row, and so cannot place them. Under
+\item \code{\link[=row_influence]{row_influence()}} estimates every row, and so cannot place its twins. Under
 steps \code{1 / t}, or a large constant step, a row matters only if it is among
 the first or the last few drawn. A warning then says how many replicates
 are needed: 20 times the squared skewness that the steps imply.

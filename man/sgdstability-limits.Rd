@@ -15,9 +15,11 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    \code{replicates} times the grid's cells, in \code{\link[=stability_table]{stability_table()}} \tab 10,000,000 \cr
    weights in the model: \code{d} for a linear one \tab 100,000 \cr
    weights in a model of a sparse matrix, at about 1 kB each a thread \tab 1,000,000 \cr
+   the length of a vector that a compiled formula builds \tab 1,000,000 \cr
    cells, \code{n * d}, in a dense dataset, or in any for \code{\link[=rayleigh_quotient]{rayleigh_quotient()}} \tab 250,000,000 \cr
    stored entries of a sparse matrix, with one a row for the intercept \tab 250,000,000 \cr
    \code{replicates} times the weights, when a fit is trained again \tab 250,000,000 \cr
+   numbers in a compiled formula's working memory \tab 250,000,000 \cr
    entries of \link[=vcov.sgd_fit]{vcov()} \tab 250,000,000 \cr
    \code{steps}, times the batch size \tab 1,000,000,000,000 \cr
    terms of a formula, with \code{.} expanded \tab 5,000 \cr
@@ -30,6 +32,7 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    settings in a grid \tab 10,000 \cr
    settings times recorded steps \tab 500,000 \cr
    \code{twins} times recorded steps, in \code{\link[=hitting_times]{hitting_times()}} \tab 500,000 \cr
+   there too, settings times recorded steps times those in \code{by} \tab 500,000 \cr
    settings times recorded steps times measures, in \code{\link[=stability_bounds]{stability_bounds()}} \tab 400,000 \cr
    numbers in a path or in the indices of \code{\link[=coupled_sgd]{coupled_sgd()}} \tab 50,000,000 \cr
    \code{steps} of the \code{curvature} bound, which stores 100 bytes for each \tab 2,000,000 \cr

@@ -29,9 +29,10 @@ stability_bounds(
 )
 }
 \arguments{
-\item{x}{A result of \code{\link[=sgd_stability]{sgd_stability()}}, or some of its rows. Or a problem,
-its name or a formula, as in \code{\link[=sgd_stability]{sgd_stability()}}, in which case no SGD is
-run. With a result, the only other argument is \code{conjectures}.}
+\item{x}{A result of \code{\link[=sgd_stability]{sgd_stability()}}, or some of its rows. Or a \code{problem}
+of that function (a problem, its name, a formula or a matrix), in which
+case no SGD is run. Below, \code{problem} means such an \code{x}. With a result, the
+only other argument is \code{conjectures}.}
 
 \item{data}{A data frame, if \code{problem} is a formula; the response, if it is a
 matrix.}

@@ -13,7 +13,7 @@ stability_rates(x, ...)
 }
 \value{
 A data frame of class \code{sgd_rates}, with a row for each measure and
-setting apart from \code{n}. After those columns it has:
+setting apart from \code{n}. Besides those columns it has:
 \itemize{
 \item \code{fitted_t}, \code{fitted_n}: the exponents \code{p} and \code{q}; \code{NA} for an axis with
 one value.
@@ -63,7 +63,8 @@ standard errors, and also over 0.05 or a tenth of that slope (but at least
 0.005). A logarithm makes the slope fall, an exponential makes it rise, and a
 rate that has not set in can do either.
 \code{TRUE} says that no such drift was found, which on a narrow or noisy grid is
-weak evidence. It is \code{NA} if neither axis has three values to tell by.
+weak evidence. With under three values on both axes it is \code{NA}, unless one
+slope changes along the other axis.
 }
 
 \examples{

@@ -25,7 +25,7 @@ stability_table(
 \item{n, steps}{The grid of the first three columns: at least two values of
 each, with no \code{steps} below the largest \code{n}.}
 
-\item{a}{The scale of the non-convex steps, at most 1. Theorem 4 states
+\item{a}{The scale of the non-convex steps, from 0.001 to 1. Theorem 4 states
 \code{a < 0.1}, but then a fit can hardly tell \code{n^-1} from \code{n^-(1 + a)}.}
 
 \item{replicates}{The number of replicates in each cell, at least 20.}

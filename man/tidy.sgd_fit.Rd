@@ -41,7 +41,9 @@ fit was given. \code{data} stands for the same rows, with any other columns.}
 \item{type.predict}{The scale of \code{.fitted}: \code{"link"} or \code{"response"}.}
 }
 \value{
-A plain data frame.
+A data frame. \code{augment()} keeps the class of your data. For a fit to
+a matrix or a problem it gives the new columns alone, unless \code{data} or
+\code{newdata} is a data frame.
 \itemize{
 \item \code{tidy()}: \code{term} and \code{estimate} from \link[=coef.sgd_fit]{coef()}, after \code{class}
 for softmax. \code{conf.int} adds \code{std.error}, \code{conf.low} and \code{conf.high}.
@@ -51,8 +53,8 @@ and \code{epochs}; every measure of that candidate, such as \code{test_loss} and
 intercept-only model; \code{converged}; and \code{nobs}, the rows trained on.
 \item \code{augment()}: the rows with \code{.fitted} (for softmax, \code{.fitted_} and each
 class) and, with classes, \code{.class}. Rows that have the response also get
-\code{.loss} and, if it is a number, \code{.resid}. Rows that were dropped get \code{NA}.
-With counts, \code{.loss} is the mean over the row's examples.
+\code{.loss} and, if the model has no classes, \code{.resid}. Rows that were dropped
+get \code{NA}. With counts, \code{.loss} is the mean over the row's examples.
 }
 }
 \description{

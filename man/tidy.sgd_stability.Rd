@@ -12,7 +12,8 @@ tidy.sgd_stability(x, ...)
 \code{\link[=hitting_times]{hitting_times()}}, \code{\link[=stability_bounds]{stability_bounds()}}, \code{\link[=stability_rates]{stability_rates()}},
 \code{\link[=stability_table]{stability_table()}} or \code{\link[=stability_audit]{stability_audit()}}.}
 
-\item{...}{Not used. Anything given here is ignored, with a warning.}
+\item{...}{Not used. Anything but \code{conf.int = TRUE} is ignored, with a
+warning.}
 }
 \value{
 A plain data frame with every row and column of \code{x}. \code{std_error},

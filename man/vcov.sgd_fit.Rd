@@ -34,9 +34,8 @@ uncertain by about 5\%.}
 \item{level}{The confidence level.}
 }
 \value{
-A matrix with a row for each coefficient, in the data's units. With
-more than two classes they are named \code{"class:term"}. A column that was
-constant has \code{NA}.
+A matrix with a row for each coefficient, in the data's units. For
+softmax they are named \code{"class:term"}. A column that was constant has \code{NA}.
 }
 \description{
 Trains the fit's setting on bootstrap samples of its examples, as

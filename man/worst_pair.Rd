@@ -48,28 +48,26 @@ searched for too: the row at which the two losses are compared.}
 
 \item{loss}{One of the \link{losses}, if \code{problem} is a formula or a matrix.}
 
-\item{n}{The number of training rows. \code{NULL}, here and below, takes the
-problem's default.}
+\item{n}{The number of rows of a built-in or custom problem. Your own data is
+used whole. \code{NULL}, here and below, takes the problem's default.}
 
 \item{steps, epochs}{How long to train: give one of the two. \code{steps} is a
 number or a \verb{function(n)}, and \code{epochs} a number. An epoch is
 \code{ceiling(n / batch_size)} steps.}
 
-\item{step_size}{Numbers, for constant steps; \code{\link[=schedule_inverse]{schedule_inverse()}} or
-\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a vectorised \verb{function(t)}; or a list of these,
-whose names label the functions. On data the default is
-\code{1 / (beta + weight_decay)}: see \link{losses}.}
+\item{step_size}{One number, schedule or \verb{function(t)}. On data the default
+is \code{1 / (beta + weight_decay)}: see \link{losses}.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
 permutation each epoch; or \code{"permutation"}, one random permutation,
 repeated.}
 
-\item{weight_decay}{Numbers, or a \verb{function(n)}.}
+\item{weight_decay}{One number, or a \verb{function(n)}.}
 
 \item{radius}{The radius of the centred ball on which weights are projected.}
 
-\item{control}{The optimizer, batches, start, averaging, clipping and noise,
-from \code{\link[=sgd_control]{sgd_control()}}. A list of controls is crossed into the grid.}
+\item{control}{The optimizer, batches, start, averaging, clipping and noise:
+one setting from \code{\link[=sgd_control]{sgd_control()}}.}
 
 \item{replicates}{Sets the effort. The search trains 10 to 15 times as many
 runs as \code{\link[=sgd_stability]{sgd_stability()}} would with this many. The winner is measured to a
