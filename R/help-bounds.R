@@ -35,7 +35,7 @@
 #' | `rho` | the Lipschitz constant of the Hessian |
 #' | `R` | the largest norm of a row |
 #' | `xi` | the best constant of Definition 8; `NA` unless Theorem 3 needs it |
-#' | `zeta` | on-average curvature: `beta` if printed so, else for `b / t` only |
+#' | `zeta` | on-average curvature: `beta` as printed, or else for `b / t` |
 #'
 #' A loss that is not Lipschitz everywhere, such as the squared loss, takes its
 #' `L` over a ball that the iterates provably never leave. Unless `radius` or

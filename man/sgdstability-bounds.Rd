@@ -39,7 +39,7 @@ held-out ones included. They are \code{Inf} where none is known.\tabular{ll}{
    \code{rho} \tab the Lipschitz constant of the Hessian \cr
    \code{R} \tab the largest norm of a row \cr
    \code{xi} \tab the best constant of Definition 8; \code{NA} unless Theorem 3 needs it \cr
-   \code{zeta} \tab on-average curvature: \code{beta} if printed so, else for \code{b / t} only \cr
+   \code{zeta} \tab on-average curvature: \code{beta} as printed, or else for \code{b / t} \cr
 }
 
 

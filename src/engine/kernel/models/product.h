@@ -91,18 +91,21 @@ INLINE void fetch_ahead(const char **ahead, Form form) {
   }
 }
 
+// The start of column t of the tile that begins in column j of b, unless that
+// is a Matrix.
+INLINE const double *shared_column(const Product *p, Form form, int j, int t) {
+  if (form.factor == BY_PANELS) {
+    const ptrdiff_t within = form.columns == 1 ? j % TILE_ACROSS : 0;
+    return p->panels + (j - within) * p->depth + within + t;
+  }
+  return form.factor == BY_COLUMNS ? p->columns[j + t] + p->skipped : NULL;
+}
+
 // For a tile whose first vector is v of entry (i, j).
 INLINE void add_terms(Tile *tile, const Product p, Form form, int i, int j,
                       int v, const char **ahead) {
   const double *columns[TILE_ACROSS];
-  REPEAT(t, form.columns) {
-    if (form.factor == BY_COLUMNS) {
-      columns[t] = p.columns[j + t] + p.skipped;
-    } else if (form.factor == BY_PANELS) {
-      const ptrdiff_t within = form.columns == 1 ? j % TILE_ACROSS : 0;
-      columns[t] = p.panels + (j - within) * p.depth + within + t;
-    }
-  }
+  REPEAT(t, form.columns) { columns[t] = shared_column(&p, form, j, t); }
   const ptrdiff_t down = form.factor == BY_PANELS ? TILE_ACROSS : 1;
   const Vector *a = &AT(*entry_at(p.a, i, 0), v);
   for (ptrdiff_t k = 0; k < p.depth; k++, a += p.a.across * VECTORS) {
