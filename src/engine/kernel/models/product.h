@@ -9,9 +9,16 @@
 
 #include <string.h>
 
-// A tile is TILE_DOWN vectors by TILE_ACROSS columns. AVX-512 has 32 registers,
-// and the others 16.
-enum { TILE_DOWN = VECTOR_BYTES == 64 ? 4 : 2, TILE_ACROSS = 4 };
+// A tile is TILE_DOWN vectors by TILE_ACROSS columns, and a band BAND_DEPTH
+// terms of a sum. AVX-512 has 32 registers. AVX2 has 16, of which it can give
+// 12 to the tile, and its processors have smaller caches.
+#if VECTOR_BYTES == 64
+enum { TILE_DOWN = 4, TILE_ACROSS = 4, BAND_DEPTH = 256 };
+#elif VECTOR_BYTES == 32
+enum { TILE_DOWN = 4, TILE_ACROSS = 3, BAND_DEPTH = 64 };
+#else
+enum { TILE_DOWN = 2, TILE_ACROSS = 4, BAND_DEPTH = 256 };
+#endif
 
 // Entry (i, j) is at[i * down + j * across].
 typedef struct {
@@ -170,7 +177,6 @@ INLINE void multiply_strip(const Product *p, Factor factor, bool is_tall,
 // Every tile of a strip reads the same row of a. A long one is taken in bands,
 // which stay in a near cache.
 INLINE void multiply_bands(Product band, int i) {
-  enum { BAND_DEPTH = 256 };
   int left = band.depth;
   do {
     band.depth = smaller(left, BAND_DEPTH);

@@ -14,11 +14,10 @@
 #include "page_slopes.h"
 
 enum {
-  PIECE_WIDTH = 16, // weights of a unit that the optimizer takes at a time
+  // The weights of a unit that the optimizer takes at a time: whole panels.
+  PIECE_WIDTH = 4 * TILE_ACROSS,
   SHARING_ROWS = 16 // the most that share a page; they cost their square
 };
-
-_Static_assert(PIECE_WIDTH % TILE_ACROSS == 0, "a piece is of whole panels");
 
 typedef struct {
   Move moves[MOST_PAGE_ROWS];    // of the batches that have ended
