@@ -20,9 +20,7 @@ INLINE void set_labels(Labels *labels, int lane, const Row *row) {
 // Built in registers: a vector that was stored lane by lane is slow to load.
 INLINE Vector pick_values(const double *values, const int *at) {
   Vector picked;
-  _Pragma("GCC unroll 8") for (int lane = 0; lane < WIDTH; lane++) {
-    picked[lane] = values[at[lane]];
-  }
+  REPEAT(lane, WIDTH) { picked[lane] = values[at[lane]]; }
   return picked;
 }
 
@@ -57,39 +55,29 @@ INLINE Vector zip(Vector a, Vector b, int from) {
 // `inputs`. A square is transposed by zipping its two halves log2(WIDTH) times.
 INLINE void gather_square(const double *const *x, int j, int v, Lanes *inputs) {
   Vector square[WIDTH];
-  _Pragma("GCC unroll 8") for (int i = 0; i < WIDTH; i++) {
-    memcpy(&square[i], x[i] + j, sizeof(Vector));
-  }
+  REPEAT(i, WIDTH) { memcpy(&square[i], x[i] + j, sizeof(Vector)); }
   _Pragma("GCC unroll 3") for (int span = 1; span < WIDTH; span *= 2) {
     Vector zipped[WIDTH];
-    _Pragma("GCC unroll 8") for (int i = 0; i < WIDTH; i++) {
+    REPEAT(i, WIDTH) {
       zipped[i] =
           zip(square[i / 2], square[(i + WIDTH) / 2], i % 2 * WIDTH / 2);
     }
-    _Pragma("GCC unroll 8") for (int i = 0; i < WIDTH; i++) {
-      square[i] = zipped[i];
-    }
+    REPEAT(i, WIDTH) { square[i] = zipped[i]; }
   }
-  _Pragma("GCC unroll 8") for (int i = 0; i < WIDTH; i++) {
-    AT(inputs[j + i], v) = square[i];
-  }
+  REPEAT(i, WIDTH) { AT(inputs[j + i], v) = square[i]; }
 }
 
 // Writes `d` values from each lane's pointer to that lane of `inputs`.
 KERNEL void gather_values(const double *const *x, int d, Lanes *inputs) {
   for (int v = 0; v < VECTORS; v++, x += WIDTH) {
     const double *own[WIDTH];
-    _Pragma("GCC unroll 8") for (int lane = 0; lane < WIDTH; lane++) {
-      own[lane] = x[lane];
-    }
+    REPEAT(lane, WIDTH) { own[lane] = x[lane]; }
     for (int j = 0; d >= WIDTH && j < d; j += WIDTH) {
       gather_square(own, smaller(j, d - WIDTH), v, inputs);
     }
     for (int j = 0; d < WIDTH && j < d; j++) {
       Vector values;
-      _Pragma("GCC unroll 8") for (int lane = 0; lane < WIDTH; lane++) {
-        values[lane] = own[lane][j];
-      }
+      REPEAT(lane, WIDTH) { values[lane] = own[lane][j]; }
       AT(inputs[j], v) = values;
     }
   }

@@ -25,7 +25,7 @@ enum {
 // The name that these take is declared by them, so it cannot be bracketed.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define REPEAT(i, count)                                                       \
-  _Pragma("GCC unroll 4") for (int i = 0; i < (count); i++)
+  _Pragma("GCC unroll 8") for (int i = 0; i < (count); i++)
 #define EACH_VECTOR(v) REPEAT(v, VECTORS)
 // NOLINTEND(bugprone-macro-parentheses)
 

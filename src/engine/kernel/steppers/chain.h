@@ -1,6 +1,6 @@
 // The plain steps of one triple, each of which waits for the last one's slope.
 // That wait is a third of a short row's time, so each loss has its own copy of
-// this loop, in which nothing leaves the registers.
+// this loop, with its slope written in.
 #ifndef SGD_KERNEL_STEPPERS_CHAIN_H
 #define SGD_KERNEL_STEPPERS_CHAIN_H
 
@@ -19,30 +19,31 @@ struct Chain {
 
 typedef Vector (*Slope)(Vector m, Vector y, const double *p);
 
+// Each stage takes all the lanes before the next begins, so that the processor
+// has independent work at hand.
 INLINE void run_chain(const Model *model, const Chain *chain, Slope slope_at) {
   Track *track = chain->track;
-  Vector margins[TRIPLE][VECTORS];
+  Vector slopes[TRIPLE][VECTORS];
   REPEAT(i, TRIPLE) {
-    EACH_VECTOR(v) { margins[i][v] = AT(track->margins[i], v); }
-  }
-  REPEAT(i, TRIPLE) {
-    const Vector y = splat(chain->visits[i].row.y);
-    const double scale = chain->scales[i];
-    const double offset = chain->offsets[i];
-    const double rate = chain->rates[i];
+    Vector margins[VECTORS];
+    EACH_VECTOR(v) { margins[v] = AT(track->margins[i], v); }
+    REPEAT(k, i) {
+      add_multiple(margins, slopes[k],
+                   chain->rates[k] * chain->triple->products[k][i], VECTORS);
+    }
     EACH_VECTOR(v) {
-      const Vector margin =
-          scale * margins[i][v] + (offset + AT(*chain->baseline, v));
-      const Vector slope = slope_at(margin, y, model->parameters);
-      REPEAT(later, TRIPLE - 1 - i) {
-        const int k = i + 1 + later;
-        margins[k][v] += rate * chain->triple->products[i][k] * slope;
-      }
-      AT(track->pulls[i], v) = rate * slope;
-      if (v == 0 && chain->traces) {
-        chain->traces[i] =
-            (Trace){{margin[0], margin[1]}, {slope[0], slope[1]}};
-      }
+      margins[v] = chain->scales[i] * margins[v] +
+                   (chain->offsets[i] + AT(*chain->baseline, v));
+    }
+    const Vector y = splat(chain->visits[i].row.y);
+    EACH_VECTOR(v) {
+      slopes[i][v] = slope_at(margins[v], y, model->parameters);
+    }
+    const double rate = chain->rates[i];
+    EACH_VECTOR(v) { AT(track->pulls[i], v) = rate * slopes[i][v]; }
+    if (chain->traces) {
+      chain->traces[i] = (Trace){{margins[0][0], margins[0][1]},
+                                 {slopes[i][0][0], slopes[i][0][1]}};
     }
   }
 }
