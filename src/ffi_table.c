@@ -118,13 +118,19 @@ SEXP ffi_squares(SEXP matrix) {
   const Matrix x = unpack_matrix(matrix);
   SEXP sums = PROTECT(Rf_allocVector(REALSXP, x.columns));
   double *out = REAL(sums);
-  for (int j = 1; j <= x.columns; j++) {
+  // Each addition waits for the last, so two columns are summed side by side.
+  for (int j = x.columns; j > 0; j -= 2) {
+    const int other = j > 1 ? j - 1 : j;
     long double sum = 0;
+    long double other_sum = 0;
     for (int i = 1; i <= x.rows; i++) {
       const double value = entry(&x, i, j);
+      const double other_value = entry(&x, i, other);
       sum += value * value;
+      other_sum += other_value * other_value;
     }
-    *out++ = (double)sum;
+    out[j - 1] = (double)sum;
+    out[other - 1] = (double)other_sum;
   }
   UNPROTECT(1);
   return sums;

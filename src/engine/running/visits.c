@@ -63,6 +63,8 @@ static void place_visits(Trainer *trainer, const int *positions, int count) {
     __builtin_prefetch(dataset.table.y + examples[later]);
     __builtin_prefetch(trainer->first_patch + positions[later]);
     visits[i].row = table_row(&dataset.table, examples[i], 0);
+    // The first request for a far row is slow, and here several overlap.
+    __builtin_prefetch(visits[i].row.x, 0, 2);
     visits[i].patches = patches_at(trainer, positions[i]);
     visits[i].batch_rows = 0;
   }
