@@ -1,5 +1,5 @@
-# Seeded calls whose values release 0.1.0 stored in fixtures/release-0.1.0.rds,
-# by tools/pin-release.R. Add no call that 0.1.0 cannot run.
+# Calls that release 0.1.0 documents. It saved their values in
+# fixtures/release-0.1.0.rds, by tools/save-release.R, so the list is closed.
 release_calls <- function() {
   small <- function(...) {
     rlang::call2(

@@ -1,6 +1,5 @@
-# Seeded calls and objects whose values release 0.2.0 stored in
-# fixtures/release-0.2.0.rds, by tools/pin-release.R. Add nothing that 0.2.0
-# cannot run.
+# Calls and objects that release 0.2.0 documents. It saved their values in
+# fixtures/release-0.2.0.rds, by tools/save-release.R, so the list is closed.
 release_0_2_0 <- function() {
   carb <- Chick <- NULL # nolint: object_name_linter. Columns of the data.
   small <- function(...) {
