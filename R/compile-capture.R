@@ -1,29 +1,40 @@
 #' Formulas that compile
 #'
-#' [loss_custom()], [problem_custom()] and [optimizer_custom()] take formulas,
-#' and run them in C, on all threads, with no compiler. A formula means what R
+#' [loss_custom()], [problem_custom()], [optimizer_custom()] and `step_size` take
+#' formulas, and run them in C, with no compiler. A formula means what R
 #' computes for it, to rounding. It can use
 #'
-#' * numbers and vectors, `+ - * / ^`, comparisons, and `&`, `|` and `!`;
+#' * numbers and vectors, `+ - * / ^`, `%%`, `%/%`, comparisons, and `&`, `|`
+#'   and `!`;
 #' * `exp()`, `log()`, `log1p()`, `expm1()`, `sqrt()`, `abs()`, `sign()`,
-#'   `sin()`, `cos()`, `tanh()`, `cosh()` and `plogis()`, of one argument;
+#'   `floor()`, `ceiling()`, `sin()`, `cos()`, `tanh()`, `cosh()`, `plogis()`
+#'   and `length()`, of one argument;
 #' * `pmin()`, `pmax()`, `ifelse()`, `sum()`, `mean()`, `min()`, `max()` and
 #'   `c()`, with no named arguments;
 #' * `[` with constant indices, and `%*%` with a constant matrix, which gives a
 #'   vector;
 #' * `{` with `<-`, to name a part.
 #'
+#' These are R's own functions, so a name that finds one of yours is refused.
 #' Any other name is a constant, and is copied from the formula's environment
 #' when the object is made. A part that uses only constants may call any
-#' function. Only length 1 is recycled. The test of `ifelse()` must be as long
-#' as its branches, and a name that a branch assigns can be read only there.
-#' [sgdstability-limits] has the limits on a formula's size.
+#' function that is not random. Only length 1 is recycled. The test of
+#' `ifelse()` must be as long as its branches, and a name that a branch assigns
+#' can be read only there. [sgdstability-limits] has the limits on a formula's
+#' size.
 #'
 #' @section Gradients:
-#' A loss is differentiated for you. At a kink `abs()` has slope 0, as has a
-#' norm such as `sqrt(sum(w^2))`, and a tie goes to the first argument or
-#' element. The branch of `ifelse()` that is not taken never spoils a gradient
-#' with its `NaN`.
+#' A loss is differentiated for you. The branch of `ifelse()` that is not taken
+#' never spoils a gradient with its `NaN`.
+#'
+#' In [loss_custom()], every kink and comparison takes the branch that holds
+#' just above the margin. So a smooth loss has its true slope, however it is
+#' written.
+#'
+#' In [problem_custom()], a tie between the arguments of `pmin()`, `pmax()`,
+#' `min()` or `max()` gives each half, and one within a vector goes to its first
+#' element. At 0, `abs()` has slope 0, as has a norm such as `sqrt(sum(w^2))`.
+#' A loss is refused if this gives it a wrong gradient at the start.
 #'
 #' @name sgdstability-formulas
 #' @examples
@@ -48,55 +59,75 @@ capture_formulas <- function(formulas, variables, arg, call, hint = NULL,
   )
   expressions <- Map(function(side, formula) {
     reader$home <- environment(formula) %||% baseenv()
-    capture_part(side, reader)
+    fold_tree(
+      list(part = side, role = "value"),
+      open = function(item) parts_to_capture(item$part, reader),
+      close = function(item, parts) capture_item(item, parts, reader)
+    )
   }, sides, formulas)
   list(expressions = unname(expressions), constants = reader$constants)
 }
 
-capture_part <- function(part, reader) {
-  if (!reads_any(part, reader$variables)) {
-    return(capture_constant(part, reader))
-  }
-  if (is.symbol(part)) {
-    if (as.character(part) %in% reader$functions) {
-      stop_formula(reader, part, "This is a function, and must be called.")
-    }
-    if (as.character(part) %in% reader$unsure) {
-      stop_formula(reader, part, "A branch of {.fn ifelse} may have set it.")
-    }
-    return(part)
+# The arguments of a call that reads a variable, each with its role: a
+# "statement" whose value is not used, a "branch" of ifelse(), or a "value".
+parts_to_capture <- function(part, reader) {
+  if (!is.call(part) || !reads_any(part, reader$variables)) {
+    return(NULL)
   }
   name <- check_call(part, reader)
-  arguments <- as.list(part)[-1]
-  if (name == "<-") {
-    value <- capture_part(arguments[[2]], reader)
-    reader$variables <- union(reader$variables, as.character(arguments[[1]]))
-    reader$unsure <- setdiff(reader$unsure, as.character(arguments[[1]]))
-    return(call("<-", arguments[[1]], value))
+  arguments <- as.list(part)[if (name == "<-") 3 else -1]
+  roles <- rep("value", length(arguments))
+  if (name == "{") {
+    roles[-length(roles)] <- "statement"
+  } else if (name == "ifelse") {
+    roles[-1] <- "branch"
   }
-  captured <- lapply(seq_along(arguments), function(i) {
-    capture <- if (name == "{" && i < length(arguments)) {
-      capture_statement
-    } else if (name == "ifelse" && i > 1) {
-      capture_branch
-    }
-    (capture %||% capture_part)(arguments[[i]], reader)
-  })
-  as.call(c(as.name(name), Filter(Negate(is.null), captured)))
+  Map(function(part, role) list(part = part, role = role), arguments, roles)
 }
 
-# One of constants alone has done all that it can once it is evaluated.
-capture_statement <- function(part, reader) {
-  if (reads_any(part, reader$variables)) {
-    return(capture_part(part, reader))
+# What is kept of an item, given what is kept of its `arguments`.
+capture_item <- function(item, arguments, reader) {
+  part <- item$part
+  captured <- if (length(arguments)) {
+    capture_call(part, arguments, reader)
+  } else if (rlang::is_symbol(part, reader$variables)) {
+    check_variable(part, reader)
+  } else if (item$role == "statement") {
+    # It reads only constants, so it matters only for the names that it assigns.
+    evaluate_constant(part, reader)
+    NULL
+  } else {
+    capture_constant(part, reader)
   }
-  evaluate_constant(part, reader)
-  NULL
+  if (item$role == "branch") {
+    note_branch(part, reader)
+  }
+  captured
+}
+
+capture_call <- function(part, arguments, reader) {
+  name <- function_name(part)
+  if (name == "<-") {
+    reader$variables <- union(reader$variables, as.character(part[[2]]))
+    reader$unsure <- setdiff(reader$unsure, as.character(part[[2]]))
+    arguments <- c(part[[2]], arguments)
+  }
+  as.call(c(as.name(name), Filter(Negate(is.null), arguments)))
+}
+
+check_variable <- function(part, reader) {
+  if (as.character(part) %in% reader$functions) {
+    stop_formula(reader, part, "This is a function, and must be called.")
+  }
+  if (as.character(part) %in% reader$unsure) {
+    stop_formula(reader, part, "A branch of {.fn ifelse} may have set it.")
+  }
+  part
 }
 
 # R skips a branch that no element takes, and with it what the branch assigns.
-capture_branch <- function(part, reader) {
-  captured <- capture_part(part, reader)
+# So those names cannot be read after it.
+note_branch <- function(part, reader) {
   assigned <- assigned_names(part)
   if (any(assigned %in% reader$inputs)) {
     stop_formula(
@@ -107,66 +138,4 @@ capture_branch <- function(part, reader) {
   }
   reader$variables <- union(reader$variables, assigned)
   reader$unsure <- union(reader$unsure, assigned)
-  captured
-}
-
-assigned_names <- function(part) {
-  if (is.call(part) && "<-" %in% all.names(part)) {
-    own <- if (rlang::is_call(part, "<-")) all.vars(part[[2]])
-    c(own, unlist(lapply(as.list(part), assigned_names)))
-  }
-}
-
-# The `w` of `options$w`, or of `function(w) w`, is not the variable.
-reads_any <- function(part, variables) {
-  if (!is.call(part)) {
-    return(is.symbol(part) && as.character(part) %in% variables)
-  }
-  parts <- as.list(part)
-  if (rlang::is_call(part, c("$", "@"))) {
-    parts <- parts[2]
-  } else if (rlang::is_call(part, "function")) {
-    variables <- setdiff(variables, names(part[[2]]))
-  } else if (is.symbol(part[[1]]) && !identical(part[[1]], quote(gradient))) {
-    # As in R, t(x) finds the function, whatever the variable `t` is.
-    parts <- parts[-1]
-  }
-  !is.na(Position(function(inner) reads_any(inner, variables), parts))
-}
-
-capture_constant <- function(part, reader) {
-  value <- evaluate_constant(part, reader)
-  is_plain <- any(is.numeric(value), is.logical(value), is.character(value))
-  if (!is_plain || length(value) == 0 || anyNA(value) && is.symbol(part)) {
-    stop_formula(
-      reader, part,
-      "A constant must be numbers, with no NA, not {describe_value(value)}."
-    )
-  }
-  value <- structure(as.vector(value), dim = if (is.matrix(value)) dim(value))
-  if (!is.language(part) && length(value) == 1) {
-    return(value)
-  }
-  name <- show_part(part)
-  if (!identical(reader$constants[[name]], value)) {
-    names <- make.unique(c(names(reader$constants), name), " ")
-    name <- names[[length(names)]]
-    reader$constants[[name]] <- value
-  }
-  as.name(name)
-}
-
-# What such a part assigns is a constant too, for all the formulas that follow.
-evaluate_constant <- function(part, reader) {
-  locals <- list2env(reader$locals, parent = reader$home)
-  value <- rlang::try_fetch(eval(part, locals), error = function(cause) {
-    stop_formula(
-      reader, part,
-      "It is taken for a constant, as it reads none of
-       {.var {setdiff(reader$variables, reader$functions)}}.",
-      hint = reader$hint, parent = cause
-    )
-  })
-  reader$locals <- as.list(locals, all.names = TRUE)
-  value
 }

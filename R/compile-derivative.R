@@ -59,11 +59,8 @@ pass_slope <- function(graph, link, i, id, g, guards) {
   if (is.function(rule)) {
     return(rule(graph, g, link))
   }
-  if (guards) {
-    rule <- do.call(substitute, list(rule, list("*" = quote(guarded_product))))
-  }
   scope <- argument_scope(link$arguments, g = g, out = id)
-  term <- translate(graph, rule, scope)
+  term <- translate(graph, guard_products(rule, guards), scope)
   if (size_of(graph, link$arguments[[i]]) >= link$size) {
     return(term)
   }
@@ -72,4 +69,11 @@ pass_slope <- function(graph, link, i, id, g, guards) {
     return(emit(graph, "sum", term))
   }
   emit(graph, "*", c(term, constant_node(graph, as.double(link$size))))
+}
+
+guard_products <- function(rule, guards) {
+  if (!guards) {
+    return(rule)
+  }
+  do.call(substitute, list(rule, list("*" = quote(guarded_product))))
 }

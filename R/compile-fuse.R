@@ -7,11 +7,7 @@ fuse_graph <- function(graph, results) {
   arguments <- lapply(nodes[order], `[[`, "arguments")
   uses <- tabulate(c(unlist(arguments), results), length(nodes))
   decided <- Map(function(node, ids) {
-    if (node$operation == "ifelse") {
-      ids[[1]]
-    } else if (isTRUE(operation_table[[node$operation]]$jumps)) {
-      ids
-    }
+    ids[operation_table[[node$operation]]$jumps]
   }, nodes[order], arguments)
   is_exact <- seq_along(nodes) %in% needed_nodes(nodes, unlist(decided))
 
@@ -23,7 +19,7 @@ fuse_graph <- function(graph, results) {
     node$arguments <- moved[node$arguments]
     fusion <- if (!is_exact[[id]]) fusions[[node$operation]]
     better <- if (!is.null(fusion)) fusion(fused, node, is_own)
-    moved[[id]] <- better %||% rlang::exec(add_node, fused, !!!node)
+    moved[[id]] <- better %||% node_like(fused, node, node$arguments)
   }
   list(graph = fused, results = moved[results])
 }

@@ -22,6 +22,12 @@ add_node <- function(graph, operation, arguments, size, ...) {
   graph$numbers[[key]]
 }
 
+# The same operation as `node`, on other `arguments`.
+node_like <- function(graph, node, arguments) {
+  node$arguments <- arguments
+  do.call(add_node, c(list(graph), node))
+}
+
 input_node <- function(graph, name, size, columns = NULL) {
   add_node(graph, "input", NULL, size, name = name, columns = columns)
 }
@@ -68,7 +74,16 @@ emit <- function(graph, operation, arguments, size = NULL) {
 # Each gives a node, or NULL. `numbers` are the arguments that are constant.
 simplifications <- list(
   "*" = function(graph, arguments, numbers) {
-    if (1 %in% numbers) arguments[[3 - match(1, numbers)]]
+    if (1 %in% numbers) {
+      arguments[[3 - match(1, numbers)]]
+    } else if (arguments[[1]] == arguments[[2]]) {
+      emit(graph, "square", arguments[[1]])
+    }
+  },
+  # Written as abs(), its kink can be seen.
+  sqrt = function(graph, arguments, numbers) {
+    inner <- graph$nodes[[arguments]]
+    if (inner$operation == "square") emit(graph, "abs", inner$arguments)
   },
   guarded_product = function(graph, arguments, numbers) {
     if (any(is.finite(numbers) & numbers != 0)) emit(graph, "*", arguments)
@@ -91,8 +106,7 @@ simplifications <- list(
       if (node$operation %in% c("add_at", "add_terms") &&
         number_of(graph, node$arguments[[1]]) %in% 0 &&
         node$size >= size_of(graph, other)) {
-        node$arguments[[1]] <- other
-        return(rlang::exec(add_node, graph, !!!node))
+        return(node_like(graph, node, replace(node$arguments, 1, other)))
       }
     }
   }

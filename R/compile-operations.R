@@ -9,7 +9,8 @@
 #   kind        "elementwise"; "reduction", to one number; "addition", to its
 #               first argument; "view"; or "pause"
 #   guards      whether a slope of 0 may now meet one that is not finite
-#   jumps       whether the last digit of an argument can change the result
+#   jumps       whether the last digit of an argument can change the result by
+#               much: one flag for all the arguments, or one for each
 #   log_slope   the slope of log(out), and of log(1 + out), where that is less
 #   log1p_slope work and cannot overflow
 new_operation <- function(..., in_r = TRUE, kind = "elementwise",
@@ -30,6 +31,7 @@ operation_table <- list(
   "*" = new_operation(g * y, g * x),
   "/" = new_operation(g * (1 / y), -g * (out / y)),
   "^" = new_operation(g * y * x^(y - 1), g * out * log(x), guards = TRUE),
+  "%%" = new_operation(g, -g * ((x - out) / y), jumps = TRUE),
   "<" = new_operation(NULL, NULL, jumps = TRUE),
   "<=" = new_operation(NULL, NULL, jumps = TRUE),
   "==" = new_operation(NULL, NULL, jumps = TRUE),
@@ -41,25 +43,34 @@ operation_table <- list(
   sqrt = new_operation(g * (0.5 / out), guards = TRUE),
   abs = new_operation(g * sign(x)),
   sign = new_operation(NULL, jumps = TRUE),
+  floor = new_operation(NULL, jumps = TRUE),
   sin = new_operation(g * cos(x)),
   cos = new_operation(-g * sin(x)),
   tanh = new_operation(g * (1 - out^2)),
   cosh = new_operation(g * (out * tanh(x)), log_slope = g * tanh(x)),
   plogis = new_operation(g * (out * plogis(-x)), log_slope = g * plogis(-x)),
   pmin = new_operation(
-    ifelse(x <= y, g, 0), ifelse(x <= y, 0, g),
+    share_if_less(x, y, g), share_if_less(y, x, g),
     guards = TRUE
   ),
   pmax = new_operation(
-    ifelse(x >= y, g, 0), ifelse(x >= y, 0, g),
+    share_if_less(y, x, g), share_if_less(x, y, g),
     guards = TRUE
   ),
-  ifelse = new_operation(NULL, ifelse(x, g, 0), ifelse(x, 0, g), guards = TRUE),
+  ifelse = new_operation(
+    NULL, ifelse(x, g, 0), ifelse(x, 0, g),
+    guards = TRUE, jumps = c(TRUE, FALSE, FALSE)
+  ),
   sum = new_operation(g, kind = "reduction"),
   copy = new_operation(g, in_r = FALSE),
   square = new_operation(g * 2 * x, in_r = FALSE),
   # x * y, but 0 if either is 0, even if the other is not a number.
   guarded_product = new_operation(g * y, g * x, in_r = FALSE, guards = TRUE),
+  # z if x < y, half of z if they are equal, and otherwise 0.
+  share_if_less = new_operation(
+    NULL, NULL, share_if_less(x, y, g),
+    in_r = FALSE, guards = TRUE, jumps = c(TRUE, TRUE, FALSE)
+  ),
   # The index of the first largest element; each run's element at an index; and
   # x with z added at the index y.
   which_max = new_operation(
@@ -102,13 +113,16 @@ operation_table <- list(
   add_product = new_operation(NULL, NULL, NULL, in_r = FALSE),
   subtract_product = new_operation(NULL, NULL, NULL, in_r = FALSE),
   dot = new_operation(NULL, NULL, in_r = FALSE, kind = "reduction"),
+  # x if it is finite, and otherwise y.
+  finite_or = new_operation(NULL, NULL, in_r = FALSE),
   gradient = new_operation(NULL, in_r = FALSE, kind = "pause")
 )
 
 # Functions of x, or of x and y, that are written with the operations.
 rewritten_functions <- alist(
   ">" = y < x, ">=" = y <= x, "!" = x == 0, "!=" = !(x == y),
-  "|" = !((x == 0) & (y == 0))
+  "|" = !((x == 0) & (y == 0)), ceiling = -floor(-x),
+  "%/%" = floor((x - x %% y) / y + 0.5)
 )
 
 language_functions <- function() {
@@ -132,6 +146,7 @@ argument_counts <- function(name) {
     pmin = ,
     pmax = c(1, Inf),
     "(" = ,
+    length = ,
     mean = c(1, 1),
     "[" = ,
     "%*%" = ,

@@ -98,10 +98,11 @@ remember_program <- function(key, program) {
   recent_programs[[key]]
 }
 
-# The scope in which captured formulas start.
+# The scope in which captured formulas start. A constant hides an input of the
+# same name, since a rule saved by release 0.3.0 may have its own `T`.
 formula_scope <- function(graph, captured, inputs) {
   constants <- lapply(captured$constants, constant_node, graph = graph)
-  list2env(c(constants, as.list(inputs)), parent = emptyenv())
+  list2env(c(as.list(inputs), constants), parent = emptyenv())
 }
 
 # The node of a user's expression, whose length must be among `sizes`.
@@ -121,7 +122,7 @@ translate_result <- function(graph, expression, scope, sizes, rule) {
 # A program's result of `size` numbers, as a matrix with a column for each
 # point. So is each of `inputs`, unless it has one column for all the points.
 run_program <- function(program, size, inputs, call = NULL) {
-  inputs <- lapply(inputs, function(x) array(as.double(x), dim(x)))
+  inputs <- lapply(inputs, function(x) if (is.double(x)) x else x + 0)
   counts <- vapply(inputs, ncol, 1L)
   job <- list(
     kernel = choose_kernel(getOption("sgdstability.simd"), call),

@@ -2,6 +2,19 @@
 # each name. A user's expression is `checked` for lengths that R would recycle
 # or cut; in a derivative, one number may stand for a vector of them.
 translate <- function(graph, part, scope, checked = FALSE) {
+  fold_tree(
+    part,
+    open = function(part) {
+      if (is.call(part)) as.list(part)[if (part[[1]] == "<-") 3 else -1]
+    },
+    close = function(part, ids) {
+      translate_part(graph, part, unlist(ids), scope, checked)
+    }
+  )
+}
+
+# `ids` are the nodes of the part's arguments.
+translate_part <- function(graph, part, ids, scope, checked) {
   if (is.symbol(part)) {
     return(scope[[as.character(part)]])
   }
@@ -10,12 +23,7 @@ translate <- function(graph, part, scope, checked = FALSE) {
   }
   name <- as.character(part[[1]])
   if (name == "<-") {
-    id <- translate(graph, part[[3]], scope, checked)
-    return(assign(as.character(part[[2]]), id, scope))
-  }
-  ids <- integer(length(part) - 1)
-  for (i in seq_along(ids)) {
-    ids[[i]] <- translate(graph, part[[i + 1]], scope, checked)
+    return(assign(as.character(part[[2]]), ids, scope))
   }
   if (name %in% c("{", "(")) {
     return(ids[[length(ids)]])
@@ -43,8 +51,12 @@ apply_function <- function(graph, name, ids, part) {
 }
 
 argument_scope <- function(ids, ...) {
-  names(ids) <- c("x", "y", "z")[seq_along(ids)]
-  list2env(c(as.list(ids), list(...)), parent = emptyenv())
+  list2env(c(named_nodes(ids), list(...)), parent = emptyenv())
+}
+
+named_nodes <- function(ids, prefix = "") {
+  names(ids) <- paste0(prefix, c("x", "y", "z"))[seq_along(ids)]
+  as.list(ids)
 }
 
 negate <- function(graph, id) {
@@ -98,6 +110,9 @@ check_lengths <- function(graph, name, sizes, part) {
 vector_functions <- list(
   sum = function(graph, ids, part) {
     emit_all(graph, "+", lapply(ids, emit, graph = graph, operation = "sum"))
+  },
+  length = function(graph, ids, part) {
+    constant_node(graph, as.double(size_of(graph, ids)))
   },
   mean = function(graph, ids, part) {
     count <- constant_node(graph, as.double(size_of(graph, ids)))

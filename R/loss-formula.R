@@ -61,8 +61,10 @@ compile_loss <- function(loss, part, d, call) {
     wanted, if (wanted == 1) "one number" else paste(wanted, "numbers")
   )
   order <- match(part, c("value", "gradient", "curvature")) - 1
-  for (i in seq_len(order - is_stated)) {
-    id <- differentiate(graph, id, inputs[[1]])
+  if (loss$model != "formula") {
+    id <- margin_derivative(graph, id, inputs[["margin"]], order - is_stated)
+  } else if (order > is_stated) {
+    id <- differentiate(graph, id, inputs[["w"]])
   }
   new_program(graph, c(result = id), if (order) size else 1, names(inputs))
 }
@@ -111,6 +113,6 @@ has_slope_jump <- function(loss, y) {
 
 may_have_kinks <- function(loss) {
   parts <- c(loss$value$expressions, loss$gradient$expressions)
-  kinked <- c("abs", "sign", "min", "max", "pmin", "pmax", "ifelse")
-  any(c(kinked, "<", "<=", ">", ">=") %in% unlist(lapply(parts, all.names)))
+  kinked <- c(kinked_operations(), names(rewritten_functions), "min", "max")
+  any(kinked %in% unlist(lapply(parts, all.names)))
 }

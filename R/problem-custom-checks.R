@@ -76,6 +76,9 @@ check_result_shape <- function(arg, w, result, call) {
 # The function by which the engine reports a result that it cannot use.
 result_refuser <- function(loss, call) {
   function(arg, w, z, result) {
+    if (arg == "optimizer") {
+      stop_rule_nan(call)
+    }
     check_result_shape(arg, w, result, call)
     norms <- sqrt(colSums(matrix(result, ncol = NCOL(w))^2))
     w <- as.matrix(w)[, order(-norms, na.last = FALSE)[[1]]]

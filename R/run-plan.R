@@ -35,7 +35,10 @@ new_plan <- function(problem, setting, seed, report, ...,
     band_ends = if (placing == "ranked") rank_bands(setting, twins),
     pairs = if (lanes == "swap") own_pairs(problem, setting$n, twins)
   ))
-  plan$update_rule <- engine_rule(setting$update_rule, problem)
+  plan$update_rule <- engine_rule(
+    setting$update_rule, problem,
+    steps = setting$steps
+  )
   plan[...names()] <- list(...)
   plan
 }

@@ -3,9 +3,21 @@
 #' Schedules for the `step_size` argument of [sgd_stability()].
 #' `schedule_inverse()` takes the step `scale / t` at update `t`, and
 #' `schedule_inverse_sqrt()` takes `scale / sqrt(t)`. For a constant step give
-#' a number, and for anything else a vectorised `function(t)`. That is called on
-#' a few steps at a time, so its value at `t` must depend on `t` alone, and not
-#' on `max(t)` or `length(t)`.
+#' a number, and for anything else a formula or a function.
+#'
+#' @section Formulas and functions:
+#' A one-sided formula, such as `~ 1 / sqrt(T)` or `~ 0.1 * (1 - t / T)`, may
+#' read the update `t`, the number of updates `T`, and the number of examples
+#' `n`. [sgdstability-formulas] describes the language. One that is constant in
+#' `t`, or a multiple of `1 / t` or `1 / sqrt(t)`, gets the exact values and
+#' bounds of that schedule. A number of your own called `T` is refused as
+#' ambiguous, unless it is the number of updates.
+#'
+#' In a result, `schedule` is the formula, or its name in the list; `step_size`
+#' is the first step; and `horizon` is `T`, if the formula reads that.
+#'
+#' A vectorised `function(t)` may run any R. It is called on a few steps at a
+#' time, so its value at `t` must depend on `t` alone.
 #'
 #' @param scale A positive number: the step size at `t = 1`.
 #' @param ... Must be empty.
@@ -14,6 +26,11 @@
 #' @examples
 #' sgd_stability(
 #'   step_size = list(0.5, schedule_inverse(0.5), schedule_inverse_sqrt(0.5)),
+#'   seed = 1
+#' )
+#'
+#' sgd_stability(
+#'   n = c(25, 100), steps = function(n) 4 * n, step_size = ~ 1 / sqrt(T),
 #'   seed = 1
 #' )
 schedule_inverse <- function(scale, ...) {
@@ -33,7 +50,8 @@ schedule_inverse_sqrt <- function(scale, ...) {
 # The built-in kinds of schedule: the step at t is scale / t^power.
 schedule_powers <- c(constant = 0, inverse = 1, inverse_sqrt = 0.5)
 
-# `kind` is a name in `schedule_powers`, or "function".
+# `kind` is a name in `schedule_powers`, or "function". A schedule that the user
+# wrote as a formula also has that `formula`: see bind_schedule().
 new_schedule <- function(kind, scale, label = kind, fn = NULL) {
   structure(
     list(kind = kind, scale = scale, label = label, fn = fn),
@@ -44,8 +62,10 @@ new_schedule <- function(kind, scale, label = kind, fn = NULL) {
 #' @export
 print.sgd_schedule <- function(x, ...) {
   warn_dots_ignored()
-  divisor <- c(inverse = " / t", inverse_sqrt = " / sqrt(t)", constant = "")
-  cat("<sgd_schedule> ", format(x$scale), divisor[[x$kind]], "\n", sep = "")
+  divisors <- c(inverse = " / t", inverse_sqrt = " / sqrt(t)", constant = "")
+  is_built_in <- x$label %in% names(divisors)
+  shown <- if (is_built_in) c(format(x$scale), divisors[[x$kind]]) else x$label
+  cat("<sgd_schedule> ", shown, "\n", sep = "")
   invisible(x)
 }
 
@@ -55,60 +75,6 @@ schedule_values <- function(schedule, t) {
     schedule$fn(as.double(t))
   } else {
     schedule$scale / t^schedule_powers[[schedule$kind]]
-  }
-}
-
-# The `step_size` argument as a list of schedules.
-as_schedules <- function(step_size, call) {
-  if (!rlang::is_bare_list(step_size) || length(step_size) == 0) {
-    step_size <- list(step_size)
-  }
-  labels <- rlang::names2(step_size)
-  unnamed <- which(labels == "")
-  labels[unnamed] <- if (length(step_size) == 1) {
-    "function"
-  } else {
-    paste0("function_", unnamed)
-  }
-  schedules <- Map(
-    function(entry, label) as_schedule_list(entry, label, call),
-    step_size, labels
-  )
-  unique(unlist(unname(schedules), recursive = FALSE))
-}
-
-as_schedule_list <- function(entry, label, call) {
-  if (inherits(entry, "sgd_schedule")) {
-    return(list(entry))
-  }
-  if (is.function(entry)) {
-    warn_if_misnamed(entry, "step_size", "t")
-    fn <- checked_schedule(entry, call)
-    return(list(new_schedule("function", fn(c(1, 2))[[1]], label, fn)))
-  }
-  if (!is.numeric(entry)) {
-    rule <- "numbers, a schedule, a function of t, or a list of these"
-    stop_argument("step_size", rule, entry, call)
-  }
-  sizes <- check_number(
-    entry,
-    above = 0, several = TRUE, arg = "step_size", call = call
-  )
-  lapply(sizes, new_schedule, kind = "constant")
-}
-
-# Some arguments take a function of the step and others of the number of rows,
-# and only its argument's name shows which of them a function was written for.
-warn_if_misnamed <- function(fn, arg, variable) {
-  meanings <- c(t = "the step", n = "the number of rows", epoch = "the epoch")
-  name <- if (is.function(fn)) names(formals(fn))[1]
-  if (any(tolower(name) %in% setdiff(names(meanings), variable))) {
-    warn_sgd("argument", c(
-      "The {.arg {arg}} function is called with {meanings[[variable]]}, but its
-       argument is {.arg {name}}, as if for {meanings[[tolower(name)]]}.",
-      i = "If {meanings[[variable]]} is what you mean, write
-           {.code function({variable})}."
-    ))
   }
 }
 
@@ -142,16 +108,21 @@ call_schedule <- function(fn, t, call) {
       call = call
     )
   }
+  check_step_sizes(as.double(sizes), t, "function", call)
+}
+
+# `form` is how the user gave them.
+check_step_sizes <- function(sizes, t, form, call) {
   bad <- which(!is.finite(sizes) | sizes < 0)
   if (length(bad)) {
     stop_sgd(
       "argument",
-      "The {.arg step_size} function must return finite numbers of at least
+      "The {.arg step_size} {form} must return finite numbers of at least
        0, not {sizes[[bad[[1]]]]} at t = {format_count(t[[bad[[1]]]])}.",
       call = call
     )
   }
-  as.double(sizes)
+  sizes
 }
 
 # `size` is what `fn` gave for `t` among other steps.
@@ -166,9 +137,8 @@ check_step_alone <- function(fn, t, size, call) {
          since it is called on a few steps at a time.",
         x = "At t = {format_count(t)} it gave {signif(size, 7)} among other
              steps, and {describe_value(alone)} by itself.",
-        i = "Write the number of steps in place of {.code max(t)} or
-             {.code length(t)}, as in
-             {.code function(t) 0.1 * (1 - t / 1000)}."
+        i = "For the number of steps, use {.var T} in a formula, as in
+             {.code ~ 0.1 * (1 - t / T)}."
       ),
       call = call
     )

@@ -52,14 +52,39 @@ resolve_record <- function(record, steps, call) {
   sort(unique(c(record, steps)))
 }
 
-# The setting, trained for the most of `epochs` and recorded at each.
+# The setting at another length, or after a change in its `n`. A step size that
+# is a formula follows both.
+set_steps <- function(setting, steps, call) {
+  setting$steps <- steps
+  setting$schedule <- bind_schedule(setting$schedule, steps, setting$n, call)
+  setting
+}
+
+# Whether the step size or the optimizer reads `T`. If so, the first steps of a
+# run are not a shorter run.
+reads_horizon <- function(setting) {
+  isTRUE(setting$schedule$formula$reads_horizon) ||
+    isTRUE(setting$update_rule$reads_horizon)
+}
+
+# The settings that it takes to train for each of `epochs`.
+epoch_settings <- function(problem, setting, epochs, call) {
+  runs <- if (reads_horizon(setting)) unique(epochs) else list(epochs)
+  lapply(runs, set_epochs, problem = problem, setting = setting, call = call)
+}
+
+# The setting, trained for the most of `epochs`, and recorded at each that would
+# give the same weights if training ended there.
 set_epochs <- function(problem, setting, epochs, call) {
   duration <- resolve_duration(
     problem, setting$n, NULL, max(epochs), setting, NULL, call
   )
+  if (reads_horizon(setting)) {
+    epochs <- max(epochs)
+  }
   record <- epochs_to_steps(epochs, duration$epoch_steps)
   duration$record <- resolve_record(record, duration$steps, call)
-  replace(setting, names(duration), duration)
+  set_steps(replace(setting, names(duration), duration), duration$steps, call)
 }
 
 count_epochs <- function(setting) {

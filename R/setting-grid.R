@@ -23,8 +23,8 @@ resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
                              radius = Inf, control = sgd_control(),
                              record = NULL, call = caller_env()) {
   sizes <- resolve_sizes(problem, n, call)
-  warn_if_misnamed(steps, "steps", "n")
-  warn_if_misnamed(weight_decay, "weight_decay", "n")
+  check_argument_name(steps, "steps", "n", call)
+  check_argument_name(weight_decay, "weight_decay", "n", call)
   sampling <- check_choice(
     sampling %||% "uniform", samplings,
     several = TRUE, arg = "sampling", call = call
@@ -41,8 +41,6 @@ resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
   } else {
     as_schedules(step_size, call)
   }
-
-  check_schedule_labels(schedules, call)
 
   settings_at <- function(n) {
     choices <- list(
@@ -64,7 +62,7 @@ resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
       setting <- c(list(n = n, radius = radius), at$cell, at[names(choices)])
       setting$schedule <- at$schedule %||%
         default_schedule(problem, setting, call)
-      setting
+      set_steps(setting, setting$steps, call)
     })
   }
   unlist(lapply(sizes, settings_at), recursive = FALSE)
@@ -142,18 +140,4 @@ resolve_decays <- function(weight_decay, n, call) {
     weight_decay,
     min = 0, several = TRUE, arg = arg, call = call
   ))
-}
-
-# The `schedule` column must tell one function from another.
-check_schedule_labels <- function(schedules, call) {
-  functions <- Filter(function(schedule) !is.null(schedule$fn), schedules)
-  labels <- c(names(schedule_powers), vapply(functions, `[[`, "", "label"))
-  if (anyDuplicated(labels)) {
-    stop_sgd(
-      "argument",
-      "Each function in {.arg step_size} needs a name of its own, and
-       {.val {labels[[anyDuplicated(labels)]]}} is taken.",
-      call = call
-    )
-  }
 }

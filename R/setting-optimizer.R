@@ -41,10 +41,13 @@ new_optimizer <- function(name, parameters = list()) {
 
 #' @export
 print.sgd_optimizer <- function(x, ...) {
-  steps <- vapply(x$rule$expressions, deparse1, "", backtick = FALSE)
+  show <- function(captured) {
+    squish(vapply(captured$expressions, deparse1, "", backtick = FALSE))
+  }
   writeLines(c(
     paste("<sgd_optimizer>", format_label(x$name, x$parameters)),
-    sprintf("%s ~ %s", x$rule$targets, squish(steps))
+    sprintf("%s ~ %s", x$rule$targets, show(x$rule)),
+    sprintf("%s starts at %s", x$rule$init$targets, show(x$rule$init))
   ))
   invisible(x)
 }

@@ -3,8 +3,8 @@
 # `default` is its plain value, at which it changes nothing, and which results
 # saved before it existed had. Away from that it is a `feature`, which a bound
 # or a stepper must declare that it covers: a phrase, or a function of the
-# column that gives one. A setting with no plain value is `basic`, and
-# hypotheses speak of it.
+# column that gives one. A `basic` setting is never a feature: hypotheses
+# speak of it, or of what follows from it.
 #
 # One with a `check` is an argument of sgd_control(), and crosses into the grid.
 # The check returns its values: a vector, or a list of objects named by label.
@@ -26,6 +26,8 @@ setting_table <- list(
   sampling = new_setting(basic = TRUE),
   schedule = new_setting(basic = TRUE),
   step_size = new_setting(basic = TRUE),
+  # The number of steps, where a step size or an optimizer reads it.
+  horizon = new_setting(Inf, basic = TRUE),
   weight_decay = new_setting(0, "weight decay"),
   radius = new_setting(Inf, "projection"),
   batch_size = new_setting(
@@ -63,7 +65,8 @@ setting_defaults <- function() {
 setting_columns <- function(problem, setting) {
   labels <- list(
     problem = problem$label, loss = problem$loss$label,
-    schedule = setting$schedule$label, step_size = setting$schedule$scale
+    schedule = setting$schedule$label, step_size = setting$schedule$scale,
+    horizon = if (reads_horizon(setting)) setting$steps else Inf
   )
   c(labels, setting)[setting_names]
 }

@@ -70,33 +70,31 @@ conjecture_symbols <- function(x) {
 }
 
 # Our symbols come before the formula's environment. A number of the user's that
-# is none of the values of our symbol was probably meant instead.
-warn_hidden_numbers <- function(conjectures, cases) {
+# is none of the values of our symbol was probably meant instead. The settings
+# are no such symbols: the user gave them in the call.
+check_hidden_numbers <- function(conjectures, cases) {
   if (length(conjectures) == 0) {
     return(invisible())
   }
   symbols <- lapply(lapply(cases, case_symbols), conjecture_symbols)
+  names <- setdiff(names(symbols[[1]]), setting_names)
   for (conjecture in conjectures) {
-    for (name in intersect(all.vars(conjecture$value), names(symbols[[1]]))) {
+    for (name in intersect(all.vars(conjecture$value), names)) {
       ours <- unique(unlist(lapply(symbols, `[[`, name)))
-      theirs <- number_named(name, conjecture$env)
-      if (!all(theirs %in% ours)) {
-        warn_sgd("argument", c(
-          "In conjecture {.val {conjecture$name}}, {.var {name}} is the
-           package's symbol ({describe_value(ours)}), and not your
-           {.code {name} = {theirs}}.",
-          i = "To use your number, give it another name."
+      theirs <- look_up(name, conjecture$env)
+      if (is.numeric(theirs) && length(theirs) == 1 && !theirs %in% ours) {
+        stop_sgd("argument", call = conjecture$call, c(
+          "In conjecture {.val {conjecture$name}}, {.var {name}} is ambiguous:
+           it is the package's symbol ({describe_value(ours)}), but you have
+           your own {.code {name} = {theirs}}.",
+          i = "Give your number another name, or remove it."
         ))
       }
     }
   }
 }
 
-# NULL unless `name` finds one number. It may be an argument that is missing.
-number_named <- function(name, env) {
-  value <- tryCatch(get0(name, env), error = function(cause) NULL)
-  if (is.numeric(value) && length(value) == 1) value
-}
+warn_hidden_numbers <- check_hidden_numbers
 
 # Like evaluate_bound(). A conjecture applies wherever it has a finite value.
 evaluate_conjecture <- function(conjecture, measure, x) {

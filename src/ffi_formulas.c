@@ -56,6 +56,13 @@ void report_fault(const Model *model) {
   }
 }
 
+void report_rule_fault(const Plan *plan) {
+  if (plan->update.rule && *plan->update.rule->gave_nan) {
+    refuse_result(plan->model.context, "optimizer", R_NilValue, R_NilValue,
+                  R_NilValue);
+  }
+}
+
 // A piece may be cut short, and its vectors are not there yet for the scalars.
 static void check_operand(const Rule *rule, int instruction, Operand operand) {
   const int inputs = rule->program.spaces - RULE_INPUTS;
@@ -71,6 +78,7 @@ void unpack_rule(SEXP list, const Kernel *kernel, int size, Update *update) {
   *optimizer = *update->optimizer;
   optimizer->states = field_int(list, "states", 0, MOST_STATES);
   Rule *rule = allocate_in_r(1, sizeof(Rule));
+  rule->gave_nan = allocate_in_r(1, sizeof(*rule->gave_nan));
   rule->is_random = field_flag(list, "is_random");
   if (!optimizer->needs_all_weights) {
     rule->piece = field_int(list, "piece", 1, MOST_WEIGHTS);

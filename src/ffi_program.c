@@ -101,11 +101,25 @@ Program unpack_program(SEXP list, const Kernel *kernel, Layout layout) {
 // Lanes past the last column repeat it.
 static void fill_lanes(SEXP matrix, int first, Space space) {
   const size_t rows = Rf_nrows(matrix);
+  const double *columns[LANES];
   for (int lane = 0; lane < space.width; lane++) {
-    const double *column =
+    columns[lane] =
         REAL_RO(matrix) + rows * smaller(first + lane, Rf_ncols(matrix) - 1);
-    for (size_t j = 0; j < rows; j++) {
-      space.at[j * space.width + lane] = column[j];
+  }
+  for (size_t j = 0; j < rows; j++) {
+    for (int lane = 0; lane < space.width; lane++) {
+      space.at[j * space.width + lane] = columns[lane][j];
+    }
+  }
+}
+
+// Eight elements at a time, which fill a line of the cache in each column.
+static void read_lanes(const Lanes *lanes, int size, int columns, double *to) {
+  for (int first = 0; first < size; first += 8) {
+    for (int lane = 0; lane < columns; lane++) {
+      for (int j = first; j < smaller(first + 8, size); j++) {
+        to[(size_t)lane * size + j] = lanes[j].lane[lane];
+      }
     }
   }
 }
@@ -136,19 +150,15 @@ SEXP ffi_evaluate(SEXP list, SEXP inputs) {
         (Space){allocate_in_r(layout.sizes[i], width * sizeof(double)), width};
   }
   SEXP result = PROTECT(Rf_allocMatrix(REALSXP, size, points));
-  double *number = REAL(result);
   for (int first = 0; first < points; first += LANES) {
     for (int i = layout.first_input; i < layout.spaces; i++) {
       fill_lanes(VECTOR_ELT(inputs, i - layout.first_input), first,
                  machine.spaces[i]);
     }
     machine_run(machine, program.count);
-    const Lanes *lanes = (const Lanes *)machine.spaces[SPACE_RESULT].at;
-    for (int lane = 0; lane < smaller(LANES, points - first); lane++) {
-      for (int j = 0; j < size; j++) {
-        *number++ = lanes[j].lane[lane];
-      }
-    }
+    read_lanes((const Lanes *)machine.spaces[SPACE_RESULT].at, size,
+               smaller(LANES, points - first),
+               REAL(result) + (size_t)first * size);
     R_CheckUserInterrupt();
   }
   UNPROTECT(1);

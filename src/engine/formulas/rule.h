@@ -16,11 +16,17 @@ typedef struct {
   // Any other needs all the weights at once, and has 0 for both.
   int piece, scalars;
   bool is_random, asks_gradient;
+  // Any thread sets this when the rule makes NaN of ordinary numbers, and the
+  // main thread reports it.
+  _Atomic bool *gave_nan;
 } Rule;
 
 // What a block keeps to run one.
 typedef struct {
   Lanes a, decay; // the step size, and its product with the weight decay
+  // The squared norm of the weights before this update, and of those that it
+  // has made so far.
+  Lanes old_squares, new_squares;
   double t;
   Machine machine;
   Normals normals;

@@ -100,9 +100,27 @@ KERNEL Vector full_power(Vector x, Vector y) {
   return power;
 }
 
+// R's %%, whose result has the sign of y.
+KERNEL Vector full_remainder(Vector x, Vector y) {
+  for (int i = 0; i < WIDTH; i++) {
+    const double rest = fmod(x[i], y[i]);
+    const bool is_opposite = rest != 0 && (rest < 0) != (y[i] < 0);
+    const double moved = is_opposite ? rest + y[i] : rest;
+    // A tiny negative rest can round up to y itself.
+    x[i] = is_opposite && moved == y[i] && isfinite(moved) ? 0 : moved;
+  }
+  return x;
+}
+
 // A comparison of x and y as 1 or 0, or as NaN where R has NA.
 #define TRUTH(test, x, y)                                                      \
   blend(is_nan(x) | is_nan(y), splat(NAN), CHOOSE(test, splat(1), splat(0)))
+
+// All of z if x < y, half of it at a tie, and otherwise none, whatever z is.
+INLINE Vector share_if_less(Vector x, Vector y, Vector z) {
+  const Vector share = CHOOSE(x < y, z, CHOOSE(x == y, 0.5 * z, splat(0)));
+  return blend(is_nan(x) | is_nan(y), splat(NAN), share);
+}
 
 INLINE Bits either_zero(Vector x, Vector y) {
   return (Bits)(x == 0) | (Bits)(y == 0);

@@ -70,6 +70,7 @@ ELEMENTWISE(subtract, 2, x - y)
 ELEMENTWISE(multiply, 2, (x * y))
 ELEMENTWISE(divide, 2, x / y)
 ELEMENTWISE(power, 2, full_power(x, y))
+ELEMENTWISE(remainder, 2, full_remainder(x, y))
 ELEMENTWISE(square, 1, (x * x))
 ELEMENTWISE(add_product, 3, x + y * z)
 ELEMENTWISE(subtract_product, 3, x - y * z)
@@ -85,6 +86,7 @@ ELEMENTWISE(log1p, 1, full_log1p(x))
 ELEMENTWISE(sqrt, 1, SQUARE_ROOT(x))
 ELEMENTWISE(abs, 1, magnitude(x))
 ELEMENTWISE(sign, 1, CHOOSE(x > 0, splat(1), CHOOSE(x < 0, splat(-1), x)))
+ELEMENTWISE(floor, 1, each_lane(floor, x))
 ELEMENTWISE(sin, 1, each_lane(sin, x))
 ELEMENTWISE(cos, 1, each_lane(cos, x))
 ELEMENTWISE(tanh, 1, full_tanh(x))
@@ -93,6 +95,8 @@ ELEMENTWISE(plogis, 1, 1 / (1 + full_exp(-x)))
 ELEMENTWISE(pmin, 2, blend(is_nan(y), y, SMALLER(y, x)))
 ELEMENTWISE(pmax, 2, blend(is_nan(y), y, LARGER(y, x)))
 ELEMENTWISE(ifelse, 3, blend(is_nan(x), x, CHOOSE(x == 0, z, y)))
+ELEMENTWISE(share_if_less, 3, share_if_less(x, y, z))
+ELEMENTWISE(finite_or, 2, CHOOSE(magnitude(x) < INFINITY, x, y))
 
 // The sum of one argument, or of the products of two.
 INLINE void sum_elements(const Instruction *self, const Space *spaces,
@@ -218,6 +222,7 @@ static const Operation operations[] = {
     {"*", "eee", multiply_loop},
     {"/", "eee", divide_loop},
     {"^", "eee", power_loop},
+    {"%%", "eee", remainder_loop},
     {"square", "ee", square_loop},
     {"add_product", "eeee", add_product_loop},
     {"subtract_product", "eeee", subtract_product_loop},
@@ -233,6 +238,7 @@ static const Operation operations[] = {
     {"sqrt", "ee", sqrt_loop},
     {"abs", "ee", abs_loop},
     {"sign", "ee", sign_loop},
+    {"floor", "ee", floor_loop},
     {"sin", "ee", sin_loop},
     {"cos", "ee", cos_loop},
     {"tanh", "ee", tanh_loop},
@@ -241,6 +247,8 @@ static const Operation operations[] = {
     {"pmin", "eee", pmin_loop},
     {"pmax", "eee", pmax_loop},
     {"ifelse", "eeee", ifelse_loop},
+    {"share_if_less", "eeee", share_if_less_loop},
+    {"finite_or", "eee", finite_or_loop},
     {"sum", "se", sum_loop},
     {"dot", "see", dot_loop},
     {"which_max", "se", which_max_loop},

@@ -2,7 +2,7 @@
 #ifndef SGD_KERNEL_STEPPERS_RULE_H
 #define SGD_KERNEL_STEPPERS_RULE_H
 
-#include "kernel/vector.h"
+#include "kernel/shrink.h"
 
 INLINE Space *rule_inputs(const Machine *machine) {
   return machine->spaces + machine->program->spaces - RULE_INPUTS;
@@ -13,6 +13,9 @@ KERNEL void rule_adjust(Move *move, Block *block) {
   EACH_VECTOR(v) {
     AT(run->a, v) = AT(move->rate, v);
     AT(run->decay, v) = AT(move->rate, v) * AT(block->decays, v);
+    AT(run->old_squares, v) =
+        move->number > 1 ? AT(run->new_squares, v) : splat(0);
+    AT(run->new_squares, v) = splat(0);
   }
   run->t = (double)move->number;
   normals_draw(&run->normals);
@@ -47,6 +50,33 @@ INLINE void aim_rule(const Block *block, size_t first) {
   }
 }
 
+// Looks at `count` new weights, and the `gradients` that they were made from.
+// An overflow also ends in NaN, but only by way of huge weights or gradients.
+KERNEL void watch_for_nan(const Block *block, const Lanes *weights,
+                          const Lanes *gradients, int count) {
+  const double ordinary_square = 1e60;
+  RuleRun *run = block->rule;
+  Lanes squares;
+  squared_norms(weights, count, &squares);
+  Bits has_nan = {0};
+  EACH_VECTOR(v) {
+    AT(run->new_squares, v) += AT(squares, v);
+    has_nan |= ~(Bits)(AT(squares, v) >= 0);
+  }
+  if (!any_lane(has_nan)) {
+    return;
+  }
+  Lanes slopes;
+  squared_norms(gradients, count, &slopes);
+  for (int lane = 0; lane < LANES; lane++) {
+    const double inputs =
+        run->old_squares.lane[lane] + slopes.lane[lane] + run->a.lane[lane];
+    if (isnan(squares.lane[lane]) && inputs < ordinary_square) {
+      *block->plan->update.rule->gave_nan = true;
+    }
+  }
+}
+
 KERNEL void rule_apply_pieces(const Move *move, Block *block, int first,
                               int count, const Lanes *sum) {
   const Rule *rule = block->plan->update.rule;
@@ -59,6 +89,7 @@ KERNEL void rule_apply_pieces(const Move *move, Block *block, int first,
     for (int i = rule->scalars; i < rule->program.count; i++) {
       instructions[i].loop(&instructions[i], spaces, size);
     }
+    watch_for_nan(block, block->weights + first + done, block->rule->g, size);
   }
 }
 
@@ -85,6 +116,9 @@ KERNEL void rule_apply_whole(const Move *move, Block *block, int first,
       block->weights = result_of(next, spaces);
       block->is_revisiting = true;
     }
+  }
+  if (!block->is_revisiting) {
+    watch_for_nan(block, block->weights, run->g, count);
   }
 }
 
