@@ -14,7 +14,7 @@ capture_constant <- function(part, reader) {
       }
     )
   }
-  value <- plain_numbers(value)
+  value <- decode_numbers(value)
   value <- structure(as.vector(value), dim = if (is.matrix(value)) dim(value))
   if (!is.language(part) && length(value) == 1) {
     return(value)
@@ -30,7 +30,7 @@ capture_constant <- function(part, reader) {
 
 # What a class stores need not be its numbers: an integer64 keeps its bits in a
 # double. The method that converts it is missing until bit64 is loaded.
-plain_numbers <- function(x) {
+decode_numbers <- function(x) {
   if (!is.object(x) || !is.numeric(x)) {
     return(x)
   }
@@ -70,7 +70,7 @@ evaluate_constant <- function(part, reader) {
 integer64_as_doubles <- function(part, reader) {
   names <- setdiff(all.vars(part), names(reader$locals))
   values <- lapply(rlang::set_names(names), look_up, env = reader$home)
-  lapply(Filter(function(x) inherits(x, "integer64"), values), plain_numbers)
+  lapply(Filter(function(x) inherits(x, "integer64"), values), decode_numbers)
 }
 
 # NULL if `name` finds nothing, or an argument that is missing.
@@ -92,7 +92,7 @@ is_drawn <- function(value, evaluate) {
 own_horizon <- function(formula) {
   if (reads_any(formula[[length(formula)]], "T")) {
     value <- look_up("T", environment(formula) %||% baseenv())
-    if (is.numeric(value)) plain_numbers(value)
+    if (is.numeric(value)) decode_numbers(value)
   }
 }
 

@@ -7,9 +7,11 @@
 #   where      function(at): a point, in words
 #   own        what one result may depend on, in words
 #   hint       advice on a failure, or NULL
+#
+# Returns the points that were tried.
 check_lines <- function(lines, loss, stated, variable, call) {
   points <- do.call(rbind, Map(function(line, index) {
-    cbind(line = index, sample_line(line))
+    cbind(line = index, sample_line(line, loss))
   }, lines, seq_along(lines)))
   refuse <- point_refuser(points, lines, call)
   for (arg in c("value", "gradient")) {
@@ -57,24 +59,32 @@ line_offsets <- function(count) {
 # A row for each point. `gradient` is the slope along the line, and `left` and
 # `right` are finite differences. `turn` is how fast the gradient changes on the
 # way to the next point, and `bend` the part of that which is along the line.
-sample_line <- function(line) {
+sample_line <- function(line, loss) {
   at <- line$at
-  step <- 1e-6 * pmax(1, abs(at))
   values <- line$evaluate("value", at)
   gradients <- line$evaluate("gradient", at)
-  slopes <- colSums(gradients * line$direction)
+  slopes <- drop(line$direction %*% gradients)
   run <- c(diff(at), NA)
   run[run < 1e-4] <- NA
   changes <- gradients[, c(seq_along(at)[-1], NA), drop = FALSE] - gradients
-  data.frame(
-    at = at, step = step, run = run, value = c(values), gradient = slopes,
-    left = c(values - line$evaluate("value", at - step)) / step,
-    right = c(line$evaluate("value", at + step) - values) / step,
+  points <- data.frame(
+    at = at, step = 1e-6 * pmax(1, abs(at)), run = run, value = c(values),
+    gradient = slopes, left = slopes + 0 * c(values), right = slopes,
     norm = sqrt(colSums(gradients^2)), turn = sqrt(colSums(changes^2)) / run,
     bend = c(diff(slopes), NA) / run,
-    value_varies = varies_with_others(line, "value", values),
-    gradient_varies = varies_with_others(line, "gradient", gradients)
+    value_varies = FALSE, gradient_varies = FALSE
   )
+  # What the compiler guarantees needs no test.
+  if (!is.null(loss$gradient)) {
+    step <- points$step
+    points$left <- c(values - line$evaluate("value", at - step)) / step
+    points$right <- c(line$evaluate("value", at + step) - values) / step
+  }
+  if (!is_formula_loss(loss)) {
+    points$value_varies <- varies_with_others(line, "value", values)
+    points$gradient_varies <- varies_with_others(line, "gradient", gradients)
+  }
+  points
 }
 
 # The engine passes unrelated runs side by side, so none may affect another.
@@ -102,6 +112,41 @@ check_derivative <- function(points, variable, refuse) {
        {signif((point$left + point$right) / 2, 4)}"
     )
   }
+}
+
+# Runs begin at position 0 of these `lines`, which is where kinks tend to be. A
+# wrong gradient there can keep a run from ever moving. At a true kink the two
+# sides differ, and any gradient passes.
+check_start <- function(lines, loss, call) {
+  step <- 1e-6
+  points <- do.call(rbind, Map(function(line, index) {
+    # A vectorized function is given as many points as the engine gives it.
+    count <- if (isTRUE(loss$vectorized)) 32 else 3
+    at <- rep_len(c(0, -step, step), count)
+    values <- line$evaluate("value", at)
+    gradient <- line$evaluate("gradient", at[if (count == 3) 1 else TRUE])[, 1]
+    data.frame(
+      line = index, at = 0, value = values[[1]],
+      gradient = sum(gradient * line$direction),
+      left = (values[[1]] - values[[2]]) / step,
+      right = (values[[3]] - values[[1]]) / step
+    )
+  }, lines, seq_along(lines)))
+  slope <- (points$left + points$right) / 2
+  rounding <- 64 * .Machine$double.eps * pmax(abs(points$value), 1) / step
+  slack <- rounding + 1e-4 * abs(slope) + 100 * abs(points$right - points$left)
+  lines <- lapply(lines, replace, "hint", if (is.null(loss$gradient)) {
+    "Kinks meet there. Write them with {.fn pmax}, {.fn pmin} and {.fn abs}, or
+     give the {.arg gradient}."
+  } else {
+    "Look at how {.arg gradient} treats a tie, such as {.code sign(0)}."
+  })
+  point_refuser(points, lines, call)(
+    abs(points$gradient - slope) > slack,
+    "The gradient must be right where the runs start.",
+    "it is {signif(point$gradient, 4)}, but finite differences on both sides
+     give {signif((point$left + point$right) / 2, 4)}"
+  )
 }
 
 check_stated_constants <- function(points, stated, refuse) {

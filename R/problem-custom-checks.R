@@ -1,25 +1,68 @@
 # Checks the loss at a few of the rows, which are the columns of `x`.
 check_custom_problem <- function(loss, x, call) {
-  chosen <- c(1, ncol(x), which.max(colSums(x^2)), spread_rows(ncol(x), 100))
-  chosen <- chosen[!duplicated(x[, chosen, drop = FALSE], MARGIN = 2)]
-  # Kinks and curvature can lie at any scale.
-  grid <- expand.grid(row = utils::head(chosen, 6), scale = c(0.01, 0.1, 1))
-  with_seed(1, {
-    lines <- Map(function(row, scale) {
-      weight_line(loss, stats::setNames(x[, row], loss$columns), scale, call)
-    }, grid$row, grid$scale)
+  rows <- trial_rows(x, loss)
+  # Kinks and curvature can lie at any scale. With many weights, each scale gets
+  # one row and fewer points, to keep the check short.
+  grid <- expand.grid(row = seq_along(rows), scale = c(1, 0.1, 0.01))
+  is_large <- loss$size > 3000
+  if (is_large) {
+    grid <- data.frame(row = rep_len(seq_along(rows), 3), scale = 10^-(0:2))
+  }
+  # A vectorized function takes 32 points at a time.
+  count <- if (!is_large) 64 else if (loss$vectorized) 32 else 16
+  points <- with_seed(1, {
+    lines <- Map(function(z, scale) {
+      line <- weight_line(loss, z, scale * stats::rnorm(loss$size), call)
+      c(line, list(at = scale * line_offsets(count)))
+    }, rows[grid$row], grid$scale)
     check_lines(lines, loss, loss$stated, "the weights", call)
   })
+  check_start_weights(loss, rows[unique(grid$row)], numeric(loss$size), call)
+  points
 }
 
-# A random line that passes about `scale` from zero, in each weight.
-weight_line <- function(loss, z, scale, call) {
-  origin <- scale * stats::rnorm(loss$size)
+# A start of the user's own, for any problem.
+check_custom_start <- function(problem, start, call) {
+  source <- problem$source
+  if (problem$loss$head == "none" && problem$loss$name == "custom") {
+    x <- source[["x"]] %||%
+      t(with_seed(1, call_rows(source, problem$defaults$n, call)))
+    check_start_weights(problem$loss, trial_rows(x, problem$loss), start, call)
+  }
+}
+
+check_start_weights <- function(loss, rows, start, call) {
+  lines <- with_seed(1, lapply(rows, function(z) {
+    weight_line(loss, z, start, call)
+  }))
+  check_start(lines, loss, call)
+}
+
+# A list of up to six distinct rows: the longest, the ends, and some between.
+trial_rows <- function(x, loss) {
+  chosen <- c(which.max(colSums(x^2)), 1, ncol(x), spread_rows(ncol(x), 100))
+  rows <- unique(lapply(unique(chosen), function(i) x[, i]))
+  lapply(utils::head(rows, 6), stats::setNames, loss$columns)
+}
+
+# A loss is checked when its problem is made. Rows may depend on n, so a study
+# checks it again only at rows that are much longer than those. A problem saved
+# by release 0.3.0 or earlier has no `longest_checked`.
+check_longer_rows <- function(loss, x, call) {
+  is_new <- sqrt(colSums(x^2)) > 1.5 * (loss$longest_checked %||% -1)
+  if (any(is_new)) {
+    check_custom_problem(loss, x[, is_new, drop = FALSE], call)
+  }
+}
+
+# A line through `origin`, in a random direction. See check_lines().
+weight_line <- function(loss, z, origin, call) {
+  force(origin)
   direction <- stats::rnorm(loss$size)
   direction <- direction / sqrt(sum(direction^2))
   weights <- function(at) origin + outer(direction, at)
   list(
-    at = scale * line_offsets(64), direction = direction,
+    direction = direction,
     evaluate = function(arg, at) evaluate_runs(loss, arg, weights(at), z, call),
     where = function(at) {
       paste0(describe_point(weights(at), z), ", along one direction")

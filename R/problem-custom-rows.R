@@ -18,7 +18,7 @@ custom_source <- function(rows, pair, call) {
 # The problem with its pair drawn, as any other fixed pair.
 realise_pair <- function(problem, n, seed, call) {
   x <- with_seed(seed, custom_table(problem, n, n + 1, call))
-  check_custom_problem(problem$loss, x, call)
+  check_longer_rows(problem$loss, x, call)
   problem$source <- with_few_probes(
     list(kind = "pair", x = x, y = numeric(n + 1), position = 1)
   )
@@ -46,7 +46,7 @@ steepest_start <- function(loss, x, call) {
 # Rows may depend on n, so the probes and the checks need it too.
 realise_rows <- function(problem, n, seed, call) {
   x <- with_seed(seed, custom_table(problem, n, n, call))
-  check_custom_problem(problem$loss, x, call)
+  check_longer_rows(problem$loss, x, call)
   problem$source$n <- n
   problem
 }
@@ -99,6 +99,9 @@ custom_table <- function(problem, n, count, call) {
 call_rows <- function(source, n, call) {
   result <- call_user_function(source$fn(n), source$arg, call, kind = "loss")
   is_plain <- is.data.frame(result) || rlang::is_bare_atomic(result)
+  if (is.data.frame(result)) {
+    result[] <- lapply(result, decode_numbers)
+  }
   rows <- if (is_plain) as.matrix(result)
   if (!is.numeric(rows) || length(rows) == 0 || length(dim(result)) > 2) {
     stop_rows(source, n, "a numeric matrix", describe_value(result), call)

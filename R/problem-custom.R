@@ -15,11 +15,13 @@
 #' workers for more: see [sgdstability-parallel].
 #'
 #' @section Checks:
-#' Before a run, a `gradient` is compared with finite differences of `value`,
-#' along lines in the weights and at some of the rows. Kinks are allowed. The
-#' constants are checked at the same points, and `lipschitz` at every gradient
-#' of the run. That can expose a wrong constant, but cannot prove a right one:
-#' the bounds are only as true as your constants.
+#' When the problem is made, a `gradient` is compared with finite differences of
+#' `value`, along lines in the weights and at some of the rows. Kinks are
+#' allowed, but where the loss is smooth at the start, its gradient there must
+#' be right, whether you gave it or not. The constants are checked at the same
+#' points, and `lipschitz` at every gradient of the run. That can expose a wrong
+#' constant, but cannot prove a right one: the bounds are only as true as your
+#' constants.
 #'
 #' @section Random rows:
 #' `rows` and `pair` may use R's generator. The `seed` of the call that runs the
@@ -92,6 +94,7 @@ problem_custom <- function(value, gradient = NULL, d, ..., rows = NULL,
   sample <- with_seed(1, call_rows(source, defaults$n, call))
   loss$columns <- colnames(sample)
   points <- check_custom_problem(loss, t(sample), call)
+  loss$longest_checked <- sqrt(max(rowSums(sample^2)))
   loss$steepest_turn <- max(1, points$turn, na.rm = TRUE)
   new_problem(
     "custom", list(), loss, source,

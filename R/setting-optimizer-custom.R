@@ -107,7 +107,7 @@ as_init_formulas <- function(init, states, call) {
     if (!is.numeric(x)) {
       return(x)
     }
-    numbers <- plain_numbers(x)
+    numbers <- decode_numbers(x)
     numbers <- check_number(numbers, several = TRUE, arg = "init", call = call)
     rlang::new_formula(NULL, numbers, baseenv())
   })

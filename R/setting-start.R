@@ -38,7 +38,9 @@ label_start <- function(start, name) {
 # whole table, or nothing. Given that, each run fits its own.
 resolve_start <- function(start, problem, call) {
   if (is.numeric(start)) {
-    list(initial_weights = as_initial_weights(start, problem, call))
+    weights <- as_initial_weights(start, problem, call)
+    check_custom_start(problem, weights, call)
+    list(initial_weights = weights)
   } else if (start == "baseline") {
     list(baseline = resolve_baseline(problem, call))
   }

@@ -3,16 +3,19 @@
 #' Fits `estimate = C T^p n^q` to a result, by least squares on logarithms, and
 #' says whether such a power law describes it.
 #'
-#' Every row of `x` is used. Most rates set in only after the first steps, so
+#' Most rates set in only after the first steps, and all of `x` is fitted. So
 #' give [sgd_stability()] a `record` that starts late, or take some rows with
 #' `subset(x, step >= 100)`. A row whose estimate is not finite, or not 3
 #' standard errors above 0, is left out. If half of them are, nothing is fitted.
 #'
-#' Settings that differ only in `n` are fitted together. So are those whose
-#' `step_size` or `weight_decay` follows `n`, and that column is then `NA`. If
-#' the steps themselves follow `n`, as in `subset(x, epoch == 2)`, `fitted_t` is
-#' `NA` and `fitted_n` is the slope along that line. Settings that differ in
-#' any other way are fitted apart, even if their `step_size` follows `steps`.
+#' Settings that differ only in `n` or `horizon` are fitted together. So are
+#' those whose `step_size` or `weight_decay` follows these, and that column is
+#' then `NA`. If the steps themselves follow `n`, as in `subset(x, epoch == 2)`,
+#' `fitted_t` is `NA` and `fitted_n` is the slope along that line. Settings that
+#' differ in any other way are fitted apart.
+#'
+#' Where a step size such as `~ 1 / sqrt(T)`, or an optimizer, reads `T`, only
+#' each run's last step is used. Join runs of several lengths with `rbind()`.
 #'
 #' @section Standard errors:
 #' The steps of a setting come from the same runs, and the settings of a call
@@ -40,7 +43,8 @@
 #' @param x A result of [sgd_stability()], or some of its rows.
 #' @param ... Must be empty.
 #' @return A data frame of class `sgd_rates`, with a row for each measure and
-#'   setting apart from `n`. Besides those columns it has:
+#'   setting apart from `n`; a finite `horizon` becomes `NA`. Besides those
+#'   columns it has:
 #'
 #' * `fitted_t`, `fitted_n`: the exponents `p` and `q`; `NA` for an axis with
 #'   one value.
@@ -70,22 +74,28 @@ stability_rates <- function(x, ...) {
     stop_argument("x", "a result of sgd_stability()", x, call)
   }
   rows <- result_rows(x, call)
-  check_rate_rows(rows, call)
+  check_rate_numbers(rows, call)
   shares <- stored_error_shares(rows, attr(x, "sgdstability"))
+  # The first steps of a run that reads T are not a run with a smaller T.
+  is_whole_run <- is.infinite(rows$horizon) | rows$step == rows$horizon
+  rows <- rows[is_whole_run, ]
+  shares <- shares[is_whole_run, , drop = FALSE]
+  check_rate_grid(rows, all(is_whole_run), call)
 
   keys <- c(setdiff(setting_names, "n"), "measure")
   rows <- blank_followers(rows)
+  rows$horizon[is.finite(rows$horizon)] <- NA
   groups <- split(seq_len(nrow(rows)), group_ids(rows[c(keys, "run")]))
   parts <- lapply(groups, function(at) {
     c(rows[at[[1]], keys], fit_rates(rows[at, ], shares[at, , drop = FALSE]))
   })
   structure(
-    bind_parts(parts, after_released(keys, rate_names)),
+    bind_parts(parts, c(keys, rate_names)),
     class = c("sgd_rates", "data.frame")
   )
 }
 
-check_rate_rows <- function(rows, call) {
+check_rate_numbers <- function(rows, call) {
   numbers <- rows[c("step", "n", "estimate", "std_error")]
   is_valid <- all(vapply(numbers, is.numeric, NA)) &&
     all(is.finite(c(rows$step, rows$n)) & c(rows$step, rows$n) > 0)
@@ -96,28 +106,38 @@ check_rate_rows <- function(rows, call) {
       call = call
     )
   }
-  if (nrow(unique(rows[c("step", "n")])) == 1) {
-    stop_sgd(
-      "result",
-      c(
-        "{.arg x} has one step and one {.field n}, so there is no rate to fit.",
-        i = "Give {.fn sgd_stability} several values of {.arg n} or
-             {.arg record}."
-      ),
-      call = call
-    )
-  }
 }
 
-# A weight decay can be a function of n, and the default step follows the decay.
-# Such a column must not split the fit.
+check_rate_grid <- function(rows, has_all_rows, call) {
+  if (nrow(unique(rows[c("step", "n")])) > 1) {
+    return(invisible())
+  }
+  stop_sgd("result", call = call, if (has_all_rows) {
+    c(
+      "{.arg x} has one step and one {.field n}, so there is no rate to fit.",
+      i = "Give {.fn sgd_stability} several values of {.arg n} or
+           {.arg record}."
+    )
+  } else {
+    c(
+      "The runs read {.var T}, so only their last steps count, and {.arg x} has
+       too few of those to fit a rate.",
+      i = "Join results for several {.arg steps} with {.fn rbind}."
+    )
+  })
+}
+
+# A weight decay can be a function of n, the default step follows the decay, and
+# a step can be a formula in n and T. Such a column must not split the fit.
 blank_followers <- function(rows) {
+  sizes <- c("n", "horizon")
   followers <- c("weight_decay", "step_size")
-  others <- setdiff(setting_names, c("n", followers))
-  for (at in split(seq_len(nrow(rows)), group_ids(rows[others]))) {
+  others <- rows[setdiff(setting_names, c(sizes, followers))]
+  others$reads_horizon <- is.finite(rows$horizon)
+  for (at in split(seq_len(nrow(rows)), group_ids(others))) {
     count <- function(names) count_groups(rows[at, names, drop = FALSE])
     for (name in followers) {
-      if (count(name) > 1 && count(c("n", name)) == count("n")) {
+      if (count(name) > 1 && count(c(sizes, name)) == count(sizes)) {
         rows[at, name] <- NA
       }
     }

@@ -70,14 +70,14 @@ conjecture_symbols <- function(x) {
 }
 
 # Our symbols come before the formula's environment. A number of the user's that
-# is none of the values of our symbol was probably meant instead. The settings
-# are no such symbols: the user gave them in the call.
+# is none of the values of our symbol was probably meant instead. But `n` is
+# always the number of rows, as in every other formula.
 check_hidden_numbers <- function(conjectures, cases) {
   if (length(conjectures) == 0) {
     return(invisible())
   }
   symbols <- lapply(lapply(cases, case_symbols), conjecture_symbols)
-  names <- setdiff(names(symbols[[1]]), setting_names)
+  names <- setdiff(names(symbols[[1]]), "n")
   for (conjecture in conjectures) {
     for (name in intersect(all.vars(conjecture$value), names)) {
       ours <- unique(unlist(lapply(symbols, `[[`, name)))

@@ -4,12 +4,15 @@
 \alias{optimizer_custom}
 \title{An optimizer of your own}
 \usage{
-optimizer_custom(..., name = "custom")
+optimizer_custom(..., name = "custom", init = list())
 }
 \arguments{
 \item{...}{Two-sided formulas.}
 
 \item{name}{Its label in results. That of a built-in optimizer is refused.}
+
+\item{init}{A named list of the states that do not start at 0. Each is
+numbers, or a one-sided formula in the first weights \code{w}.}
 }
 \value{
 An object of class \code{sgd_optimizer}.
@@ -17,8 +20,9 @@ An object of class \code{sgd_optimizer}.
 \description{
 An update written as formulas, for the \code{optimizer} of \code{\link[=sgd_control]{sgd_control()}}. They
 are assignments, run in order at each update, and one is to the weights \code{w}.
-Every other name on the left is a state: a vector like \code{w}, which starts at
-0. \link{sgdstability-formulas} describes the language. The formulas may read
+Every other name on the left is a state: a vector like \code{w}, which starts at 0
+unless \code{init} names it. \link{sgdstability-formulas} describes the language. The
+formulas may read
 }
 \details{
 \tabular{ll}{
@@ -27,6 +31,7 @@ Every other name on the left is a state: a vector like \code{w}, which starts at
    \code{g} \tab the batch's gradient, after clipping and noise \cr
    \code{a} \tab the step size \cr
    \code{t} \tab the number of the update, from 1 \cr
+   \code{T} \tab the number of updates in the run \cr
    \code{normal} \tab one standard normal vector for each update, shared by twins \cr
    \code{gradient(v)} \tab the same batch's clipped gradient at \code{v}, without noise \cr
 }
@@ -35,6 +40,9 @@ Every other name on the left is a state: a vector like \code{w}, which starts at
 Then \code{a * weight_decay} times the old \code{w} is taken off, and projection and
 averaging follow. It takes no \code{momentum}, and its default step size is plain
 SGD's. \code{normal} is independent of \code{gradient_noise}.
+
+A number of your own called \code{T} is refused as ambiguous. A rule that gives
+\code{NaN} from finite weights, as 0 / 0 does, stops the run with an error.
 
 No exact value covers it, and only one bound: \code{noisy_gradients}, if it never
 calls \code{gradient(v)}.
@@ -45,13 +53,17 @@ signum <- optimizer_custom(
   name = "signum"
 )
 sam <- optimizer_custom(
-  w ~ w - a * gradient(w + 0.05 * g / sqrt(sum(g^2))),
+  w ~ w - a * gradient(w + 0.05 * g / (sqrt(sum(g^2)) + 1e-12)),
   name = "SAM"
+)
+heavy_ball <- optimizer_custom(
+  change ~ w - last, last ~ w, w ~ w - a * g + 0.9 * change,
+  init = list(last = ~w), name = "heavy ball"
 )
 sgd_stability(
   am ~ wt + hp, mtcars,
   step_size = 0.01, seed = 1,
-  control = sgd_control(optimizer = list("sgd", signum, sam))
+  control = sgd_control(optimizer = list("sgd", signum, sam, heavy_ball))
 )
 }
 \seealso{

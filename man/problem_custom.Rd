@@ -71,11 +71,13 @@ workers for more: see \link{sgdstability-parallel}.
 }
 \section{Checks}{
 
-Before a run, a \code{gradient} is compared with finite differences of \code{value},
-along lines in the weights and at some of the rows. Kinks are allowed. The
-constants are checked at the same points, and \code{lipschitz} at every gradient
-of the run. That can expose a wrong constant, but cannot prove a right one:
-the bounds are only as true as your constants.
+When the problem is made, a \code{gradient} is compared with finite differences of
+\code{value}, along lines in the weights and at some of the rows. Kinks are
+allowed, but where the loss is smooth at the start, its gradient there must
+be right, whether you gave it or not. The constants are checked at the same
+points, and \code{lipschitz} at every gradient of the run. That can expose a wrong
+constant, but cannot prove a right one: the bounds are only as true as your
+constants.
 }
 
 \section{Random rows}{

@@ -21,13 +21,32 @@ An object of class \code{sgd_schedule}.
 Schedules for the \code{step_size} argument of \code{\link[=sgd_stability]{sgd_stability()}}.
 \code{schedule_inverse()} takes the step \code{scale / t} at update \code{t}, and
 \code{schedule_inverse_sqrt()} takes \code{scale / sqrt(t)}. For a constant step give
-a number, and for anything else a vectorised \verb{function(t)}. That is called on
-a few steps at a time, so its value at \code{t} must depend on \code{t} alone, and not
-on \code{max(t)} or \code{length(t)}.
+a number, and for anything else a formula or a function.
 }
+\section{Formulas and functions}{
+
+A one-sided formula, such as \code{~ 1 / sqrt(T)} or \code{~ 0.1 * (1 - t / T)}, may
+read the update \code{t}, the number of updates \code{T}, and the number of examples
+\code{n}. \link{sgdstability-formulas} describes the language. One that is constant in
+\code{t}, or a multiple of \code{1 / t} or \code{1 / sqrt(t)}, gets the exact values and
+bounds of that schedule. A number of your own called \code{T} is refused as
+ambiguous, unless it is the number of updates.
+
+In a result, \code{schedule} is the formula, or its name in the list; \code{step_size}
+is the first step; and \code{horizon} is \code{T}, if the formula reads that.
+
+A vectorised \verb{function(t)} may run any R. It is called on a few steps at a
+time, so its value at \code{t} must depend on \code{t} alone.
+}
+
 \examples{
 sgd_stability(
   step_size = list(0.5, schedule_inverse(0.5), schedule_inverse_sqrt(0.5)),
+  seed = 1
+)
+
+sgd_stability(
+  n = c(25, 100), steps = function(n) 4 * n, step_size = ~ 1 / sqrt(T),
   seed = 1
 )
 }

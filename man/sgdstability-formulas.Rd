@@ -4,15 +4,17 @@
 \alias{sgdstability-formulas}
 \title{Formulas that compile}
 \description{
-\code{\link[=loss_custom]{loss_custom()}}, \code{\link[=problem_custom]{problem_custom()}} and \code{\link[=optimizer_custom]{optimizer_custom()}} take formulas,
-and run them in C, on all threads, with no compiler. A formula means what R
+\code{\link[=loss_custom]{loss_custom()}}, \code{\link[=problem_custom]{problem_custom()}}, \code{\link[=optimizer_custom]{optimizer_custom()}} and \code{step_size} take
+formulas, and run them in C, with no compiler. A formula means what R
 computes for it, to rounding. It can use
 }
 \details{
 \itemize{
-\item numbers and vectors, \verb{+ - * / ^}, comparisons, and \code{&}, \code{|} and \code{!};
+\item numbers and vectors, \verb{+ - * / ^}, \code{\%\%}, \code{\%/\%}, comparisons, and \code{&}, \code{|}
+and \code{!};
 \item \code{exp()}, \code{log()}, \code{log1p()}, \code{expm1()}, \code{sqrt()}, \code{abs()}, \code{sign()},
-\code{sin()}, \code{cos()}, \code{tanh()}, \code{cosh()} and \code{plogis()}, of one argument;
+\code{floor()}, \code{ceiling()}, \code{sin()}, \code{cos()}, \code{tanh()}, \code{cosh()}, \code{plogis()}
+and \code{length()}, of one argument;
 \item \code{pmin()}, \code{pmax()}, \code{ifelse()}, \code{sum()}, \code{mean()}, \code{min()}, \code{max()} and
 \code{c()}, with no named arguments;
 \item \code{[} with constant indices, and \code{\%*\%} with a constant matrix, which gives a
@@ -20,18 +22,27 @@ vector;
 \item \verb{\{} with \verb{<-}, to name a part.
 }
 
+These are R's own functions, so a name that finds one of yours is refused.
 Any other name is a constant, and is copied from the formula's environment
 when the object is made. A part that uses only constants may call any
-function. Only length 1 is recycled. The test of \code{ifelse()} must be as long
-as its branches, and a name that a branch assigns can be read only there.
-\link{sgdstability-limits} has the limits on a formula's size.
+function that is not random. Only length 1 is recycled. The test of
+\code{ifelse()} must be as long as its branches, and a name that a branch assigns
+can be read only there. \link{sgdstability-limits} has the limits on a formula's
+size.
 }
 \section{Gradients}{
 
-A loss is differentiated for you. At a kink \code{abs()} has slope 0, as has a
-norm such as \code{sqrt(sum(w^2))}, and a tie goes to the first argument or
-element. The branch of \code{ifelse()} that is not taken never spoils a gradient
-with its \code{NaN}.
+A loss is differentiated for you. The branch of \code{ifelse()} that is not taken
+never spoils a gradient with its \code{NaN}.
+
+In \code{\link[=loss_custom]{loss_custom()}}, every kink and comparison takes the branch that holds
+just above the margin. So a smooth loss has its true slope, however it is
+written.
+
+In \code{\link[=problem_custom]{problem_custom()}}, a tie between the arguments of \code{pmin()}, \code{pmax()},
+\code{min()} or \code{max()} gives each half, and one within a vector goes to its first
+element. At 0, \code{abs()} has slope 0, as has a norm such as \code{sqrt(sum(w^2))}.
+A loss is refused if this gives it a wrong gradient at the start.
 }
 
 \examples{

@@ -13,7 +13,8 @@ stability_rates(x, ...)
 }
 \value{
 A data frame of class \code{sgd_rates}, with a row for each measure and
-setting apart from \code{n}. Besides those columns it has:
+setting apart from \code{n}; a finite \code{horizon} becomes \code{NA}. Besides those
+columns it has:
 \itemize{
 \item \code{fitted_t}, \code{fitted_n}: the exponents \code{p} and \code{q}; \code{NA} for an axis with
 one value.
@@ -29,16 +30,19 @@ Fits \verb{estimate = C T^p n^q} to a result, by least squares on logarithms, an
 says whether such a power law describes it.
 }
 \details{
-Every row of \code{x} is used. Most rates set in only after the first steps, so
+Most rates set in only after the first steps, and all of \code{x} is fitted. So
 give \code{\link[=sgd_stability]{sgd_stability()}} a \code{record} that starts late, or take some rows with
 \code{subset(x, step >= 100)}. A row whose estimate is not finite, or not 3
 standard errors above 0, is left out. If half of them are, nothing is fitted.
 
-Settings that differ only in \code{n} are fitted together. So are those whose
-\code{step_size} or \code{weight_decay} follows \code{n}, and that column is then \code{NA}. If
-the steps themselves follow \code{n}, as in \code{subset(x, epoch == 2)}, \code{fitted_t} is
-\code{NA} and \code{fitted_n} is the slope along that line. Settings that differ in
-any other way are fitted apart, even if their \code{step_size} follows \code{steps}.
+Settings that differ only in \code{n} or \code{horizon} are fitted together. So are
+those whose \code{step_size} or \code{weight_decay} follows these, and that column is
+then \code{NA}. If the steps themselves follow \code{n}, as in \code{subset(x, epoch == 2)},
+\code{fitted_t} is \code{NA} and \code{fitted_n} is the slope along that line. Settings that
+differ in any other way are fitted apart.
+
+Where a step size such as \code{~ 1 / sqrt(T)}, or an optimizer, reads \code{T}, only
+each run's last step is used. Join runs of several lengths with \code{rbind()}.
 }
 \section{Standard errors}{
 

@@ -76,14 +76,14 @@ test_that("a formula past a limit is refused", {
     expect_error(compiled(formula), what, class = "sgdstability_error_limit")
   }
   grow <- function(times, f) Reduce(\(x, i) f(x), seq_len(times), quote(w))
-  refused(grow(5000, \(x) call("sin", x)), "nesting")
+  refused(grow(5000, \(x) call("sin", x)), "operations")
   refused(grow(90, \(x) call("+", x, x)), "operations")
   refused(as.call(c(quote(sum), rep(list(quote(w)), 2500))), "operations")
   double <- function(x) call("{", call("<-", quote(x), x), quote(c(x, x)))
   refused(grow(20, double), "length")
-  deepest <- call("sum", grow(99, \(x) call("sin", x)))
+  deepest <- call("sum", grow(1500, \(x) call("sin", x)))
   expect_equal(
     value_at(compiled(rlang::new_formula(NULL, deepest)), 1:3),
-    eval(deepest, list(w = 1:3))
+    sum(Reduce(\(x, i) sin(x), 1:1500, 1:3))
   )
 })

@@ -62,7 +62,7 @@ test_on_kernels("functions agree with R over their whole range", {
   inputs <- list(rbind(x, x, x, x), matrix(0, 3))
   for (name in c(
     "exp", "expm1", "log", "log1p", "sqrt", "abs", "sign", "sin", "cos", "tanh",
-    "cosh", "plogis"
+    "cosh", "plogis", "floor", "ceiling"
   )) {
     actual <- run_program(program_of(call(name, quote(w[1]))), 1, inputs)
     expected <- suppressWarnings(get(name)(x))
@@ -75,7 +75,7 @@ test_on_kernels("infinite and missing numbers go as they do in R", {
   w <- rbind(t(expand.grid(odd, odd)), 0, 0)
   z <- matrix(0, 3)
   for (name in c(
-    "+", "*", "/", "^", "<", ">=", "==", "!=", "&", "|", "pmin", "pmax"
+    "+", "*", "/", "^", "<", ">=", "==", "!=", "&", "|", "pmin", "pmax", "%%"
   )) {
     expression <- call(name, quote(w[1]), quote(w[2]))
     actual <- run_program(program_of(expression), 1, list(w, z))
@@ -97,9 +97,9 @@ test_that("kinks, ties and untaken branches have the documented slopes", {
   expect_equal(gradient_at(sum(abs(w)), w), c(0, 1, 1, -1))
   expect_equal(gradient_at(max(w), w), c(0, 1, 0, 0))
   expect_equal(gradient_at(min(-w), w), c(0, -1, 0, 0))
-  expect_equal(gradient_at(max(w[3], w[2]), w), c(0, 0, 1, 0))
-  expect_equal(gradient_at(sum(pmax(0, w)), w), c(0, 1, 1, 0))
-  expect_equal(gradient_at(sum(pmin(w, 0)), w), c(1, 0, 0, 1))
+  expect_equal(gradient_at(max(w[3], w[2]), w), c(0, 0.5, 0.5, 0))
+  expect_equal(gradient_at(sum(pmax(0, w)), w), c(0.5, 1, 1, 0))
+  expect_equal(gradient_at(sum(pmin(w, 0)), w), c(0.5, 0, 0, 1))
   expect_equal(gradient_at(sqrt(sum(w^2)), 0 * w), 0 * w)
   expect_equal(
     gradient_at(sum(ifelse(w > 0, sqrt(w) * log(w), w)), w),

@@ -41,23 +41,16 @@ test_that("it reads the case, then the setting, then its environment", {
   expect_identical(rows$applies, c(TRUE, TRUE))
 })
 
-test_that("a number of the user's that a symbol hides gives one warning", {
+test_that("a number of the user's that a symbol hides is refused", {
   gamma <- 0.5
-  warnings <- capture_warnings(rows <- conjectured(
-    "convex",
-    n = c(10, 20),
-    conjectures = list(mine = ~ divergence <= 2 * L * gamma * T / n)
-  ))
-  expect_length(warnings, 1)
-  expect_match(squish(warnings), "symbol (0), and not your `gamma = 0.5`",
-    fixed = TRUE
+  expect_refusal(
+    on_convex(~ divergence <= 2 * L * gamma * T / n),
+    "`gamma` is ambiguous", "argument"
   )
-  expect_setequal(rows$value, 0)
   momentum <- 0.9
-  expect_warning(
-    on_convex(~ divergence <= momentum),
-    class = "sgdstability_warning_argument"
-  )
+  expect_refusal(on_convex(~ divergence <= momentum), "ambiguous", "argument")
+  n <- 1000
+  expect_equal(on_convex(~ divergence <= 1 / n)$value, c(0.1, 0.1))
 })
 
 test_that("the same number, or what is no number, is hidden in silence", {
