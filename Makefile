@@ -15,9 +15,14 @@ SETUP := sh tools/setup.sh
 using = R_LIBS="$(CURDIR)/build/$(1)$${R_LIBS:+:$$R_LIBS}"
 # $(call run_tests,BUILD) runs the package's tests against it.
 run_tests = $(call using,$(1)) Rscript tools/test.R tests/testthat '$(FILTER)'
+# $(call tidy,FOLDER,FLAGS) runs clang-tidy on the folder's C files.
+tidy = find $(1) -name '*.c' | xargs -P 2 -I FILE clang-tidy --quiet FILE -- \
+  $(2) -fopenmp -Isrc/engine $(GSL_CFLAGS) \
+  -isystem "$$(Rscript -e 'cat(R.home("include"))')"
 
-.PHONY: help demo test vignettes check lint format document test-configure \
-  test-imports test-install test-portable sanitize bench figure clean
+.PHONY: help demo test test-long vignettes check check-quick lint format \
+  document test-configure test-examples test-install test-portable sanitize \
+  bench bench-beside figure clean
 .NOTPARALLEL:
 .SECONDARY:
 
@@ -36,6 +41,11 @@ demo: setup-build build/source/$(TARBALL)
 test: setup-test build/optimised/installed
 	@$(call run_tests,optimised)
 
+## test-long: before a release, run the sweeps in full and lint every kernel
+test-long: setup-lint build/optimised/installed
+	@SGDSTABILITY_FULL_SWEEPS=true $(call run_tests,optimised)
+	$(call tidy,src/engine/kernel,)
+
 ## vignettes: install with vignettes
 vignettes: setup-vignettes build/release/$(TARBALL)
 	R CMD INSTALL build/release/$(TARBALL)
@@ -52,15 +62,21 @@ check: setup-check build/release/$(TARBALL)
 	  R CMD check --as-cran $(CHECK_FLAGS) $(TARBALL)
 	grep -x 'Status: OK' build/release/sgdstability.Rcheck/00check.log
 
+# Building the tarball has just run the vignettes, `make test` runs the tests,
+# and `make test-examples` the examples that need a suggested package.
+## check-quick: the same, less what other targets run
+check-quick: export R_CHECK_ENVIRON = $(CURDIR)/tools/imports-only.env
+check-quick: CHECK_FLAGS = --no-tests --no-vignettes
+check-quick: check
+
 ## lint: check the style of all code
-lint: setup-lint build/warnings/installed
-	$(call using,warnings) Rscript tools/lint.R
+lint: setup-lint build/optimised/installed
+	$(call using,optimised) Rscript tools/lint.R
 	Rscript tools/layers.R
 	Rscript tools/document.R --check
 	shellcheck configure configure.win cleanup .ci/run tools/*.sh
 	clang-format --dry-run --Werror $(C_FILES)
-	find src -name '*.c' | xargs -P 2 -I FILE clang-tidy --quiet FILE -- \
-	  -fopenmp -Isrc/engine -isystem "$$(Rscript -e 'cat(R.home("include"))')" $(GSL_CFLAGS)
+	$(call tidy,src,-DSGD_PORTABLE_ONLY)
 
 ## format: format the C code
 format:
@@ -81,9 +97,9 @@ figure: setup-test build/optimised/installed
 test-configure: setup-test build/optimised/installed build/serial/installed
 	@$(call using,optimised) Rscript tools/test.R tools/tests configure
 
-## test-imports: run the examples with no package but the Imports
-test-imports: setup-test build/optimised/installed
-	@$(call using,optimised) Rscript tools/test.R tools/tests imports
+## test-examples: run the examples that need a suggested package
+test-examples: setup-test build/optimised/installed
+	@$(call using,optimised) Rscript tools/test.R tools/tests examples
 
 ## test-install: install from the tarball and from git, and run the README
 test-install: setup-test build/optimised/installed
@@ -112,7 +128,12 @@ bench: setup-build build/optimised/installed
 	@$(SETUP) system python3-sklearn python3-torch libopenblas0-serial
 	@$(SETUP) r Suggests glmnet kernlab
 	@$(SETUP) r sgd || echo "The comparison with sgd will be left out."
-	$(call using,optimised) Rscript bench/run.R $(PARTS)
+	R_LIBS="$(or $(LIBRARY),$(CURDIR)/build/optimised)$${R_LIBS:+:$$R_LIBS}" \
+	  Rscript bench/run.R $(PARTS)
+
+## bench-beside: time the benchmarks in turns with the copy in LIBRARY
+bench-beside: setup-test build/optimised/installed
+	$(call using,optimised) Rscript bench/beside.R '$(LIBRARY)' '$(FILTER)'
 
 ## clean: remove everything that was built
 clean:
@@ -136,7 +157,8 @@ build/source/$(TARBALL): $(SOURCES)
 
 build/release/$(TARBALL): FORCE
 	@mkdir -p $(@D)
-	cd $(@D) && MAKEFLAGS=-j2 R CMD build ../..
+	cd $(@D) && MAKEFLAGS=-j2 \
+	  R_MAKEVARS_USER="$(CURDIR)/tools/makevars/vignettes.mk" R CMD build ../..
 
 .PHONY: FORCE setup-build setup-test setup-vignettes setup-check setup-lint \
   setup-clang setup-sanitize

@@ -1,12 +1,13 @@
 # The benchmarks of docs/performance.md. Run `make bench` on an otherwise idle
-# machine. `PARTS="speed coverage"` picks files of this folder.
+# machine. `PARTS="speed coverage"` picks files of this folder, and
+# `LIBRARY=folder` runs them on the copy of the package that is installed there.
 library(sgdstability)
 
 parts <- commandArgs(trailingOnly = TRUE)
 if (length(parts) == 0) {
   parts <- c(
-    "speed", "release", "costs", "batches", "networks", "sparse", "scaling",
-    "bounds", "fit", "influence", "retrain", "formulas", "beyond"
+    "speed", "costs", "batches", "networks", "sparse", "scaling", "bounds",
+    "fit", "influence", "retrain", "formulas", "beyond"
   )
 }
 

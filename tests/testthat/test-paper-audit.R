@@ -1,5 +1,8 @@
-audit <- stability_audit(all_cases = TRUE, replicates = 300, seed = 1)
-main <- audit[!duplicated(audit$statement), ]
+# Simulated once, by the first test that reads it.
+delayedAssign(
+  "audit", stability_audit(all_cases = TRUE, replicates = 300, seed = 1)
+)
+delayedAssign("main", audit[!duplicated(audit$statement), ])
 
 test_that("there is one main case for each numbered statement", {
   expect_setequal(main$statement, c(

@@ -1,22 +1,29 @@
+skip_on_cran()
 skip_if_not_installed("withr")
 
 # The bound of the box needs more rows and columns than the sweep ever draws.
-box <- sgd_stability(
-  problem_box(100),
-  n = 300, steps = 40, replicates = 50, seed = 1
-)
-noisy <- sgd_stability(
-  problem_gaussian(20, loss = "sigmoid"),
-  n = 10, steps = 10, control = sgd_control(Inf, gradient_noise = 0.3), seed = 1
-)
-results <- c(sweep_results(1:250), list(box, noisy))
-comparisons <- unlist(
-  lapply(results, result_comparisons, call = NULL),
-  recursive = FALSE
-)
+rare_results <- function() {
+  list(
+    sgd_stability(
+      problem_box(100),
+      n = 300, steps = 40, replicates = 50, seed = 1
+    ),
+    sgd_stability(
+      problem_gaussian(20, loss = "sigmoid"),
+      n = 10, steps = 10, control = sgd_control(Inf, gradient_noise = 0.3),
+      seed = 1
+    )
+  )
+}
+
+# Simulated once, by the first test that reads it.
+delayedAssign("comparisons", {
+  seeds <- seq_len(sweep_size(sample = 250, full = 2000))
+  results <- c(sweep_results(seeds), rare_results())
+  unlist(lapply(results, result_comparisons, call = NULL), recursive = FALSE)
+})
 
 test_that("no proved bound that applies is violated in a random sweep", {
-  skip_on_cran()
   bounds <- new_bounds(comparisons)
   sure <- bounds[bounds$status == "proved" & bounds$applies, ]
   expect_identical(sure$bound[sure$verdict %in% "violated"], character())

@@ -100,6 +100,7 @@ test_that("the serial build gives the same numbers as the threaded one", {
       R_LIBS = paste(c(folder, .libPaths()), collapse = ":")
     ), c(
       "-e", "library(sgdstability)",
+      "-e", "options(sgdstability.simd = 'baseline')",
       "-e", "x <- sgd_stability(problem_gaussian(), seed = 1, threads = 2)",
       "-e", "saveRDS(x, commandArgs(TRUE))", saved
     )))

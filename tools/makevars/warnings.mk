@@ -1,1 +1,0 @@
-CFLAGS = -O2 -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Werror
