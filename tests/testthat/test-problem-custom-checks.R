@@ -78,3 +78,26 @@ test_that("a step that is too large is not blamed on the functions", {
     class = "sgdstability_warning_diverged"
   )
 })
+
+test_that("a loss is checked once, unless a study has far longer rows", {
+  calls <- 0
+  problem <- with_functions(function(w, z) {
+    calls <<- calls + 1
+    sum((w - z)^2) / 2
+  })
+  calls <- 0
+  coupled_sgd(problem, steps = 2, seed = 1)
+  expect_equal(calls, 0)
+  growing <- with_functions(
+    \(w, z) sum(z * w^2) / 2, \(w, z) z * w,
+    rows = \(n) matrix(n / 50, n, 3), smoothness = 1
+  )
+  expect_refusal(sgd_stability(growing, n = 100), "`smoothness`", "loss")
+})
+
+test_that("a loss of many weights is still checked", {
+  wide <- function(...) problem_custom(..., d = 5000, rows = \(n) seq_len(n) / n)
+  expect_silent(wide(~ sum((w - z)^2) / 2, smoothness = 1, convex = TRUE))
+  expect_refusal(wide(~ sum((w - z)^2), smoothness = 1), "smoothness", "loss")
+  expect_refusal(wide(~ sum((w - z)^2), ~ w - z), "derivative", "loss")
+})

@@ -17,7 +17,7 @@ test_that("a function of the wrong variable is refused", {
   misnamed <- list(
     list(step_size = function(n) 1 / n),
     list(step_size = list(0.1, function(epoch) 0.9^epoch)),
-    list(step_size = rlang::new_function(alist(T = ), quote(1 / T))),
+    list(step_size = eval(str2lang("function(T) 1 / T"))),
     list(weight_decay = function(t) 1 / t)
   )
   for (arguments in misnamed) {
