@@ -177,9 +177,8 @@ follow_indices <- function(setting, indices, is_timed, call) {
       call = call
     )
   }
-  setting$steps <- steps
   setting$indices <- as.integer(indices)
-  setting
+  set_steps(setting, steps, call)
 }
 
 # The steps in which these visits fall. Without replacement, an epoch's last

@@ -107,3 +107,20 @@ sooner <- lapply(c(10, 25, 100, 400, 4000), function(n) {
 common$show_table(
   "Bassily's construction against a vectorised R loop", do.call(rbind, sooner)
 )
+
+# A loss is checked when its problem is made, and not again by a study.
+make_wide <- function() {
+  problem_custom(
+    ~ sum((w - z)^2) / 2,
+    d = 1e5, rows = function(n) seq_len(n) / n, smoothness = 1, convex = TRUE
+  )
+}
+wide <- make_wide()
+seconds <- common$best_seconds(list(
+  "problem_custom()" = make_wide,
+  "one step of coupled_sgd()" = \() coupled_sgd(wide, steps = 1, seed = 1)
+), rounds = 3)
+common$show_table(
+  "A loss of 100,000 weights",
+  data.frame(call = names(seconds), seconds)
+)

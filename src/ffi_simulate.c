@@ -85,6 +85,7 @@ SEXP ffi_simulate(SEXP plan, SEXP chunk) {
       const Replicate *replicate = crew.members[i].worker;
       report_fault(&replicate->plan->model);
     }
+    report_rule_fault(&unpacked);
     if (!is_done) {
       attend(&crew, plan, progress);
     }

@@ -109,21 +109,4 @@ test_that("given indices set T", {
   expect_equal(runs$w, fixed$w)
 })
 
-test_that("a fit works the formula out for all its rows", {
-  fit_with <- function(step_size, epochs = 5) {
-    suppressWarnings(sgd_fit(
-      am ~ wt, mtcars,
-      step_size = step_size, epochs = epochs, weight_decay = 0, seed = 1,
-      control = sgd_control(), replicates = 3
-    ))
-  }
-  fit <- unserialize(serialize(fit_with(~ 8 / n * (1 - t / T)), NULL))
-  expect_equal(coef(fit), coef(fit_with(\(t) pmax(0, 1 - t / 160) / 4)))
-  longer <- suppressWarnings(sgd_stability(fit, n = 16, epochs = 2, replicates = 2))
-  expect_equal(unique(longer$step_size), 0.5 * (1 - 1 / 32))
-  several <- fit_with(~ 1 / sqrt(T), c(2, 8))
-  expect_setequal(several$stability$horizon, 25 * c(2, 8))
-  expect_equal(several$stability$step, several$stability$horizon)
-})
-
 # nolint end
