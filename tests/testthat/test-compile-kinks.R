@@ -96,7 +96,7 @@ test_that("a kink with no slope above it is still given a number", {
 })
 
 test_that("a wrong gradient at the start is refused", {
-  on_cars <- function(...) problem_data(am ~ wt, mtcars, loss = loss_custom(...))
+  on_cars <- \(...) problem_data(am ~ wt, mtcars, loss = loss_custom(...))
   expect_refusal(
     on_cars(
       kinked_logistic[[1]],
@@ -104,7 +104,7 @@ test_that("a wrong gradient at the start is refused", {
     ),
     "where the runs start", "loss"
   )
-  custom <- function(...) problem_custom(..., d = 2, rows = \(n) cbind(1:n / n, 1))
+  custom <- \(...) problem_custom(..., d = 2, rows = \(n) cbind(1:n / n, 1))
   expect_refusal(custom(~ sum((w > 0) * w - abs(w) / 2)), "runs start", "loss")
   expect_refusal(
     custom(\(w, z) sum(w), \(w, z) sign(w)^2), "runs start", "loss"

@@ -25,8 +25,9 @@ test_on_kernels("a state can start at the weights, with every feature", {
     matrix(sin(1:30), 10), 1:10,
     A = diag(c(1, 3, 2)), row = 1, replacement = list(x = 1:3, y = 1)
   )
+  network <- problem_data(Species ~ ., iris, loss = loss_network(5))
   for (case in list(
-    list(problem_data(Species ~ ., iris, loss = loss_network(5)), batch_size = 4),
+    list(network, batch_size = 4),
     list(problem_data(am ~ wt, mtcars, group = rep(1:16, 2)), start = 1:2),
     list(problem_matrix(sparse, mtcars$am), start = 1:3, average = TRUE),
     list(quadratic, start = 1:3, batch_size = Inf)
@@ -70,7 +71,7 @@ test_that("T is the number of updates", {
   falling <- optimizer_custom(w ~ w - a * (1 - t / T) * g)
   expect_equal(
     path_of(problem, falling, batch_size = 5),
-    path_of(problem, "sgd", batch_size = 5, step_size = \(t) 0.05 * (1 - t / 12))
+    path_of(problem, "sgd", batch_size = 5, step_size = \(t) (12 - t) / 240)
   )
   T <- 100 # nolint: object_name_linter.
   expect_refusal(optimizer_custom(w ~ w - g / T), "ambiguous", "argument")
@@ -113,12 +114,14 @@ test_that("what release 0.3.0 saved still runs", {
   path <- function(control = sgd_control(), step_size = 0.1, loss = NULL) {
     coupled_sgd(
       am ~ wt, mtcars,
-      loss = loss, steps = 12, step_size = step_size, control = control, seed = 1
+      loss = loss, steps = 12, step_size = step_size, control = control,
+      seed = 1
     )$w
   }
   expect_equal(path(saved$own_t), path(step_size = \(t) 0.1 * (1 - t / 40)))
   expect_equal(path(saved$heavy), path(sgd_control(2, momentum = 0.5)))
-  expect_equal(path(saved$adam), path(sgd_control(optimizer = optimizer_adam(0.5))))
+  adam <- sgd_control(optimizer = optimizer_adam(0.5))
+  expect_equal(path(saved$adam), path(adam))
   expect_equal(path(step_size = saved$schedule), path(step_size = ~ 0.5 / t))
   expect_equal(path(loss = saved$kinked), path())
   expect_equal(

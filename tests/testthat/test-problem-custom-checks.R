@@ -96,7 +96,7 @@ test_that("a loss is checked once, unless a study has far longer rows", {
 })
 
 test_that("a loss of many weights is still checked", {
-  wide <- function(...) problem_custom(..., d = 5000, rows = \(n) seq_len(n) / n)
+  wide <- \(...) problem_custom(..., d = 5000, rows = \(n) seq_len(n) / n)
   expect_silent(wide(~ sum((w - z)^2) / 2, smoothness = 1, convex = TRUE))
   expect_refusal(wide(~ sum((w - z)^2), smoothness = 1), "smoothness", "loss")
   expect_refusal(wide(~ sum((w - z)^2), ~ w - z), "derivative", "loss")

@@ -21,7 +21,7 @@ test_that("a formula gives the steps that R computes, with every feature", {
     ~ 1 / sqrt(T), ~ 2 / (n * t), ~ t^-0.5 / T, ~ 0.3 * (1 - t / T),
     ~ min(0.1, 1 / t), ~ 0.5^ceiling(t / n), ~ 0.1 * (t %% 5 + t %/% 7) / T
   )) {
-    in_r <- Vectorize(function(t) eval(formula[[2]], list(t = t, T = 24, n = 10)))
+    in_r <- Vectorize(\(t) eval(formula[[2]], list(t = t, T = 24, n = 10)))
     for (case in cases) {
       expect_equal(
         last_weights(case[[1]], formula, n = 10, control = case[[2]]),
@@ -34,7 +34,10 @@ test_that("a formula gives the steps that R computes, with every feature", {
 
 test_that("a formula that is a built-in schedule has its theory", {
   theory <- function(step_size) {
-    bounds <- stability_bounds("convex", n = 20, steps = 16, step_size = step_size)
+    bounds <- stability_bounds(
+      "convex",
+      n = 20, steps = 16, step_size = step_size
+    )
     as.list(bounds)[c("bound", "value", "applies", "step_size")]
   }
   expect_equal(theory(~ 1 / sqrt(T)), theory(0.25))
@@ -67,7 +70,8 @@ test_that("formulas join a grid, each with its label and its own constants", {
 test_that("a formula that gives no step is refused", {
   refused <- function(step_size, text) {
     expect_refusal(
-      sgd_stability("convex", steps = 10, step_size = step_size), text, "argument"
+      sgd_stability("convex", steps = 10, step_size = step_size),
+      text, "argument"
     )
   }
   refused(~ 1 - t / 5, "at least")
@@ -88,11 +92,13 @@ test_that("runs of several lengths are one series, of their last steps", {
       sgd_stability(
         linear,
         n = c(10, 20), steps = steps, step_size = step_size, seed = 1,
-        measures = "divergence", control = sgd_control(Inf, optimizer = optimizer)
+        measures = "divergence",
+        control = sgd_control(Inf, optimizer = optimizer)
       )
     })
     expect_refusal(
-      stability_rates(results[[1]][results[[1]]$n == 10, ]), "last steps", "result"
+      stability_rates(results[[1]][results[[1]]$n == 10, ]),
+      "last steps", "result"
     )
     fitted <- stability_rates(do.call(rbind, results))
     c(fitted$fitted_t, fitted$fitted_n, fitted$cells)
