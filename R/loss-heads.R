@@ -1,15 +1,13 @@
 # A head turns a model's outputs and a response into a loss. The engine has one
-# of the same name; this is all that R knows about it.
+# of the same name, with its value and derivatives; this is what R adds.
 #
 #   loss       makes the loss that a user gets by giving this name
-#   value      each row's loss, for outputs `m` (a matrix, if there are several)
-#   slope      its derivative in a single output
+#   values     evaluates it: see loss-values.R
 #   mean       the prediction, on the scale of the response
-#   intercept  the best constant outputs: see intercept_fit()
+#   family     makes the glm() family whose likelihood it is, if any
 #   range      for margins from `low` to `high` and responses of size `bound`:
 #              the largest slope, and the least and greatest curvature
 #   excess     what bounds its gradient norms without a run: see loss-excess.R
-#   secants    whether the engine knows its secant slopes (kernel/secants.h)
 #   curvature  if it has no bound, a guess at the second derivative between the
 #              first output `m` and a fit, given the intercept-only fit `move`
 #   counts     whether the response is a count
@@ -17,20 +15,32 @@
 #   log_odds   whether it is the likelihood of two classes with log-odds m
 #   per_class  whether there is an output for each class
 #   calls_r    whether the engine calls back into R for it
-new_head <- function(loss = NULL, value = NULL, slope = NULL, mean = identity,
-                     intercept = function(rows, loss) root_of_slope(rows, loss),
-                     range = NULL, excess = NULL, secants = FALSE,
-                     curvature = NULL, counts = FALSE, residual = FALSE,
-                     log_odds = FALSE, per_class = FALSE, calls_r = FALSE) {
+new_head <- function(loss = NULL, values = function(...) engine_values(...),
+                     mean = identity, family = NULL, range = NULL,
+                     excess = NULL, curvature = NULL, counts = FALSE,
+                     residual = FALSE, log_odds = FALSE, per_class = FALSE,
+                     calls_r = FALSE, secants = FALSE,
+                     slope = function(m, y, loss) row_slopes(loss, m, y)) {
   as.list(environment())
 }
 
 user_head <- function(...) {
   new_head(
-    value = function(m, y, loss) evaluate_loss(loss, "value", m, y, NULL),
-    slope = function(m, y, loss) evaluate_loss(loss, "gradient", m, y, NULL),
+    values = function(...) user_values(...),
+    curvature = function(m, move, y, loss) {
+      pmax(1, slope_rise(loss, m, y), slope_rise(loss, m + move, y))
+    },
     ...
   )
+}
+
+# The mean curvature from m - 1 to m + 1, or 0 where that is not a number. So
+# wide a span sees how steep a log link is, and makes little of a kink.
+slope_rise <- function(loss, m, y) {
+  m <- rep_len(m, length(y))
+  slopes <- suppressWarnings(row_slopes(loss, c(m - 1, m + 1), c(y, y)))
+  rise <- abs(diff(slopes, lag = length(y))) / 2
+  replace(rise, !is.finite(rise), 0)
 }
 
 head_table <- list(
@@ -40,9 +50,7 @@ head_table <- list(
         smoothness = 1, convex = TRUE, third_derivative = 0
       ))
     },
-    value = function(m, y, loss) (m - y)^2 / 2,
-    slope = function(m, y, loss) m - y,
-    intercept = function(rows, loss) sum(rows$share * (rows$y - rows$offset)),
+    family = function() stats::gaussian(),
     range = function(low, high, bound) {
       list(lipschitz = pmax(-low, high) + bound, curvature = 1)
     },
@@ -57,15 +65,8 @@ head_table <- list(
         third_derivative = 1 / (6 * sqrt(3))
       ))
     },
-    value = function(m, y, loss) -stats::plogis(y * m, log.p = TRUE),
-    slope = function(m, y, loss) -y * stats::plogis(-y * m),
     mean = function(m) stats::plogis(m),
-    intercept = function(rows, loss) {
-      if (any(rows$offset != 0)) {
-        return(root_of_slope(rows, loss))
-      }
-      log(sum(rows$share[rows$y > 0]) / sum(rows$share[rows$y < 0]))
-    },
+    family = function() stats::binomial(),
     range = function(low, high, bound) {
       reach <- pmax(-low, high)
       list(lipschitz = stats::plogis(reach), curvature = stats::dlogis(reach))
@@ -80,36 +81,17 @@ head_table <- list(
         lipschitz = sqrt(2), smoothness = 1 / 2, convex = TRUE
       ))
     },
-    value = function(m, y, loss) log_sum_exp(m) - m[cbind(seq_along(y), y + 1)],
     mean = function(m) exp(m - log_sum_exp(m)),
-    intercept = function(rows, loss) {
-      classes <- factor(rows$y, seq_len(loss$outputs) - 1)
-      logs <- log(unname(vapply(split(rows$share, classes), sum, 1)))
-      logs - mean(logs)
-    },
+    family = function() stats::binomial(), # with two classes
     per_class = TRUE
   ),
-  huber = new_head(
-    loss = function() loss_huber(),
-    value = function(m, y, loss) {
-      inner <- pmin(abs(m - y), loss$parameters$delta)
-      inner * (abs(m - y) - inner / 2)
-    },
-    slope = function(m, y, loss) {
-      pmax(pmin(m - y, loss$parameters$delta), -loss$parameters$delta)
-    },
-    intercept = function(rows, loss) {
-      root_of_slope(rows, loss, near = stats::median(rows$y - rows$offset))
-    }
-  ),
+  huber = new_head(loss = function() loss_huber()),
   hinge = new_head(
     loss = function() {
       new_loss("hinge", "binary", margin = margin_constants(
         lipschitz = 1, convex = TRUE
       ))
-    },
-    value = function(m, y, loss) pmax(0, 1 - y * m),
-    slope = function(m, y, loss) -y * (y * m < 1)
+    }
   ),
   sigmoid = new_head(
     loss = function() {
@@ -118,21 +100,14 @@ head_table <- list(
         third_derivative = 1 / 8, curvature_at_zero = 0, unit_range = TRUE
       ))
     },
-    value = function(m, y, loss) stats::plogis(-y * m),
-    slope = function(m, y, loss) -y * stats::dlogis(m),
     mean = function(m) stats::plogis(m)
   ),
   poisson = new_head(
     loss = function() {
       new_loss("poisson", "numeric", margin = margin_constants(convex = TRUE))
     },
-    # Half the deviance, so that a perfect fit has a loss of 0.
-    value = function(m, y, loss) exp(m) - y * (m + 1 - log(y + (y == 0))),
-    slope = function(m, y, loss) exp(m) - y,
     mean = exp,
-    intercept = function(rows, loss) {
-      log(sum(rows$share * rows$y) / sum(rows$share * exp(rows$offset)))
-    },
+    family = function() stats::poisson(),
     range = function(low, high, bound) {
       list(
         lipschitz = pmax(exp(high), bound), curvature = exp(low),
@@ -141,7 +116,7 @@ head_table <- list(
     },
     # It is `y` where the row is fitted. On the way down, a step may cover the
     # whole `move` without overshooting.
-    curvature = function(m, move, y) {
+    curvature = function(m, move, y, loss) {
       pmax(y, exp(m + move), exp(m) / max(1, -move))
     },
     counts = TRUE
@@ -150,17 +125,19 @@ head_table <- list(
   formula = user_head()
 )
 
-# The heads of the constructions live in the engine alone.
+# The heads of the constructions live in the engine alone, and predict nothing.
 head_of <- function(loss) {
-  head_table[[loss$head]] %||% new_head()
+  head_table[[loss$head]] %||% new_head(values = NULL)
 }
 
-# Each row's loss, for a matrix of outputs with a row for each row.
-row_losses <- function(loss, outputs, y) {
-  if (ncol(outputs) == 1) {
-    outputs <- outputs[, 1]
-  }
-  head_of(loss)$value(outputs, y, loss)
+makes_predictions <- function(loss) {
+  !is.null(head_of(loss)$values)
+}
+
+# What the engine's head declares: whether its intercept-only fit has a
+# `closed_form`, and whether the curvature bound knows its `secants`.
+head_facts <- function(loss, has_offset = FALSE) {
+  .Call(ffi_head_facts, list(head = loss$head, has_offset = has_offset))
 }
 
 # The engine's responses as numbers in the classes, from 1.

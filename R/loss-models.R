@@ -69,14 +69,15 @@ model_table <- list(
 # one, its curvature.
 steepest_row <- function(problem) {
   table <- problem$source
-  curvature <- head_of(problem$loss)$curvature
+  curvature <- if (!is.null(table$y)) head_of(problem$loss)$curvature
   if (is.null(table$weights) && is.null(curvature)) {
     return(problem$geometry$row_norm^2)
   }
   factors <- table$weights %||% 1
   if (!is.null(curvature)) {
     move <- intercept_fit(problem) %||% 0
-    factors <- factors * curvature(table$offset %||% 0, move, table$y)
+    start <- table$offset %||% 0
+    factors <- factors * curvature(start, move, table$y, problem$loss)
   }
   max(factors * row_squares(table))
 }

@@ -39,6 +39,8 @@
 #' The Poisson loss multiplies each row's squared norm by the largest mean that
 #' the row is likely to have on the way to a fit. A large offset makes that step
 #' small, unless `sgd_control(start = "baseline")` takes the offset's level out.
+#' A [loss_custom()] with no `smoothness` multiplies it by the loss's curvature
+#' near the start or near the intercept-only fit, where either is over 1.
 #'
 #' @param delta The size of residual at which the Huber loss turns linear, in
 #'   the units of the response.

@@ -68,6 +68,8 @@ momentum, the step is multiplied by \code{1 - momentum}. Adam's is 0.001.
 The Poisson loss multiplies each row's squared norm by the largest mean that
 the row is likely to have on the way to a fit. A large offset makes that step
 small, unless \code{sgd_control(start = "baseline")} takes the offset's level out.
+A \code{\link[=loss_custom]{loss_custom()}} with no \code{smoothness} multiplies it by the loss's curvature
+near the start or near the intercept-only fit, where either is over 1.
 }
 
 \examples{

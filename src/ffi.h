@@ -22,6 +22,9 @@ SEXP ffi_simulate(SEXP plan, SEXP chunk);
 SEXP ffi_indices(SEXP plan, SEXP chunk);
 SEXP ffi_dataset(SEXP source, SEXP chunk);
 SEXP ffi_rayleigh(SEXP plan, SEXP chunk);
+SEXP ffi_intercept(SEXP job);
+SEXP ffi_head_values(SEXP job);
+SEXP ffi_head_facts(SEXP job);
 SEXP ffi_kernels(void);
 SEXP ffi_describe(SEXP plan);
 SEXP ffi_backward_obstacle(SEXP plan);
@@ -84,6 +87,10 @@ Table unpack_table(SEXP list, int d);
 
 // ffi_model.c
 Model unpack_model(SEXP plan, const Kernel *kernel, const Table *table);
+// The head of a job's `loss`, for the main thread to call with no plan.
+Model unpack_lone_head(SEXP job);
+// An intercept-only fit indexes its totals by the response, if that is a class.
+void require_classes(const Model *model, const Source *source);
 
 // ffi_program.c. A layout has the elements in each of a program's spaces.
 typedef struct {

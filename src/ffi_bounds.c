@@ -20,7 +20,8 @@ Bounds unpack_bounds(SEXP list, const Plan *plan) {
               plan->record[0] > 0 && plan->report != REPORT_LINEAR &&
               plan->lanes != LANES_INDEPENDENT && !plan->candidates.decays &&
               !plan->update.rule &&
-              (!plan->baseline || has_closed_baseline(plan)),
+              (!plan->baseline ||
+               has_closed_form(plan->model.head, plan->source.table.offsets)),
           "bounds");
   if (plan->lanes == LANES_SKIP) {
     const R_xlen_t count = Rf_xlength(field(list, "positions"));
@@ -31,9 +32,7 @@ Bounds unpack_bounds(SEXP list, const Plan *plan) {
   }
   if (bounds.swept_replicates > 0) {
     bounds.row_norm = field_number(list, "row_norm", 0, INFINITY);
-    bounds.secants =
-        FIND_ENTRY(plan->kernel->sweeper->secants, plan->model.head->name);
-    require(bounds.secants && plan->sampling.batch_size == 1 &&
+    require(plan->model.head->secants && plan->sampling.batch_size == 1 &&
                 last_step(plan) <= LONGEST_PATH &&
                 plan->model.d <= WIDEST_SWEEP,
             "swept_replicates");

@@ -33,22 +33,21 @@ static void unpack_head(SEXP loss, const Kernel *kernel, Model *model) {
   model->head = strcmp(head, custom_head.name) == 0
                     ? &custom_head
                     : FIND_ENTRY(kernel->heads, head);
-  require(model->head && (model->outputs == 1 || model->head->has_many_outputs),
+  require(model->head && (model->outputs > 1) == model->head->has_many_outputs,
           "head");
   model->parameters =
       field_doubles(loss, "parameters", model->head->parameters);
 }
 
 static void unpack_layered(SEXP plan, const Kernel *kernel, Model *model) {
-  static const char *const responses[] = {"numeric", "counts", "binary",
-                                          "classes", NULL};
   SEXP loss = field(plan, "loss");
   model->outputs = field_int(loss, "outputs", 1, MOST_WEIGHTS);
-  model->response = field_choice(loss, "response", responses);
-  require(model->outputs == 1 || model->response == RESPONSE_CLASSES,
-          "response");
+  model->is_binary = strcmp(field_string(loss, "response"), "binary") == 0;
   unpack_layers(loss, model);
   unpack_head(loss, kernel, model);
+  const ClosedForm form = model->head->closed_form;
+  require(form == FORM_NONE || model->is_binary == (form == FORM_LOG_ODDS),
+          "response");
   if (!is_linear(model)) {
     model->activation =
         FIND_ENTRY(kernel->activations, field_string(loss, "activation"));
@@ -84,4 +83,30 @@ Model unpack_model(SEXP plan, const Kernel *kernel, const Table *table) {
   }
   model.initial_weights = optional_doubles(plan, "initial_weights", model.size);
   return model;
+}
+
+Model unpack_lone_head(SEXP job) {
+  Model model = unpack_model(job, unpack_kernel(job), &(Table){.d = 1});
+  require(model.head != NULL, "head");
+  if (model.formula) {
+    model.formula =
+        formula_loss_copy(model.formula, model.size, model.d, allocate_in_r);
+  }
+  return model;
+}
+
+// Of the generators, only "gaussian_classes" has classes, which are 0 and 1.
+void require_classes(const Model *model, const Source *source) {
+  const Table *table = &source->table;
+  if (model->outputs == 1) {
+    return;
+  }
+  if (source->generator) {
+    require(source->generator == generator_find("gaussian_classes"),
+            "generator");
+    return;
+  }
+  for (int i = 0; i < example_start(table, table->count); i++) {
+    require(table->y[i] >= 0 && table->y[i] < model->outputs, "y");
+  }
 }

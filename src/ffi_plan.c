@@ -100,18 +100,14 @@ static const char *const *unpack_features(SEXP features, const Plan *plan) {
   return names;
 }
 
-// A baseline's fit indexes the classes by the response.
-static const double *unpack_baseline(SEXP list, const Plan *plan) {
-  const Model *model = &plan->model;
-  const Table *table = &plan->source.table;
-  const double *baseline = optional_doubles(list, "baseline", model->outputs);
-  require(!baseline || (model->head && !plan->source.generator), "baseline");
-  if (baseline && model->outputs > 1) {
-    for (int i = 0; i < example_start(table, table->count); i++) {
-      require(table->y[i] >= 0 && table->y[i] < model->outputs, "y");
-    }
+// R gives the whole table's baseline, but each run fits its own.
+static bool unpack_baseline(SEXP list, const Plan *plan) {
+  if (!optional_doubles(list, "baseline", plan->model.outputs)) {
+    return false;
   }
-  return baseline;
+  require(plan->model.head && !plan->source.generator, "baseline");
+  require_classes(&plan->model, &plan->source);
+  return true;
 }
 
 // The first that accepts the plan. Tests name one, to compare it with another.

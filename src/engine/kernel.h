@@ -6,8 +6,9 @@
 #include "bounds/sweep.h"
 #include "update.h"
 
-// Windows does not align the stack for AVX registers.
-#if defined(__x86_64__) && !defined(_WIN32)
+// Windows does not align the stack for AVX registers. Defining
+// SGD_PORTABLE_ONLY leaves out the other kernels, for a quicker build.
+#if defined(__x86_64__) && !defined(_WIN32) && !defined(SGD_PORTABLE_ONLY)
 #define SGD_HAS_AVX_KERNELS
 #endif
 

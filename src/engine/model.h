@@ -12,11 +12,32 @@ enum { MOST_PAGE_ROWS = 48 };
 typedef struct Model Model;
 typedef struct Chain Chain;
 
+// The constant outputs at which a head's summed loss is least, in terms of the
+// responses. The log-odds are so only without offsets.
+typedef enum {
+  FORM_NONE,
+  FORM_MEAN,
+  FORM_LOG_MEAN,
+  FORM_LOG_ODDS,
+  FORM_LOG_SHARES // of the classes, centred on 0
+} ClosedForm;
+
+// For the curvature bound: the range of a head's secant slopes
+// (l'(m + z) - l'(m)) / z, over all z up to each lane's reach. It reads and
+// writes only the first vector of each Lanes.
+typedef struct {
+  // Shorter reaches gain little. Infinite if the reach makes no difference.
+  double least_reach;
+  void (*range)(double margin, const Lanes *reach, Lanes *low, Lanes *high);
+} Secants;
+
 // `out` and `slope` have one entry for each output. Lanes may differ in y.
 typedef struct {
   const char *name;
   int parameters;
   bool has_many_outputs;
+  ClosedForm closed_form;
+  const Secants *secants; // NULL if they are not known
   void (*value)(const Model *model, const Lanes *out, const Lanes *y,
                 Lanes *value);
   void (*slope)(const Model *model, const Lanes *out, const Lanes *y,
@@ -71,14 +92,6 @@ typedef struct {
   int first_unit; // among all hidden units
 } Layer;
 
-// What the responses are. Two classes are -1 and 1, and more are 0, 1, ...
-typedef enum {
-  RESPONSE_NUMERIC,
-  RESPONSE_COUNTS,
-  RESPONSE_BINARY,
-  RESPONSE_CLASSES
-} Response;
-
 struct Model {
   const Architecture *architecture;
   const Head *head;
@@ -89,7 +102,7 @@ struct Model {
 
   const Layer *layers; // a linear model has one
   int depth, outputs;
-  Response response;
+  bool is_binary; // the responses are two classes, as -1 and 1
   const Activation *activation;
   // Added to each output, in the copy of the model that a Block trains; or
   // NULL.

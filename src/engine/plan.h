@@ -64,7 +64,6 @@ typedef struct {
 typedef struct {
   int replicates;       // the first so many take gradient norms ...
   int swept_replicates; // ... and the first so many of those, curvature
-  const Secants *secants;
   double row_norm;      // the largest, which sets the scale of the radii
   const int *positions; // from 1, for which twins that skip want a bound
   int count;
@@ -78,8 +77,7 @@ struct Plan {
   Sampling sampling;
   Schedule schedule;
   Update update;
-  // If each run starts at its baseline, that of the whole table; or NULL.
-  const double *baseline;
+  bool baseline; // each run starts at its own intercept-only fit
 
   const char *const *features; // what is not plain about it; ends with NULL
   bool calls_r;

@@ -36,6 +36,29 @@ test_that("no held-out row reaches the baseline", {
   expect_equal(loss, review$intercept_loss, tolerance = 1e-6)
 })
 
+# The constant at which the mean of `slope(m, y)` over some examples is 0. A
+# class that they lack, or counts that are all 0, are half a row.
+reference_constant <- function(problem, examples, slope) {
+  table <- table_examples(problem$source, examples)
+  y <- table$y
+  weights <- row_shares(table) * length(examples)
+  offset <- table$offset %||% numeric(length(y))
+  if (problem$loss$outputs > 1) {
+    totals <- vapply(1:problem$loss$outputs - 1, \(k) sum(weights[y == k]), 1)
+    logs <- log(ifelse(totals > 0, totals, 0.5))
+    return(logs - mean(logs))
+  }
+  if (problem$loss$response == "binary" && all(y == y[[1]])) {
+    offset <- c(offset, weighted.mean(offset, weights))
+    weights <- c(weights, 0.5)
+    y <- c(y, -y[[1]])
+  } else if (all(y == 0)) {
+    y[[1]] <- 0.5 / weights[[1]]
+  }
+  total <- function(m) sum(weights * mapply(slope, m + offset, y))
+  uniroot(total, c(-100, 100), tol = 1e-13)$root
+}
+
 test_that("each twin's baseline is the best constant on its own rows", {
   cars <- transform(mtcars, rare = seq_len(32) == 7, few = seq_len(32) %/% 30)
   log_cosh <- loss_custom(\(m, y) log(cosh(m - y)), \(m, y) tanh(m - y))
@@ -50,6 +73,11 @@ test_that("each twin's baseline is the best constant on its own rows", {
     problem_data(factor(carb) ~ wt, cars, loss = loss_network(2)),
     problem_data(few ~ wt + offset(log(drat)), cars, loss = "poisson")
   )
+  slopes <- c(
+    lapply(reference_heads, `[[`, "slope"),
+    custom = log_cosh$gradient, poisson = function(m, y) exp(m) - y
+  )
+  slopes$huber <- function(m, y) max(-4, min(4, m - y))
   for (problem in problems) {
     setting <- resolve_one_setting(
       problem,
@@ -57,12 +85,11 @@ test_that("each twin's baseline is the best constant on its own rows", {
     )
     plan <- new_plan(problem, setting, 4L, "weights", positions = 1:6)
     report <- run_chunk(plan, list(first = 1, count = 4, threads = 1))
-    responses <- example_responses(problem$source)
     expected <- vapply(1:4, function(replicate) {
       order <- draw_dataset(plan$source, 4L, replicate)$order
       sets <- lapply(1:6, function(k) replace(order[1:6], k, order[[6 + k]]))
       unlist(lapply(c(rep(list(order[1:6]), 6), sets), function(examples) {
-        best_constant(responses(examples), problem$loss, 6)
+        reference_constant(problem, examples, slopes[[problem$loss$head]])
       }))
     }, numeric(12 * problem$loss$outputs))
     found <- read_slots(report, c("baseline", "baseline_twin"))

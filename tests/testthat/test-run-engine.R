@@ -95,6 +95,22 @@ test_that("ill-typed arguments are refused by every routine", {
   }
 })
 
+test_that("ill-typed arguments are refused by the routines of a head", {
+  skip_on_cran()
+  problem <- problem_data(Species ~ ., iris[3 * 1:50, ])
+  head <- engine_head(problem$loss)
+  read <- c("kernel", "head", "outputs", "y")
+  values <- list(outputs = matrix(0.5, 2, 3), y = c(0, 2), order = 2)
+  expect_guarded(ffi_head_values, c(values, head), read = c(read, "order"))
+  fits <- list(
+    source = response_source(problem$source, 30, "shuffled"),
+    seed = 1, count = 2, reference = numeric(3)
+  )
+  expect_guarded(ffi_intercept, c(fits, head), read = c(read, names(fits)))
+  facts <- list(head = "logistic", has_offset = TRUE)
+  expect_guarded(ffi_head_facts, facts, read = names(facts))
+})
+
 test_that("non-finite rows give a xi of NaN, and do not hang", {
   for (bad in c(NaN, Inf, 1e200)) {
     table <- list(

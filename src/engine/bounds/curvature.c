@@ -13,7 +13,7 @@ void curvature_init(Curvature *self, const Ledger *ledger, Allocate allocate) {
   self->path = allocate(last_step(plan), sizeof(Footprint));
   self->sweep = (Sweep){
       .d = table->d,
-      .secants = plan->bounds.secants,
+      .secants = plan->model.head->secants,
       .shift = table->shift,
       .path = self->path,
       .accounts = allocate(table->count, sizeof(Account)),

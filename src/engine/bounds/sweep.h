@@ -2,8 +2,7 @@
 #ifndef SGD_SWEEP_H
 #define SGD_SWEEP_H
 
-#include "data/rows.h"
-#include "lanes.h"
+#include "model.h"
 
 // One update of the base run.
 typedef struct {
@@ -26,15 +25,6 @@ typedef struct {
   int level;      // of the radius that covers it; -1 for none
 } Account;
 
-// The range of a head's secant slopes (l'(m + z) - l'(m)) / z, over all z up to
-// each lane's reach. It reads and writes one vector of lanes.
-typedef struct {
-  const char *name; // the head's
-  // Shorter reaches gain little. Infinite if the reach makes no difference.
-  double least_reach;
-  void (*range)(double margin, const Lanes *reach, Lanes *low, Lanes *high);
-} Secants;
-
 // One vector of lanes: each is a sweep of its own, at one radius.
 typedef struct {
   Lanes radius;
@@ -54,8 +44,7 @@ static inline size_t sweep_vectors(size_t d) {
 }
 
 typedef struct {
-  int width; // lanes in a vector
-  const Secants *secants;
+  int width;                   // lanes in a vector
   void (*start)(Sweep *sweep); // P = I
   // Takes P back over the updates path[end - 1], ..., path[first], and adds to
   // `swept` for the examples whose level is among the lanes.

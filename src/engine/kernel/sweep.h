@@ -6,7 +6,7 @@
 #ifndef SGD_KERNEL_SWEEP_H
 #define SGD_KERNEL_SWEEP_H
 
-#include "secants.h"
+#include "vector.h"
 
 #include <float.h>
 #include <string.h>
@@ -155,7 +155,7 @@ KERNEL void sweep_stretch(const Sweep *sweep, Lanes *stretch) {
   AT(*stretch, 0) = root;
 }
 
-static const Sweeper sweeper = {WIDTH, secants, sweep_start, sweep_go_back,
+static const Sweeper sweeper = {WIDTH, sweep_start, sweep_go_back,
                                 sweep_stretch};
 
 #endif

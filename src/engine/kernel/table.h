@@ -11,6 +11,7 @@
 #include "kernel/models/head_softmax.h"
 #include "kernel/models/layers.h"
 #include "kernel/models/quadratic.h"
+#include "kernel/models/secants.h"
 #include "kernel/steppers/table.h"
 #include "sweep.h"
 
@@ -32,16 +33,20 @@ static const Architecture architectures[] = {
     {0}};
 
 static const Head heads[] = {
-    {MARGIN_HEAD(squared), .curve = squared_curve},
+    {MARGIN_HEAD(squared), .curve = squared_curve, .closed_form = FORM_MEAN,
+     .secants = &squared_secants},
     {MARGIN_HEAD(huber), .curve = huber_curve, .parameters = 1},
-    {MARGIN_HEAD(logistic), .curve = logistic_curve, .respond = probabilities},
+    {MARGIN_HEAD(logistic), .curve = logistic_curve, .respond = probabilities,
+     .closed_form = FORM_LOG_ODDS, .secants = &logistic_secants},
     {MARGIN_HEAD(sigmoid), .curve = sigmoid_curve, .respond = probabilities},
     {MARGIN_HEAD(hinge)},
-    {MARGIN_HEAD(poisson), .curve = poisson_curve, .respond = expected_counts},
+    {MARGIN_HEAD(poisson), .curve = poisson_curve, .respond = expected_counts,
+     .closed_form = FORM_LOG_MEAN},
     {MARGIN_HEAD(worst_case), .curve = worst_case_curve, .parameters = 2},
     {MARGIN_HEAD(cosine), .curve = cosine_curve, .parameters = 2},
     {.name = "softmax",
      .has_many_outputs = true,
+     .closed_form = FORM_LOG_SHARES,
      .value = softmax_values,
      .slope = softmax_slopes,
      .curve = softmax_curve,

@@ -107,7 +107,7 @@ Trainer trainer_new(const Plan *plan, const Dataset *dataset,
     trainer.kept = kept_batch_new(&trainer, allocate);
   }
   if (plan->baseline) {
-    trainer.fit = baseline_new(plan, allocate);
+    trainer.fit = baseline_new(model, allocate);
     trainer.baseline = allocate(model->outputs, sizeof(Lanes));
     trainer.models = allocate(model->size, sizeof(Lanes));
     trainer.block.model.baseline = trainer.baseline;

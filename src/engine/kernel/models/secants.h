@@ -1,11 +1,11 @@
 // The losses whose curvature near a margin is known well enough to sweep.
-#ifndef SGD_KERNEL_SECANTS_H
-#define SGD_KERNEL_SECANTS_H
+#ifndef SGD_KERNEL_MODELS_SECANTS_H
+#define SGD_KERNEL_MODELS_SECANTS_H
 
-#include "elementary.h"
+#include "kernel/elementary.h"
 
-KERNEL void squared_secants(double margin, const Lanes *reach, Lanes *low,
-                            Lanes *high) {
+KERNEL void squared_range(double margin, const Lanes *reach, Lanes *low,
+                          Lanes *high) {
   (void)margin;
   (void)reach;
   AT(*low, 0) = AT(*high, 0) = splat(1);
@@ -14,8 +14,8 @@ KERNEL void squared_secants(double margin, const Lanes *reach, Lanes *low,
 // The logistic function S is steepest at 0. So a secant is least when it leads
 // away from 0, and is at most one that leads to 0 and keeps the slope 1/4
 // after.
-KERNEL void logistic_secants(double margin, const Lanes *reach, Lanes *low,
-                             Lanes *high) {
+KERNEL void logistic_range(double margin, const Lanes *reach, Lanes *low,
+                           Lanes *high) {
   // A longer reach is safe, and over this one the differences keep 13 digits.
   const Vector z = at_least(AT(*reach, 0), 1e-3);
   const double m = fabs(margin);
@@ -25,8 +25,7 @@ KERNEL void logistic_secants(double margin, const Lanes *reach, Lanes *low,
   AT(*high, 0) = (here - inward + at_least(z - m, 0) * 0.25) / z;
 }
 
-static const Secants secants[] = {{"squared", INFINITY, squared_secants},
-                                  {"logistic", 0.5, logistic_secants},
-                                  {0}};
+static const Secants squared_secants = {INFINITY, squared_range};
+static const Secants logistic_secants = {0.5, logistic_range};
 
 #endif
