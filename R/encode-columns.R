@@ -72,20 +72,29 @@ inform_number_classes <- function(columns) {
   }
 }
 
-# `column` followed by `values`, which come from the argument `arg`.
-append_values <- function(column, values, name, arg, call) {
+# New `values` from the argument `arg`, in the form of the training `column`:
+# with its levels, its units and its order of columns.
+conform_values <- function(values, column, name, arg, call) {
   values <- tidy_column(values, name, call)
   check_same_kind(column, values, name, arg, call)
-  if (NCOL(column) == 1 && all(is.na(values))) {
+  if (NCOL(column) > 1) {
+    names <- column_names(column)
+    is_named <- !is.null(colnames(column))
+    return(if (is_named) align_columns(values, names, name, call) else values)
+  }
+  if (all(is.na(values))) {
     values <- rep(NA, length(values)) # blank text would make text of numbers
   }
   if (!identical(class(values), class(column))) {
     inform_number_classes(rlang::set_names(list(values), name))
   }
+  is_plain <- is.vector(values, "numeric") && is.vector(column, "numeric")
+  if (is_plain) values else append_values(column[0], values)
+}
+
+# `column`, followed by `values` of the same kind.
+append_values <- function(column, values) {
   if (NCOL(column) > 1) {
-    if (!is.null(colnames(column))) {
-      values <- align_columns(values, column_names(column), name, call)
-    }
     return(rbind(column, values, deparse.level = 0))
   }
   if (column_kind(column) == "labels") {
@@ -145,7 +154,7 @@ column_kind <- function(column) {
   }
 }
 
-code_columns <- function(frame, call) {
+inform_contrasts <- function(frame) {
   overridden <- names(Filter(function(x) !is.null(attr(x, "contrasts")), frame))
   if (length(overridden)) {
     inform_sgd(
@@ -154,28 +163,39 @@ code_columns <- function(frame, call) {
        becomes 0/1 columns against its first level."
     )
   }
-  frame[] <- Map(code_column, frame, names(frame), list(call))
-  frame
+}
+
+holds_labels <- function(column) {
+  is.factor(column) ||
+    (NCOL(column) == 1 && (is.character(column) || is.logical(column)))
+}
+
+# The labels that occur, in a factor's order or else in alphabetical order.
+label_levels <- function(column) {
+  if (is.factor(column)) {
+    return(levels(column)[tabulate(column, nlevels(column)) > 0])
+  }
+  distinct <- as.character(unique(column[!is.na(column)]))
+  distinct[order(fold_case(distinct), distinct, method = "radix")]
 }
 
 # A plain factor with no unused level, or plain finite numbers.
 code_column <- function(column, name, call) {
-  if (is.complex(column) || (is.character(column) && NCOL(column) > 1)) {
+  if (holds_labels(column)) {
+    factor(as.character(column), label_levels(column))
+  } else {
+    code_numbers(column, name, call)
+  }
+}
+
+code_numbers <- function(column, name, call) {
+  if (is.character(column)) {
     stop_sgd(
       "data",
       "Column {.var {name}} must hold real numbers or one label a row, not
        {describe_value(column)}.",
       call = call
     )
-  }
-  if (is.factor(column)) {
-    return(factor(column, ordered = FALSE, exclude = NULL))
-  }
-  if (is.character(column) || (is.logical(column) && NCOL(column) == 1)) {
-    labels <- enc2utf8(as.character(column))
-    distinct <- unique(labels)
-    order <- order(fold_case(distinct), distinct, method = "radix")
-    return(factor(labels, distinct[order]))
   }
   numbers <- as.double(column)
   check_finite_column(numbers, name, call)
@@ -201,4 +221,13 @@ check_finite_column <- function(values, name, call) {
       call = call
     )
   }
+}
+
+take_rows <- function(x, rows) {
+  if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows]
+}
+
+# Arithmetic such as 0.07 * 100 misses a whole number in its last bits.
+is_whole <- function(x) {
+  abs(x - round(x)) <= 1e-9 * pmax(abs(x), 1)
 }

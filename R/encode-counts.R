@@ -1,11 +1,70 @@
 # A row with a count of k is k examples. It is written out k times before
 # anything is encoded, so that all later steps see an ordinary table.
 
+# An input (see new_input()) with a row for each example, and with `examples`
+# from count_examples(). If the encoding has `tallies`, each row's `response`
+# stands for some successes and some failures.
+write_out <- function(input, response, encoding, use) {
+  tallies <- response_tallies(response, input, encoding, use)
+  if (identical(encoding$tallies, "proportions")) {
+    input$roles$weights <- NULL
+  }
+  examples <- count_examples(
+    input$roles, tallies, response_name(encoding), input$size, use$call,
+    needs_some = use$scored
+  )
+  if (is.null(examples)) {
+    return(input)
+  }
+  rows <- examples$origin
+  cells <- vapply(input$columns, function(x) {
+    if (!is_sparse(x)) {
+      return(length(rows) * as.double(NCOL(x)))
+    }
+    sum(as.double(tabulate(x@i + 1L, input$size))[rows])
+  }, 1)
+  check_limit(
+    sum(cells), "cells", "The number of entries, with counts,", use$call
+  )
+  input$columns <- lapply(input$columns, take_rows, rows)
+  input$roles$weights <- input$roles$weights[rows]
+  input$size <- length(rows)
+  c(input, list(examples = examples))
+}
+
+response_name <- function(encoding) {
+  if (is.null(encoding$terms)) "y" else deparse1(encoding$terms[[2]])
+}
+
+# A matrix of each row's successes and failures, or NULL.
+response_tallies <- function(response, input, encoding, use) {
+  if (is.null(encoding$tallies)) {
+    return(NULL)
+  }
+  name <- response_name(encoding)
+  if (encoding$tallies == "columns") {
+    if (!is_tallies(response)) {
+      stop_argument(name, "successes and failures", response, use$call)
+    }
+    return(response)
+  }
+  totals <- input$roles$weights
+  if (is.null(totals) || !is.numeric(response)) {
+    stop_sgd(
+      "data",
+      "{.var {name}} of {.arg {use$arg}} must hold proportions, and have their
+       totals as {.arg weights}.",
+      call = use$call
+    )
+  }
+  successes <- round(response * totals)
+  cbind(successes, totals - successes)
+}
+
 # The examples of `size` rows, or NULL if each row is one: the row that each
-# comes from, in `origin`, and its label in `outcomes`. `tallies` is NULL, or a
-# response that is a matrix of successes and failures, called `name`.
-count_examples <- function(roles, tallies, name, size, call,
-                           needs_some = TRUE) {
+# comes from, in `origin`, and its label in `outcomes`. `tallies` is NULL, or
+# the successes and failures of the response `name`.
+count_examples <- function(roles, tallies, name, size, call, needs_some) {
   if (is.null(roles$counts) && is.null(tallies)) {
     return(NULL)
   }
@@ -14,7 +73,7 @@ count_examples <- function(roles, tallies, name, size, call,
     stop_sgd(
       "argument",
       c(
-        "{.arg {arg}} cannot be used with {.arg group}.",
+        "{.arg {arg}} counts examples, so it cannot be used with {.arg group}.",
         i = "A count makes examples that a split can part, and a group keeps
              rows together."
       ),
@@ -63,50 +122,6 @@ is_tallies <- function(y) {
     all(oldClass(y) %in% c("AsIs", "table", "xtabs"))
 }
 
-# The value of the expression `response`, if it is such a matrix.
-find_tallies <- function(response, columns, env, size) {
-  # Whatever goes wrong is reported when the model frame is made.
-  y <- tryCatch(
-    suppressWarnings(eval(response, columns, env)),
-    error = function(cause) NULL
-  )
-  if (is_tallies(y) && nrow(y) == size) y
-}
-
-# `model` holds a formula's `terms`, the `columns` that they read and their
-# `size`. Returns it with a row for each of the `examples`.
-repeat_model <- function(model, examples) {
-  if (is.null(examples)) {
-    return(model)
-  }
-  terms <- model$terms
-  columns <- lapply(model$columns, take_rows, examples$origin)
-  if (!is.null(examples$outcomes)) {
-    name <- deparse1(terms[[2]])
-    columns[[name]] <- examples$outcomes
-    attr(terms, "variables")[[2]] <- terms[[2]] <- as.name(name)
-  }
-  env <- environment(terms) %||% baseenv()
-  variables <- attr(terms, "variables")
-  outside <- formula_constants(variables, env, names(columns), model$size)
-  environment(terms) <- rlang::new_environment(
-    lapply(mget(outside$outside, env, inherits = TRUE), take_rows,
-      rows = examples$origin
-    ),
-    env
-  )
-  list(terms = terms, columns = columns, size = length(examples$origin))
-}
-
-# The `roles` of the examples. A replacement's weight stays last.
-repeat_roles <- function(roles, examples) {
-  if (!is.null(examples) && !is.null(roles$weights)) {
-    extra <- roles$weights[-seq_len(examples$size)]
-    roles$weights <- c(roles$weights[examples$origin], extra)
-  }
-  roles
-}
-
 # The example that a replacement takes the place of: the first of its `row`.
 replaced_example <- function(row, examples, call) {
   if (is.null(row) || is.null(examples)) {
@@ -116,7 +131,7 @@ replaced_example <- function(row, examples, call) {
     stop_sgd(
       "argument",
       c(
-        "{.arg row} cannot name one example of a {.fn cbind} response.",
+        "{.arg row} cannot name one of a row's successes and failures.",
         i = "Give each outcome a row of its own, and use {.arg counts}."
       ),
       call = call
@@ -138,8 +153,4 @@ distinct_examples <- function(chosen) {
   }
   outcomes <- as.integer(chosen$examples$outcomes[chosen$rows] %||% 0)
   which(!duplicated(2 * user_rows(chosen) + outcomes))
-}
-
-take_rows <- function(x, rows) {
-  if (length(dim(x)) == 2) x[rows, , drop = FALSE] else x[rows]
 }

@@ -1,13 +1,19 @@
 # From a numeric matrix, dense or sparse, to the engine's table.
 
-# How the columns of `x` become features, going by its `rows` and by `extra`,
-# the replacement's row if there is one. `columns` numbers those of `names` that
-# are kept; `center` and `scale` have an entry for each feature, and
-# `dropped_values` for each column that is left out as constant.
-fit_features <- function(x, rows, extra, ..., intercept, standardize, call) {
+# How the columns of a design (see design_rows()) become features, going by its
+# rows and by `extra`, the replacement's row if there is one. `columns` numbers
+# those of `names` that are kept; `center` and `scale` have an entry for each
+# feature, and `dropped_values` for each column that is left out as constant.
+learn_features <- function(design, extra, intercept, standardize, call) {
+  x <- design$x
   names <- column_names(x)
-  moments <- column_moments(x, rows, extra, intercept, call)
-  columns <- informative_columns(moments, names, intercept, call)
+  moments <- column_moments(x, design$at, extra, intercept, call)
+  constant <- moments$constant
+  if (!intercept) {
+    # The user's own column of ones is the model's intercept.
+    constant[utils::head(which(constant & !moments$zero), 1)] <- FALSE
+  }
+  columns <- which(!constant)
   kept <- c(if (intercept) "(Intercept)", names[columns])
   center <- rlang::rep_named(kept, 0)
   scale <- rlang::rep_named(kept, 1)
@@ -16,26 +22,46 @@ fit_features <- function(x, rows, extra, ..., intercept, standardize, call) {
     scale[intercept + seq_along(columns)] <- moments$scale[columns]
   }
   list(
-    names = names, columns = unname(columns), intercept = intercept,
-    center = center, scale = scale, sparse = is_sparse(x),
-    dropped_values = moments$low[setdiff(seq_along(names), columns)]
+    names = names, columns = unname(columns), center = center, scale = scale,
+    sparse = is_sparse(x), dropped_values = moments$low[constant]
   )
 }
 
-# The table, without a response, of the `rows` of `x` and then of `extra`. It is
-# the only large allocation.
-encode_features <- function(x, rows, extra, encoding) {
-  if (encoding$sparse) {
-    return(encode_sparse(x, rows, extra, encoding))
+review_features <- function(features, call) {
+  if (length(features$center) == 0) {
+    stop_sgd(
+      "data", "The model must have an intercept or a column that is not zero.",
+      call = call
+    )
   }
-  table <- .Call(ffi_encode, list(
-    x = as.matrix(x), rows = as.integer(rows), columns = encoding$columns,
-    extra = if (!is.null(extra)) as.double(extra[encoding$columns]),
-    intercept = encoding$intercept, center = encoding$center,
-    scale = encoding$scale
-  ))
-  dimnames(table) <- list(names(encoding$center), NULL)
-  list(x = table)
+  dropped <- features$names[dropped_columns(features)]
+  if (length(dropped)) {
+    inform_sgd("data", "Dropped the constant column{?s} {.var {dropped}}.")
+  }
+}
+
+dropped_columns <- function(encoding) {
+  setdiff(seq_along(encoding$names), encoding$columns)
+}
+
+# The table, without a response, of a design's rows and then of the one row of
+# the design `extra`. It is the only large allocation.
+encode_design <- function(encoding, design, extra = NULL) {
+  last <- if (!is.null(extra)) as.double(extra$x[extra$at, ])
+  table <- if (encoding$sparse) {
+    encode_sparse(design$x, design$at, last, encoding)
+  } else {
+    x <- .Call(ffi_encode, list(
+      x = as.matrix(design$x), rows = as.integer(design$at),
+      columns = encoding$columns, extra = last[encoding$columns],
+      intercept = encoding$intercept, center = encoding$center,
+      scale = encoding$scale
+    ))
+    dimnames(x) <- list(names(encoding$center), NULL)
+    list(x = x)
+  }
+  table$offset <- c(design$offset, extra$offset)
+  table
 }
 
 column_names <- function(x) {
@@ -78,26 +104,6 @@ summarise_columns <- function(x, rows, centered) {
   list(
     low = sums[1, ], high = sums[2, ], center = sums[3, ], squares = sums[4, ]
   )
-}
-
-informative_columns <- function(moments, names, intercept, call) {
-  constant <- moments$constant
-  if (!intercept) {
-    # The user's own column of ones is the model's intercept.
-    constant[utils::head(which(constant & !moments$zero), 1)] <- FALSE
-  }
-  if (all(constant) && !intercept) {
-    stop_sgd(
-      "data", "The model must have an intercept or a column that is not zero.",
-      call = call
-    )
-  }
-  if (any(constant)) {
-    inform_sgd(
-      "data", "Dropped the constant column{?s} {.var {names[constant]}}."
-    )
-  }
-  which(!constant)
 }
 
 check_table_size <- function(rows, columns, call, hint = NULL, sparse = FALSE) {

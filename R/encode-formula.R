@@ -106,9 +106,7 @@ check_formula_names <- function(formula, columns, call) {
       c(
         "{.arg data} has no column{?s} {.var {absent}}.",
         i = "It has {length(columns)} column{?s}: {.var {columns}}.",
-        i = if (length(columns) == 1) {
-          "Was the file read with the right separator and header line?"
-        }
+        i = if (!any(variables %in% columns)) header_question
       ),
       call = call
     )

@@ -1,14 +1,18 @@
 # Predictors that are no predictors: the response itself, and row numbers.
 
-# `predictors` is a named list of vectors and matrices, whose `rows` match `y`.
-warn_response_copies <- function(predictors, rows, y) {
+# `encoded` is from encode_training().
+warn_response_copies <- function(encoded) {
+  distinct <- distinct_examples(encoded$chosen)
+  rows <- encoded$chosen$rows[distinct]
+  y <- encoded$response$y[distinct]
+  predictors <- encoded$frame[-c(1, attr(encoded$encoding$terms, "offset"))]
   # In fewer rows, or with a rarer class, columns agree by chance.
   if (length(y) < 10) {
     return(invisible())
   }
   copies <- unlist(Map(function(x, name) {
     if (NCOL(x) == 1 && !is_sparse(x)) {
-      x <- matrix(as.double(x))
+      x <- matrix(if (is.character(x)) match(x, x) else as.double(x))
       return(if (length(copied_columns(x, rows, y))) name)
     }
     column_names(x)[copied_columns(x, rows, y)]

@@ -42,24 +42,56 @@ locate_text_column <- function(x) {
   }
 }
 
-# `x`, `y` and the checked `roles`, with a row for each of their `examples`.
-read_matrix <- function(x, y, roles, call) {
-  size <- nrow(x)
-  tallies <- if (is_tallies(y) && nrow(y) == size) y
-  examples <- count_examples(roles, tallies, "y", size, call)
-  y <- examples$outcomes %||% as_response_vector(y, size, call)
-  if (!is.null(examples)) {
-    rows <- examples$origin
-    cells <- if (is_sparse(x)) {
-      sum(as.double(tabulate(x@i + 1L, size))[rows])
-    } else {
-      as.double(length(rows)) * ncol(x)
-    }
-    check_limit(cells, "cells", "The number of entries, with counts,", call)
-    x <- take_rows(x, rows)
-    y <- examples$outcomes %||% y[rows]
+# The input (see new_input()) of new rows for a problem that was made from a
+# matrix. Its columns are their frame. `use` is described at encode_newdata().
+new_matrix_input <- function(encoding, newdata, use) {
+  call <- use$call
+  has_y <- is.list(newdata) && "y" %in% names(newdata)
+  if (use$response && !has_y) {
+    rule <- "`list(x = , y = )`, or a data frame with a column `y`"
+    stop_argument(use$arg, rule, newdata, call)
   }
-  list(x = x, y = y, roles = repeat_roles(roles, examples), examples = examples)
+  y <- if (has_y) newdata[["y"]]
+  roles <- NULL
+  if (rlang::is_bare_list(newdata)) {
+    roles <- newdata[intersect(wanted_roles(encoding, use), names(newdata))]
+    newdata <- newdata[["x"]]
+  } else if (has_y && !"y" %in% encoding$names) {
+    newdata[["y"]] <- NULL
+  }
+  x <- match_columns(newdata, encoding, use$arg, call)
+  check_finite_column(if (is_sparse(x)) x@x else x, use$arg, call)
+  columns <- c(
+    if (use$response) list(y = as_response(y, nrow(x), call)), list(x = x)
+  )
+  new_input(columns, roles, nrow(x), rownames(x), call)
+}
+
+# Columns go by name if both matrices have names, else by place.
+match_columns <- function(x, encoding, arg, call) {
+  load_class(x)
+  names <- encoding$names
+  is_vector <- is.atomic(x) && length(x) > 0 && is.null(dim(x))
+  if (length(names) > 1 && is_vector) {
+    x <- t(plain_numbers(x, arg, call)) # one row
+  }
+  if (encoding$named || anyDuplicated(names)) {
+    x <- align_columns(x, names, arg, call)
+  }
+  is_empty <- length(dim(x)) == 2 && nrow(x) == 0
+  x <- if (is_empty) {
+    matrix(0, 0, ncol(x))
+  } else {
+    as_feature_matrix(x, FALSE, call, arg)
+  }
+  if (ncol(x) != length(names)) {
+    stop_sgd(
+      "data",
+      "{.arg {arg}} must have {length(names)} column{?s}, not {ncol(x)}.",
+      call = call
+    )
+  }
+  x
 }
 
 # The columns of `x` that have these `names`, if it has any names. A name that
@@ -84,8 +116,12 @@ align_columns <- function(x, names, arg, call) {
   x[, match(names, column_names(x)), drop = FALSE]
 }
 
-as_response_vector <- function(y, size, call) {
+# A vector, or a matrix of successes and failures.
+as_response <- function(y, size, call) {
   load_class(y)
+  if (is_tallies(y) && nrow(y) == size) {
+    return(y)
+  }
   if (is.data.frame(y) && ncol(y) == 1) {
     y <- y[[1]]
   } else if (inherits(y, "Matrix") && ncol(y) == 1) {

@@ -1,8 +1,8 @@
 # Binds `loss` to a response made by code_column(), and codes the response as
 # that loss needs. With `replaced`, the last value is the replacement's. Returns
 # `loss`, `y`, `classes` (NULL for numbers), `notes`, and the `coding` by which
-# code_response() codes more.
-encode_response <- function(y, name, loss, replaced, call) {
+# code_response() codes more. `form` is from response_form().
+encode_response <- function(y, name, loss, form, replaced, call) {
   if (NCOL(y) != 1) {
     stop_sgd(
       "data",
@@ -12,13 +12,16 @@ encode_response <- function(y, name, loss, replaced, call) {
   }
   values <- levels(y) %||% unique(y)
   count <- length(values)
-  kind <- response_kind(y, count, loss)
-  is_chosen <- is.null(loss)
-  loss <- bind_loss(loss, kind, as.double(count), call)
-  check_response_fits(y, values, name, loss, call)
-  if (replaced) {
-    inform_new_class(y, count, name, loss)
+  if (picks_head(loss) && !identical(form, "exposure")) {
+    check_two_classes(y, count, name, replaced, call)
   }
+  is_chosen <- is.null(loss)
+  kind <- response_kind(y, count, loss)
+  loss <- bind_loss(loss, kind, as.double(count), call)
+  if (identical(form, "exposure")) {
+    loss <- with_poisson_head(loss)
+  }
+  check_response_fits(y, values, name, loss, call)
   has_classes <- loss$response != "numeric" || is.factor(y)
   tally <- if (has_classes || count <= 5) tally_values(y, length(y) - replaced)
   coding <- list(
@@ -29,13 +32,21 @@ encode_response <- function(y, name, loss, replaced, call) {
   inform_custom_coding(coding, loss)
   check_custom_loss(loss, coded, call)
   notes <- c(
-    if (is_chosen) explain_loss(loss, kind, count, tally, name),
+    if (is_chosen) explain_loss(loss, form %||% kind, count, tally, name),
     if (has_classes) describe_classes(tally, name, loss)
   )
   list(
     loss = loss, y = coded, coding = coding, notes = as.character(notes),
     classes = if (has_classes) as.character(tally$values)
   )
+}
+
+with_poisson_head <- function(loss) {
+  if (model_of(loss)$any_head) {
+    loss[c("head", "response")] <- list("poisson", "numeric")
+    return(loss)
+  }
+  as_loss("poisson")
 }
 
 response_kind <- function(y, count, loss) {
@@ -84,7 +95,11 @@ code_response <- function(y, coding, arg, call) {
 }
 
 match_levels <- function(column, levels, name, arg, call) {
-  index <- match(column, levels)
+  index <- if (is.factor(column)) {
+    match(levels(column), levels)[column]
+  } else {
+    match(column, levels)
+  }
   if (anyNA(index)) {
     stop_sgd(
       "data",
@@ -122,6 +137,8 @@ check_counts <- function(y, name, call) {
 
 explain_loss <- function(loss, kind, count, tally, name) {
   reason <- switch(kind,
+    exposure = "holds counts, with the log of an exposure as offset",
+    proportions = "holds proportions, with their totals as weights",
     binary = "has two values",
     classes = "has more than two labels",
     numeric = if (count <= 5) {
@@ -186,18 +203,6 @@ check_response_fits <- function(y, values, name, loss, call) {
              {if (count > 4) ', ..' else ''}."
       ),
       call = call
-    )
-  }
-}
-
-# A mistyped class would otherwise change the model without a word.
-inform_new_class <- function(y, count, name, loss) {
-  value <- y[[length(y)]]
-  if (!value %in% y[-length(y)] && (is.factor(y) || count == 3)) {
-    inform_sgd(
-      "data",
-      "Only the replacement has {.var {name}} = {.val {as.vector(value)}}, so
-       the response has {count} values. The loss is {loss$label}."
     )
   }
 }

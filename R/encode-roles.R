@@ -1,27 +1,54 @@
 # The roles that a column can have besides predictor and response.
 role_names <- c(weights = "weights", group = "group", counts = "counts")
 
-# Evaluates `roles`, a list of quosures, in `data`. A replacement has its own
-# weight if it has the columns that give one, and otherwise that of its `row`.
-find_roles <- function(roles, data, row, replacement, call) {
-  size <- nrow(data)
-  columns <- used_columns(roles$weights, data, call)
-  counted <- used_columns(roles$counts, data, call)
-  values <- list(
-    weights = evaluate_role(roles$weights, columns, "weights", call),
-    group = evaluate_role(roles$group, data, "group", call),
-    counts = evaluate_role(roles$counts, counted, "counts", call)
-  )
-  found <- check_roles(values, size, row, call)
-  if (length(columns) && all(names(columns) %in% names(replacement))) {
-    columns <- append_rows(columns, replacement, "replacement", call)
-    longer <- evaluate_role(roles$weights, columns, "weights", call)
-    # `d$w` does not read the columns, and so has not grown.
-    if (length(longer) > size) {
-      found$weights <- check_row_amounts(longer, size + 1, "weights", call)
+# The values of `roles`, a list of quosures, in `data`.
+evaluate_roles <- function(roles, data, call) {
+  Map(function(role, name) {
+    # Long identifiers would not survive as numbers: see check_group().
+    columns <- if (name == "group") data else used_columns(role, data, call)
+    evaluate_role(role, columns, name, call)
+  }, roles, names(roles))
+}
+
+# How to compute the `roles` for other rows: for each its frozen `expr`, an
+# `env` of its constants, and the columns that it `needs`. A role that cannot be
+# computed again, such as `d$w` or a bare vector, is left out.
+capture_roles <- function(roles, data, call) {
+  code <- Map(function(role, name) {
+    expr <- rlang::quo_squash(role)
+    env <- rlang::quo_get_env(role)
+    found <- capture_constants(expr, env, names(data), nrow(data))
+    needs <- intersect(all.vars(expr), names(data))
+    # A group's label only tells it from the other groups of its own table.
+    if (name != "group" && is.call(expr)) {
+      columns <- used_columns(expr, data, call)
+      expr <- freeze(expr, columns, env, nrow(data))
+      if (reads_other_rows(expr, try_code(expr, columns, env), columns, env)) {
+        return(NULL)
+      }
     }
+    if (length(needs) && length(found$outside) == 0) {
+      list(expr = expr, env = found$env, needs = needs)
+    }
+  }, roles, names(roles))
+  Filter(Negate(is.null), code)
+}
+
+# The values of the roles that new rows need for their `use`, and can give.
+find_new_roles <- function(encoding, data, use) {
+  code <- encoding$role_code
+  code <- code[names(code) %in% wanted_roles(encoding, use)]
+  code <- Filter(function(role) all(role$needs %in% names(data)), code)
+  roles <- lapply(code, function(role) rlang::new_quosure(role$expr, role$env))
+  evaluate_roles(roles, data, use$call)
+}
+
+wanted_roles <- function(encoding, use) {
+  if (use$scored) {
+    use$roles %||% role_names
+  } else if (use$response && identical(encoding$tallies, "proportions")) {
+    "weights"
   }
-  found
 }
 
 # The columns of `data` that the roles take out of the formula's dot: those that
@@ -29,6 +56,7 @@ find_roles <- function(roles, data, row, replacement, call) {
 role_columns <- function(roles, data) {
   named <- lapply(roles[c("weights", "counts")], function(role) {
     code <- if (!is.null(role)) rlang::quo_squash(role)
+    code <- if (rlang::is_call(code, "I", n = 1)) code[[2]] else code
     code <- if (rlang::is_call(code, "$")) code[[3]] else code
     if (is.name(code)) as.character(code)
   })
@@ -59,12 +87,10 @@ evaluate_role <- function(role, data, arg, call) {
   })
 }
 
-# `values` has the roles that are given. The replacement of `row`, if there is
-# one, gets that row's weight.
-check_roles <- function(values, size, row, call) {
-  weights <- check_row_amounts(values$weights, size, "weights", call)
+# `values` has the roles that are given.
+check_roles <- function(values, size, call) {
   list(
-    weights = c(weights, weights[row]),
+    weights = check_row_amounts(values$weights, size, "weights", call),
     group = if (!is.null(values$group)) check_group(values$group, size, call),
     counts = check_row_amounts(values$counts, size, "counts", call, TRUE)
   )
@@ -116,9 +142,9 @@ check_one_a_row <- function(values, size, arg, call) {
 }
 
 # Whether each row has a group and a weight above 0, where it needs them.
-counted_rows <- function(roles, size) {
-  has_weight <- (roles$weights[seq_len(size)] %||% 1) > 0
-  has_weight %in% TRUE & !is.na(roles$group %||% 1)
+counted_rows <- function(input) {
+  has_weight <- (input$roles$weights %||% rep(1, input$size)) > 0
+  has_weight %in% TRUE & !is.na(input$roles$group %||% 1)
 }
 
 # The names of the `options` and the `roles` that are not NULL, where there is

@@ -1,19 +1,31 @@
 # Which rows of the data enter the table, in which order, and at what weight.
 
-# `columns` is a named list of vectors and matrices, and `roles` holds `weights`
-# and `group`. Past their first `size` rows they may hold the replacement of
-# `row`. Returns the usable `rows`, sorted by group, with their `weights` and
-# `group`; each of those is NULL if it changes nothing. Under counts, all of
-# these are of the `examples`, and user_rows() leads back to the data.
-choose_rows <- function(columns, roles, size, row, call, examples = NULL,
-                        needed = if (is.null(row)) 3 else 2) {
-  roles <- Filter(Negate(is.null), roles[c("weights", "group")])
-  given <- list(row = row, size = size, examples = examples)
-  rows <- complete_rows(c(as.list(columns), roles), given, needed, call)
+# An *input* is some rows as the user gave them: their `columns`, in a named
+# list, the checked `roles`, and their `size` and `row_names`. `are_weights`
+# says that the user wrote I() around the weights, to say that they count
+# nothing.
+new_input <- function(columns, roles, size, row_names, call) {
+  list(
+    columns = columns, roles = check_roles(roles, size, call), size = size,
+    row_names = row_names, are_weights = inherits(roles$weights, "AsIs")
+  )
+}
+
+# Returns the usable `rows` of an input with this `frame`, sorted by group, with
+# their `weights` and `group`; each of those is NULL if it changes nothing.
+# Under counts, all of these are of the `examples`, and user_rows() leads back
+# to the data. If `row` is to be replaced, `weights` ends with the
+# replacement's.
+choose_rows <- function(frame, input, needed, call, row = NULL,
+                        replacement_weight = NULL) {
+  roles <- Filter(Negate(is.null), input$roles[c("weights", "group")])
+  given <- list(row = row, size = input$size, examples = input$examples)
+  rows <- complete_rows(c(frame, roles), given, needed, call)
   if (!is.null(roles$weights)) {
     rows <- weighted_rows(rows, roles$weights, given, needed, call)
   }
-  chosen <- arrange_rows(rows, roles, if (!is.null(row)) size + 1)
+  replacement_weight <- replacement_weight %||% roles$weights[row]
+  chosen <- arrange_rows(rows, roles, replacement_weight)
   groups <- length(unique(chosen$group))
   if (groups > 0 && groups < needed) {
     stop_sgd(
@@ -38,13 +50,13 @@ count_user_rows <- function(chosen, rows) {
   length(unique(user_rows(chosen, rows)))
 }
 
-# `extra` is where `roles` has the replacement, which takes no part in scaling.
-arrange_rows <- function(rows, roles, extra = NULL) {
+# `extra` is the replacement's weight, which takes no part in scaling.
+arrange_rows <- function(rows, roles, extra) {
   group <- roles$group[rows]
   if (anyDuplicated(group)) {
     rows <- rows[order(match(group, group))]
   }
-  weights <- roles$weights[c(rows, extra)]
+  weights <- if (!is.null(roles$weights)) c(roles$weights[rows], extra)
   if (length(unique(weights)) > 1) {
     weights <- weights / max(weights) # or their sum could overflow
     weights <- weights / mean(weights[seq_along(rows)])
@@ -120,7 +132,7 @@ check_gaps <- function(gaps, given, call) {
   size <- given$size
   for (j in seq_along(gaps)) {
     missing <- gaps[[j]]
-    problem <- if (sum(missing <= size) == size) {
+    problem <- if (length(missing) == size) {
       c(
         "Column {.var {names(gaps)[[j]]}} has no values: all {size} are
          missing.",
@@ -129,8 +141,6 @@ check_gaps <- function(gaps, given, call) {
     } else if (any(missing %in% given$row)) {
       "{.arg row} must be a complete row, but row {user_rows(given, given$row)}
        has a missing value in {.var {names(gaps)[[j]]}}."
-    } else if (any(missing > size)) {
-      "{.arg replacement} has a missing value in {.var {names(gaps)[[j]]}}."
     }
     if (!is.null(problem)) {
       stop_sgd("data", problem, call = call)

@@ -29,7 +29,7 @@ summarise_sparse <- function(x, rows, centered) {
   )
 }
 
-# encode_features() for a sparse table.
+# encode_design() for a sparse table.
 encode_sparse <- function(x, rows, extra, encoding) {
   x <- as_compressed(x)[rows, encoding$columns, drop = FALSE]
   if (!is.null(extra)) {

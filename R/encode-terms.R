@@ -49,7 +49,7 @@ check_operators <- function(expr, call, within = NULL) {
     ))
   }
   if (rlang::is_call(expr, formula_operators)) {
-    warn_if_idle_power(expr)
+    check_power(expr, call)
     is_added <- rlang::is_call(expr, c("(", "+"))
     for (side in as.list(expr)[-1]) {
       check_operators(side, call, within %||% if (!is_added) expr)
@@ -59,13 +59,11 @@ check_operators <- function(expr, call, within = NULL) {
 
 formula_operators <- c("(", "+", "-", ":", "*", "/", "^", "%in%")
 
-warn_if_idle_power <- function(term) {
-  is_idle <- rlang::is_call(term, "^") && count_terms(term[[2]], dot = 2) == 1
-  if (is_idle) {
-    warn_sgd("argument", c(
-      "In {.arg formula}, {.code {deparse1(term)}} means only
-       {.code {deparse1(term[[2]])}}.",
-      i = "For the power, write {.code I({deparse1(term)})}."
+check_power <- function(term, call) {
+  if (rlang::is_call(term, "^") && count_terms(term[[2]], dot = 2) == 1) {
+    stop_term(term, call, c(
+      i = "It would mean only {.code {deparse1(term[[2]])}}. For the power,
+           write {.code I({deparse1(term)})}."
     ))
   }
 }

@@ -14,6 +14,8 @@
 #' * With `counts` or a `cbind()` response, `nobs()` and `deviance()` are those
 #'   of the table that is written out, and `weights()` leaves the counts out.
 #'   Residuals have one value a row, as in `glm()` with the counts as weights.
+#'   `scale()`, `ns()` and other terms that learn from the data count examples,
+#'   where `glm()` counts rows. The same goes for proportions with their totals.
 #' * The default `type` of residual is `"response"`, and there is no
 #'   `"partial"`.
 #' * Early stopping and weight decay shrink the coefficients, so `summary()`
@@ -28,8 +30,7 @@
 #'   residuals.
 #' @param formula. Changes to the formula: see [update.formula()].
 #' @param ... For `update()`, arguments of [sgd_fit()] to change, or with `NULL`
-#'   to remove. For `residuals()` it must be empty, and the others ignore it
-#'   with a warning.
+#'   to remove. For the others it must be empty.
 #' @param evaluate Whether to fit, or only to return the call.
 #' @return
 #' * `nobs()`: the number of rows trained on, each as often as its count.
@@ -38,6 +39,7 @@
 #' * `weights()`, `residuals()`: a named vector, as long as `fitted()`.
 #' * `formula()`, `terms()`: those of the model, with `.` written out. A fit to
 #'   a matrix has none.
+#' * `model.frame()`, `model.matrix()`: those of the rows trained on, each once.
 #' * `update()`: a new fit, with its own search.
 #' * `summary()`: a list that prints, with the `fit`, its `coefficients`,
 #'   `deviance`, `null.deviance` and `nobs`.
@@ -53,14 +55,14 @@ NULL
 #' @importFrom stats nobs
 #' @export
 nobs.sgd_fit <- function(object, ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   length(check_fit(object, current_env())$problem$source$y)
 }
 
 #' @rdname sgd_fit-methods
 #' @export
 deviance.sgd_fit <- function(object, ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   fit <- check_fit(object, current_env())
   table <- fit$problem$source
   losses <- row_losses(fit$problem$loss, fit_outputs(fit, table), table$y)
@@ -71,7 +73,7 @@ deviance.sgd_fit <- function(object, ...) {
 #' @importFrom stats weights
 #' @export
 weights.sgd_fit <- function(object, ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   table <- training_table(check_fit(object, current_env()))
   rows <- sort(unique(table$rows))
   weights <- table$weights[match(rows, table$rows)] %||% rep(1, length(rows))
@@ -81,14 +83,14 @@ weights.sgd_fit <- function(object, ...) {
 #' @rdname sgd_fit-methods
 #' @export
 terms.sgd_fit <- function(x, ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   fit_terms(check_fit(x, current_env()), globalenv(), current_env())
 }
 
 #' @rdname sgd_fit-methods
 #' @export
 formula.sgd_fit <- function(x, ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   fit <- check_fit(x, current_env())
   stats::formula(fit_terms(fit, globalenv(), current_env()))
 }
@@ -160,20 +162,12 @@ check_repeatable <- function(fit_call, call) {
 # The terms as the user wrote them. They find what the fit has kept of their
 # environment, and anything else in `env`.
 fit_terms <- function(fit, env, call) {
-  encoding <- fit$problem$encoding
-  terms <- encoding$terms
+  terms <- fit$problem$encoding$terms
   if (is.null(terms)) {
     stop_sgd("result", "A fit to a matrix has no formula.", call = call)
   }
-  tallies <- encoding$recipes$tallies
-  if (!is.null(tallies)) {
-    attr(terms, "variables")[[2]] <- terms[[2]] <- tallies$expr
-    attr(terms, "predvars")[[2]] <- tallies$expr
-    attributes(terms)[["dataClasses"]][[1]] <- "nmatrix.2"
-  }
-  for (kept in c(tallies$env, environment(terms))) {
-    env <- rlang::env_clone(kept, rlang::env_clone(parent.env(kept), env))
-  }
-  environment(terms) <- env
+  kept <- environment(terms)
+  environment(terms) <-
+    rlang::env_clone(kept, rlang::env_clone(parent.env(kept), env))
   terms
 }

@@ -104,7 +104,10 @@ sgd_fit <- function(problem, data = NULL, ..., loss = NULL, weights = NULL,
   )
   if (!is.null(epochs)) {
     epochs <- check_number(epochs, above = 0, several = TRUE)
-    settings <- lapply(settings, set_epochs, problem = problem, epochs, call)
+    settings <- unlist(
+      lapply(settings, epoch_settings, problem = problem, epochs, call),
+      recursive = FALSE
+    )
   }
   splits <- replicates %||% count_splits(problem, 400, 4, 25)
   run <- new_run(splits, threads, seed)
@@ -116,7 +119,8 @@ sgd_fit <- function(problem, data = NULL, ..., loss = NULL, weights = NULL,
   survey <- survey_rows(problem, call)
   structure(
     list(
-      version = fit_version, problem = problem, data = keep_data(data),
+      version = fit_version, problem = problem,
+      data = if (is.data.frame(data)) own_copy(data),
       stability = choice$stability, setting = choice$row, rule = rule,
       training = training, seed = run$seed,
       w = train_on_all(problem, training, run_part(run, 0.98, 1)),

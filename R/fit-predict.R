@@ -6,13 +6,15 @@
 #' missing value is predicted as `NA`. A matrix's columns are matched by name,
 #' if both it and the training matrix have names.
 #'
-#' You get a warning where a prediction may not mean what it seems to:
+#' A row has one prediction, whatever rows come with it. Summaries in the
+#' formula, as in `I(x - mean(x))`, keep their values from training, and so does
+#' whatever its functions read. A term that cannot be computed for a row alone,
+#' such as `rank(x)`, refuses new rows.
 #'
-#' * A term depends on the other rows, as `I(x > mean(x))` does.
-#' * A function in the formula reads a global variable that has changed.
-#' * A new row varies in a column that was constant, or breaks a linear relation
-#'   that held among the columns. Relations are sought among up to 250 columns,
-#'   if the rows outnumber them.
+#' The training data cannot determine the prediction for a row that varies in a
+#' column that was constant, or that breaks a linear relation among the columns.
+#' It is `NA`, with a message. With more columns than rows that would be every
+#' row, so there the weight decay decides, and the prediction is given.
 #'
 #' @param object A fit from [sgd_fit()].
 #' @param newdata A data frame or, for a fit to a matrix, a matrix.
@@ -47,9 +49,9 @@ predict.sgd_fit <- function(object, newdata = NULL, type = "link", ...) {
     predicted <- predict_table(fit, table, type)
     return(take_rows(predicted, sort(unique(table$rows))))
   }
-  predict_piece <- function(table, piece) place_predictions(fit, table, type)
-  predicted <- join_pieces(map_new_rows(fit, newdata, predict_piece, call))
-  name_predictions(predicted, new_row_names(newdata))
+  predict_piece <- function(table) place_predictions(fit, table, type)
+  pieces <- map_new_rows(fit, newdata, predict_piece, call)
+  name_predictions(join_pieces(pieces), new_row_names(newdata))
 }
 
 #' @rdname predict.sgd_fit
@@ -117,6 +119,11 @@ place_predictions <- function(fit, table, type) {
     return(outputs[at])
   }
   structure(outputs[at, , drop = FALSE], dimnames = list(NULL, classes))
+}
+
+# Joins vectors, factors or matrices, each with a value or a row for each row.
+join_pieces <- function(pieces) {
+  if (is.matrix(pieces[[1]])) do.call(rbind, pieces) else unlist(pieces)
 }
 
 name_predictions <- function(predicted, names) {

@@ -1,7 +1,7 @@
 #' @rdname plot.sgd_fit
 #' @export
 print.sgd_fit <- function(x, ..., digits = NULL) {
-  warn_dots_ignored()
+  check_dots_empty()
   fit <- check_fit(x, current_env())
   figures <- figures_formatter(digits)
   source <- fit$problem$source

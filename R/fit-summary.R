@@ -1,7 +1,7 @@
 #' @rdname sgd_fit-methods
 #' @export
 summary.sgd_fit <- function(object, ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   fit <- check_fit(object, current_env())
   estimates <- stats::coef(fit)
   structure(
@@ -34,7 +34,7 @@ null_deviance <- function(problem) {
 
 #' @export
 print.sgd_fit_summary <- function(x, ..., digits = NULL) {
-  warn_dots_ignored()
+  check_dots_empty()
   figures <- figures_formatter(digits)
   print(x$fit, digits = digits)
   writeLines(c("", wrap_line(sprintf(

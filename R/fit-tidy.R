@@ -13,7 +13,7 @@
 #' @param conf.int,conf.level Whether to add the intervals of
 #'   [confint()][vcov.sgd_fit], and their level.
 #' @param replicates,seed,threads For those intervals: see [vcov.sgd_fit()].
-#' @param ... Not used. Anything given here is ignored, with a warning.
+#' @param ... Must be empty.
 #' @return A data frame. `augment()` keeps the class of your data. For a fit to
 #'   a matrix or a problem it gives the new columns alone, unless `data` or
 #'   `newdata` is a data frame.
@@ -38,7 +38,7 @@
 tidy.sgd_fit <- function(x, ..., exponentiate = FALSE, conf.int = FALSE,
                          conf.level = 0.95, replicates = 200, seed = NULL,
                          threads = NULL) {
-  warn_dots_ignored()
+  check_dots_empty()
   call <- current_env()
   fit <- check_fit(x, call)
   exponentiate <- check_flag(exponentiate)
@@ -66,7 +66,7 @@ tidy.sgd_fit <- function(x, ..., exponentiate = FALSE, conf.int = FALSE,
 #' @rdname tidy.sgd_fit
 #' @exportS3Method generics::glance
 glance.sgd_fit <- function(x, ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   fit <- check_fit(x, current_env())
   measured <- chosen_rows(fit)
   baseline <- fit$intercept_only
@@ -83,7 +83,7 @@ glance.sgd_fit <- function(x, ...) {
 #' @exportS3Method generics::augment
 augment.sgd_fit <- function(x, data = NULL, newdata = NULL,
                             type.predict = "link", ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   call <- current_env()
   fit <- check_fit(x, call)
   type <- check_choice(type.predict, c("link", "response"))
@@ -117,28 +117,22 @@ fitted_columns <- function(fit, table, type) {
 }
 
 new_columns <- function(fit, newdata, type, call) {
-  needed <- response_columns(fit$problem$encoding)
-  has_response <- length(needed) > 0 && all(needed %in% names(newdata)) &&
-    !all(is.na(unlist(as.list(newdata)[needed], use.names = FALSE)))
-  pieces <- map_new_rows(fit, newdata, call = call, function(table, piece) {
-    # Rows without a response get NA, so they need no mention.
-    answered <- if (has_response) {
+  joined <- function(columns, response) {
+    pieces <- map_new_rows(fit, newdata, columns, call, response)
+    lapply(rlang::set_names(names(pieces[[1]])), function(name) {
+      join_pieces(lapply(pieces, `[[`, name))
+    })
+  }
+  c(
+    joined(function(table) fitted_columns(fit, table, type), FALSE),
+    if (has_response(fit$problem$encoding, newdata)) {
+      # Rows without a response get NA, so they need no mention.
       suppressMessages(
-        encode_newdata(
-          fit$problem, piece,
-          response = TRUE, call = call, scored = FALSE, blind = NULL
-        ),
+        joined(function(table) residual_columns(fit, table), TRUE),
         classes = "sgdstability_message"
       )
     }
-    c(
-      fitted_columns(fit, table, type),
-      if (has_response) residual_columns(fit, answered)
-    )
-  })
-  lapply(rlang::set_names(names(pieces[[1]])), function(name) {
-    join_pieces(lapply(pieces, `[[`, name))
-  })
+  )
 }
 
 residual_columns <- function(fit, table) {

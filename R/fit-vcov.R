@@ -18,7 +18,7 @@
 #' @param object A fit from [sgd_fit()].
 #' @param parm The coefficients, by name or number. By default, all.
 #' @param level The confidence level.
-#' @param ... Not used. Anything given here is ignored, with a warning.
+#' @param ... Must be empty.
 #' @param replicates The number of models. With 200, a standard error is itself
 #'   uncertain by about 5%.
 #' @return A matrix with a row for each coefficient, in the data's units. For
@@ -31,7 +31,7 @@
 #' confint(fit, "wt")
 vcov.sgd_fit <- function(object, ..., replicates = 200, seed = NULL,
                          threads = NULL) {
-  warn_dots_ignored()
+  check_dots_empty()
   call <- current_env()
   fit <- check_fit(object, call)
   check_limit(
@@ -46,7 +46,7 @@ vcov.sgd_fit <- function(object, ..., replicates = 200, seed = NULL,
 #' @export
 confint.sgd_fit <- function(object, parm, level = 0.95, ..., replicates = 200,
                             seed = NULL, threads = NULL) {
-  warn_dots_ignored()
+  check_dots_empty()
   call <- current_env()
   fit <- check_fit(object, call)
   level <- check_number(level, above = 0, below = 1)

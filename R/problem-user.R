@@ -1,17 +1,21 @@
 # The problem of a user's encoded table, from a formula or a matrix.
 
-# `table` holds the rows of choose_rows()'s `chosen`, and then any replacement.
-# The label shows `subject`, the `options` that are switched off, and the
-# `role_labels` of the roles that are in force. Only given roles have a label.
-new_table_problem <- function(name, subject, table, response, chosen, ...,
-                              encoding, row_names, options, role_labels, call) {
+# `encoded` is from encode_training(). The label shows `subject`, the `options`
+# that are switched off, and the `role_labels` of the roles that are in force.
+# Only given roles have a label.
+new_table_problem <- function(name, subject, encoded, ..., row_names, options,
+                              role_labels, call) {
+  table <- encoded$table
+  chosen <- encoded$chosen
+  response <- encoded$response
   loss <- response$loss
+  warn_response_copies(encoded)
   check_offset_fits(table$offset, loss, call)
   table$y <- own_copy(response$y)
   table$weights <- chosen$weights
   source <- c(
     table_source(table, chosen, row_names),
-    encoding[c("center", "scale")],
+    encoded$encoding[c("center", "scale")],
     list(classes = response$classes)
   )
   in_force <- !vapply(chosen[c("weights", "group")], is.null, NA)
@@ -36,9 +40,26 @@ new_table_problem <- function(name, subject, table, response, chosen, ...,
     features = c("weights", "groups", "an offset")[
       c(in_force, !is.null(table$offset))
     ],
-    encoding = c(encoding, list(response = response$coding, in_force = roles)),
+    encoding = c(encoded$encoding, list(in_force = roles)),
     label = paste0(name, "(", toString(label), ")"), call = call
   )
+}
+
+# NULL, or the `row` and the `replacement` of a fixed pair.
+check_pair <- function(row, replacement, size, call) {
+  given <- c(row = !is.null(row), replacement = !is.null(replacement))
+  if (sum(given) == 1) {
+    stop_sgd(
+      "argument",
+      "{.arg {names(which(given))}} needs {.arg {names(which(!given))}} too:
+       together they make one fixed pair of datasets.",
+      call = call
+    )
+  }
+  if (all(given)) {
+    row <- check_count(row, max = size, call = call)
+    list(row = row, replacement = replacement)
+  }
 }
 
 table_source <- function(table, chosen, row_names) {

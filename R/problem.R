@@ -138,7 +138,7 @@ as_matrix_problem <- function(x, y, loss, roles, call) {
 
 #' @export
 print.sgd_problem <- function(x, ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   constants <- c(L = x$constants$lipschitz, beta = x$constants$smoothness)
   constants <- constants[is.finite(constants)]
   d <- x$loss$size %||% x$geometry$d
@@ -180,6 +180,7 @@ weight_names <- function(problem) {
 upgrade_problem <- function(problem) {
   load_class(problem$source$x)
   problem$loss <- upgrade_loss(problem$loss)
+  problem$encoding <- upgrade_encoding(problem)
   solvers <- c("quadratic", "worst_case", "none")
   fill_additions(problem, list(
     features = character(),

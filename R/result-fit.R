@@ -42,6 +42,10 @@ check_lone_fit <- function(fit, arguments, call, data_hint = NULL) {
 
 upgrade_fit <- function(fit) {
   fit$problem <- upgrade_problem(fit$problem)
+  source <- fit$problem$source
+  fit$problem$encoding <- restore_data(
+    fit$problem$encoding, fit$data, source$member_rows %||% source$rows
+  )
   fit$stability <- upgrade_frame(fit$stability)
   fit$setting <- fill_additions(fit$setting, added_settings())
   fit$training <- fill_additions(fit$training, added_settings())

@@ -36,9 +36,22 @@ followed_outputs <- function(outputs) {
   if (ncol(outputs) > 2) max.col(outputs, "first") else ncol(outputs)
 }
 
-# The positions of the `wanted` among the coefficients' `names`.
+# The positions of the `wanted` among the coefficients' `names`. A factor `q`
+# with a level 2 and a column `q2` both make a coefficient called "q2".
 check_coefficient_names <- function(wanted, names, arg, call) {
   at <- match(wanted, names)
+  unclear <- intersect(wanted, names[duplicated(names)])
+  if (length(unclear)) {
+    stop_sgd(
+      "argument",
+      c(
+        "{.arg {arg}} must name one coefficient, but several are called
+         {.val {unclear}}.",
+        i = "Rename a column, and fit again."
+      ),
+      call = call
+    )
+  }
   if (anyNA(at)) {
     stop_sgd(
       "argument",
@@ -91,7 +104,7 @@ target_row <- function(target, problem, call) {
     refuse(paste(format_count(table$row_count), "rows"))
   }
   if (length(table$rows) == 0) {
-    refuse("a row with a missing value")
+    refuse("a row that cannot be predicted")
   }
   replace(table_rows(table, 1), "y", 0)
 }

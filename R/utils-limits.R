@@ -28,7 +28,6 @@ size_limits <- list(
   steps = list(1e12, "`steps`, times the batch size"),
   terms = list(5e3, "terms of a formula, with `.` expanded"),
   operations = list(2e3, "operations in a formula that is compiled"),
-  nesting = list(100, "levels of nesting in such a formula"),
   draws = list(2e7, "lines of [stability_draws()]"),
   records = list(
     1e4, "recorded steps; in [hitting_times()], times those in `by`"

@@ -44,14 +44,15 @@ missing value is predicted as \code{NA}. A matrix's columns are matched by name,
 if both it and the training matrix have names.
 }
 \details{
-You get a warning where a prediction may not mean what it seems to:
-\itemize{
-\item A term depends on the other rows, as \code{I(x > mean(x))} does.
-\item A function in the formula reads a global variable that has changed.
-\item A new row varies in a column that was constant, or breaks a linear relation
-that held among the columns. Relations are sought among up to 250 columns,
-if the rows outnumber them.
-}
+A row has one prediction, whatever rows come with it. Summaries in the
+formula, as in \code{I(x - mean(x))}, keep their values from training, and so does
+whatever its functions read. A term that cannot be computed for a row alone,
+such as \code{rank(x)}, refuses new rows.
+
+The training data cannot determine the prediction for a row that varies in a
+column that was constant, or that breaks a linear relation among the columns.
+It is \code{NA}, with a message. With more columns than rows that would be every
+row, so there the weight decay decides, and the prediction is given.
 }
 \examples{
 fit <- sgd_fit(Species ~ ., iris, epochs = 50, replicates = 10, seed = 1)

@@ -88,7 +88,9 @@ all rows. The default is 20 epochs.
 }
 \section{Columns}{
 
-The data is encoded once, for all runs, \code{replacement} included.\tabular{ll}{
+The encoding is learnt once, from the rows of \code{data}, and serves all runs, a
+\code{replacement} and new rows alike. So does a summary in a term, as in
+\code{I(x - mean(x))}.\tabular{ll}{
    column \tab becomes \cr
    any factor, text, logical \tab 0/1 columns against the first level \cr
    date, time, time difference \tab a number \cr
@@ -103,11 +105,17 @@ are ignored, and a blank label is a missing value. Rows with a missing value
 are dropped, with a message. Without an intercept, the first constant column
 that is not zero is kept to serve as one.
 
-Infinite values, a column with no values and terms such as \code{(1 | id)} are
-refused. You get a warning about a predictor that is a row number or a copy
-of the response; about numbers or dates read as text; about labels that
-differ only in form, or seem to mean "missing"; and about a few stray values
-in a response that is otherwise two classes. Numbers with an unknown class
+These are refused, since they would be misread:
+\itemize{
+\item infinite values, a column with no values, and a row of totals;
+\item terms such as \code{(1 | id)}, and \code{x^2} outside \code{I()};
+\item text that holds numbers or dates, that is mostly distinct, or whose labels
+differ only in form or seem to mean "missing". Write \code{factor(x)} in the
+formula if they are labels as they stand.
+}
+
+You get a warning about a predictor that is a row number or a copy of the
+response, and about such labels in a factor. Numbers with an unknown class
 are used as they are, with a message.
 }
 
@@ -117,12 +125,20 @@ A response with two distinct values is a classification: its second level, or
 larger value, is the positive class. A loss for numbers takes a numeric
 response as it is, and two labels as 0 and 1. The response is never
 standardized.
+
+Unless you name the \code{loss}, counts with the log of an exposure as their
+offset get the Poisson loss, and proportions with their totals as \code{weights}
+get the logistic loss, as successes and failures. Numbers that would be two
+classes but for a few strays, such as -99, are refused.
 }
 
 \section{Weights, groups and offsets}{
 
 \code{weights} are scaled to mean 1, and multiply a row's loss and gradient. A row
 of weight 0 is dropped, as is one whose weight or group is missing.
+Unequal whole weights are refused as ambiguous if the response has classes
+and most patterns of predictors stand under several, as in a table of
+frequencies. Write \code{counts = w} or, if each row is one example, \code{weights = I(w)}.
 
 With \code{group}, the example is a group of rows, such as one patient's visits,
 and its loss is the mean over those rows. Splits, twins, influence and \code{n}

@@ -24,7 +24,6 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    \code{steps}, times the batch size \tab 1,000,000,000,000 \cr
    terms of a formula, with \code{.} expanded \tab 5,000 \cr
    operations in a formula that is compiled \tab 2,000 \cr
-   levels of nesting in such a formula \tab 100 \cr
    lines of \code{\link[=stability_draws]{stability_draws()}} \tab 20,000,000 \cr
    recorded steps; in \code{\link[=hitting_times]{hitting_times()}}, times those in \code{by} \tab 10,000 \cr
    \code{replicates} \tab 1,000,000 \cr

@@ -24,7 +24,7 @@ augment.sgd_fit(x, data = NULL, newdata = NULL, type.predict = "link", ...)
 \arguments{
 \item{x}{A fit from \code{\link[=sgd_fit]{sgd_fit()}}.}
 
-\item{...}{Not used. Anything given here is ignored, with a warning.}
+\item{...}{Must be empty.}
 
 \item{exponentiate}{Whether to give \code{exp()} of each coefficient: an odds
 ratio under the logistic loss, and a rate ratio under the Poisson. As in

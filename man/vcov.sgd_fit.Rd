@@ -20,7 +20,7 @@
 \arguments{
 \item{object}{A fit from \code{\link[=sgd_fit]{sgd_fit()}}.}
 
-\item{...}{Not used. Anything given here is ignored, with a warning.}
+\item{...}{Must be empty.}
 
 \item{replicates}{The number of models. With 200, a standard error is itself
 uncertain by about 5\%.}

@@ -1,6 +1,5 @@
 // One pass over a dense matrix, with no copy of it. In R each of these would
 // leave garbage several times the matrix's size, which sets the peak memory.
-// Sums are in long double and in R's order, so they are those of R to the bit.
 #include "ffi.h"
 
 #include <math.h>
@@ -34,21 +33,14 @@ static const int *positions(SEXP list, const char *name, int n, int *count) {
   return field_positions(list, name, *count, n);
 }
 
-// As mean() finds it: doubles take a second pass, for the first one's rounding.
-static double column_mean(const Matrix *x, const int *rows, int count, int j) {
-  long double mean = 0;
+// The mean of column `j` at some rows, less `origin`, in units of `size`.
+static double mean_gap(const Matrix *x, const int *rows, int count, int j,
+                       double origin, double size) {
+  double sum = 0;
   for (int i = 0; i < count; i++) {
-    mean += entry(x, rows[i], j);
+    sum += entry(x, rows[i], j) / size - origin / size;
   }
-  mean /= count;
-  if (!x->is_double || !isfinite((double)mean)) {
-    return (double)mean;
-  }
-  long double rest = 0;
-  for (int i = 0; i < count; i++) {
-    rest += entry(x, rows[i], j) - mean;
-  }
-  return (double)(mean + rest / count);
+  return sum / count;
 }
 
 // Four numbers for each column of `x`, at its `rows`: see summarise_columns().
@@ -68,8 +60,13 @@ SEXP ffi_summarise(SEXP list) {
       high = value > high ? value : high;
     }
     const double size = fmax(-low, high);
-    const double center = centered ? column_mean(&x, rows, count, j) : 0;
-    long double squares = 0;
+    // Summing from the middle keeps the digits of a column that is far from 0.
+    const double middle = low / 2 + high / 2;
+    const double center =
+        centered && size > 0
+            ? middle + size * mean_gap(&x, rows, count, j, middle, size)
+            : 0;
+    double squares = 0;
     for (int i = 0; size > 0 && i < count; i++) {
       const double gap = entry(&x, rows[i], j) / size - center / size;
       squares += gap * gap;
@@ -77,7 +74,7 @@ SEXP ffi_summarise(SEXP list) {
     *out++ = low;
     *out++ = high;
     *out++ = center;
-    *out++ = (double)squares;
+    *out++ = squares;
     R_CheckUserInterrupt();
   }
   UNPROTECT(1);
@@ -85,7 +82,7 @@ SEXP ffi_summarise(SEXP list) {
 }
 
 // The table of the `rows` and `columns` of `x`, and then of any `extra` row,
-// which has only those columns: see encode_features().
+// which has only those columns: see encode_design().
 SEXP ffi_encode(SEXP list) {
   const Matrix x = unpack_matrix(field(list, "x"));
   int count = 0;
@@ -118,19 +115,12 @@ SEXP ffi_squares(SEXP matrix) {
   const Matrix x = unpack_matrix(matrix);
   SEXP sums = PROTECT(Rf_allocVector(REALSXP, x.columns));
   double *out = REAL(sums);
-  // Each addition waits for the last, so two columns are summed side by side.
-  for (int j = x.columns; j > 0; j -= 2) {
-    const int other = j > 1 ? j - 1 : j;
-    long double sum = 0;
-    long double other_sum = 0;
+  for (int j = 1; j <= x.columns; j++) {
+    double sum = 0;
     for (int i = 1; i <= x.rows; i++) {
-      const double value = entry(&x, i, j);
-      const double other_value = entry(&x, i, other);
-      sum += value * value;
-      other_sum += other_value * other_value;
+      sum += entry(&x, i, j) * entry(&x, i, j);
     }
-    out[j - 1] = (double)sum;
-    out[other - 1] = (double)other_sum;
+    out[j - 1] = sum;
   }
   UNPROTECT(1);
   return sums;

@@ -172,24 +172,9 @@ test_that("fits to tables of counts are close to glm()'s", {
   expect_equal(coef(fit), coef(glm(formula, binomial, esoph)), tolerance = 0.02)
 })
 
-test_that("data that asks for another model gets a warning", {
-  expect_advice <- function(object, pattern) {
-    expect_warning(object, pattern, class = "sgdstability_warning_data")
-  }
-  titanic <- subset(as.data.frame(Titanic), Freq > 0)
-  expect_advice(problem_data(Survived ~ ., titanic, weights = Freq), "`counts`")
-  expect_silent(problem_data(Survived ~ Sex, titanic, weights = sqrt(Freq)))
-  expect_silent(problem_data(mpg ~ wt, mtcars, weights = carb))
-
-  rate <- carb ~ wt + offset(log(hp))
-  expect_advice(problem_data(rate, mtcars), 'loss = "poisson"')
-  expect_silent(problem_data(rate, mtcars, loss = "squared"))
-  expect_silent(problem_data(mpg ~ wt + offset(log(hp)), mtcars))
-
-  cases <- transform(esoph, n = ncases + ncontrols)
-  cases$p <- cases$ncases / cases$n
-  expect_advice(problem_data(p ~ agegp, cases, weights = n), "cbind")
-  with_totals <- function(y) problem_matrix(1:88, y, weights = cases$n)
-  expect_advice(with_totals(round(cases$p, 3)), "cbind")
-  expect_silent(with_totals(sqrt(cases$p)))
+test_that("counts past the limit are refused before they are written out", {
+  wide <- as.data.frame(matrix(sin(1:20100), 100))
+  expect_refusal(
+    problem_data(V1 ~ ., wide, counts = rep(5e4, 100)), "with counts", "limit"
+  )
 })

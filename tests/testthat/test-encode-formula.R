@@ -22,15 +22,15 @@ test_that("random formulas make the columns of model.matrix()", {
     formula <- eval(call("~", quote(y), call("-", right, draw(0))))
     expected <- suppressWarnings(model.matrix(formula, data))
     expected <- expected[, attr(expected, "assign") > 0, drop = FALSE]
-    read <- suppressWarnings(
-      read_formula(formula, data, list(), NULL, NULL, NULL)
-    )
-    coded <- code_columns(read$frame, NULL)
-    x <- design_matrix(coded)
-    expect_equal(c(x), c(expected), info = deparse1(formula))
-    expect_equal(c(colnames(x), ""), c(gsub("`", "", colnames(expected)), ""))
+    terms <- suppressWarnings(formula_terms(formula, data, NULL, NULL))
+    terms <- freeze_terms(terms, data, rep(TRUE, 90))
+    frame <- own_frame(terms, data, 90, NULL)
+    encoding <- list(terms = terms, levels = learn_levels(frame, 1:90))
+    design <- design_rows(encoding, frame, 1:90, list(scored = TRUE))
+    expect_equal(c(design$x), c(expected), info = deparse1(formula))
+    expect_equal(c(colnames(design$x), ""), c(colnames(expected), ""))
     has_offset <- "offset" %in% all.names(formula)
-    expect_identical(frame_offset(coded, NULL), if (has_offset) data$b)
+    expect_identical(design$offset, if (has_offset) data$b)
   }
 })
 
@@ -54,9 +54,32 @@ test_that("only a column that is the weights is left out of the dot", {
   expect_silent(columns(mpg ~ . - wt, weights = 1 / wt))
   expect_identical(expect_silent(columns(mpg ~ ., weights = wt)), "hp")
   expect_identical(columns(mpg ~ ., weights = cars$wt), "hp")
+  expect_identical(columns(mpg ~ ., weights = I(wt)), "hp")
   expect_identical(columns(mpg ~ ., group = round(wt)), "hp")
   expect_identical(columns(mpg ~ . + wt, weights = wt), c("hp", "wt"))
   expect_identical(columns(mpg ~ .^2 + log(wt), weights = wt), c(
     "hp", "log(wt)"
   ))
+})
+
+test_that("a file with a title above its header is asked about", {
+  lines <- c("Cars of 1974,,", "mpg,wt,hp", "21,2.6,110", "23,2.3,93")
+  titled <- read.csv(text = lines)
+  expect_refusal(problem_data(mpg ~ wt, titled), "header")
+  expect_refusal(problem_data(mpg ~ ., titled), "header")
+  expect_refusal(predict(quick_fit(mpg ~ wt, mtcars), titled), "header")
+  error <- rlang::catch_cnd(problem_data(mpg ~ wgt, mtcars))
+  expect_false(grepl("header", conditionMessage(error)))
+})
+
+test_that("coefficients have lm()'s names, and an ambiguous one is refused", {
+  data <- data.frame(
+    y = sin(1:12), q = factor(1:2), q2 = cos(1:12), `a b` = sqrt(1:12),
+    shop = c("Men`s", "Mens", "Kids"), check.names = FALSE
+  )
+  fit <- quick_fit(y ~ ., data)
+  expect_identical(names(coef(fit)), names(coef(lm(y ~ ., data))))
+  expect_refusal(row_influence(fit, target = "q2"), "several", "argument")
+  expect_refusal(confint(fit, "q2"), "several", "argument")
+  expect_identical(rownames(confint(fit, "shopMen`s")), "shopMen`s")
 })

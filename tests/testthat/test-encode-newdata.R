@@ -41,7 +41,7 @@ test_that("the training data is encoded as the problem's own table", {
     problem_data(w ~ offset(log(id)), data, loss = "poisson")
   ))
   for (problem in problems) {
-    table <- encode_newdata(problem["encoding"], data, response = TRUE)
+    table <- encode_newdata(problem, data, response = TRUE)
     fields <- c("x", "y", "weights", "offset", "group_ends")
     expect_equal(unname(table[fields]), unname(problem$source[fields]))
   }
@@ -85,10 +85,6 @@ test_that("what new data cannot have is refused by name", {
     encode_newdata(problem_data(y ~ data$size, data), data), "bare names"
   )
   expect_refusal(encode_newdata(problem_convex(), data), "formula", "argument")
-  expect_warning(
-    encode_newdata(problem_data(y ~ I(size - mean(size)), data), data[2:3, ]),
-    "other rows"
-  )
 })
 
 test_that("a new matrix is matched by name, or else by place", {

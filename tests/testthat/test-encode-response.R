@@ -44,11 +44,13 @@ test_that("a response that does not suit the loss is refused", {
   expect_refusal(with_response(data$size, loss = "softmax"), "whole numbers")
 })
 
-test_that("a class that only the replacement has is announced", {
+test_that("a class that only the replacement has cannot pick the loss", {
   new <- data.frame(size = 1, y = "maybe")
-  expect_message(
-    with_response(c("no", "yes"), row = 1, replacement = new), "maybe.*softmax"
-  )
+  pair <- function(...) {
+    with_response(c("no", "yes"), row = 1, replacement = new, ...)
+  }
+  expect_refusal(pair(), "maybe")
+  expect_identical(pair(loss = "softmax")$loss$outputs, 3)
 })
 
 test_that("print() says why the loss was chosen, with the classes' counts", {

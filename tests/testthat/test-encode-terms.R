@@ -34,12 +34,9 @@ test_that("an offset is added or refused", {
   expect_identical(sum$source$offset, mtcars$am - mtcars$vs)
 })
 
-test_that("a power that the formula would ignore draws a warning", {
+test_that("a power that the formula would ignore is refused", {
   for (formula in c(mpg ~ wt + wt^2, mpg ~ hp * log(wt)^2)) {
-    expect_warning(
-      problem_data(formula, mtcars), "I\\(.*\\^2\\)",
-      class = "sgdstability_warning_argument"
-    )
+    expect_refusal(problem_data(formula, mtcars), "I\\(.*\\^2\\)", "argument")
   }
   for (formula in c(mpg ~ I(wt^2), mpg ~ (wt + hp)^2, mpg ~ .^2, mpg^2 ~ wt)) {
     expect_silent(problem_data(formula, mtcars[c("mpg", "wt", "hp")]))

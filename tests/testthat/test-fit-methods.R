@@ -94,6 +94,31 @@ test_that("formula() and terms() are those of glm()", {
   expect_identical(deparse(formula(fit)), "mpg ~ wt")
 })
 
+test_that("model.frame() and model.matrix() are the training rows'", {
+  frame <- transform(fit_frame(), kind = paste(kind), big = size > 50)
+  frame$size[[3]] <- NA
+  formulas <- c(
+    count ~ log(size) * kind + big + offset(exposure),
+    cbind(count, weight) ~ kind
+  )
+  # A model frame would look for these if it did not have the rows.
+  size <- kind <- count <- 1:80
+  for (formula in formulas) {
+    fit <- suppressMessages(quick_fit(problem_data(formula, frame), epochs = 1))
+    exact <- lm(formula, frame)
+    expect_equal(
+      model.matrix(fit), model.matrix(exact),
+      ignore_attr = "contrasts"
+    )
+    expected <- transform(model.frame(exact), kind = factor(kind))
+    expect_equal(c(as.matrix(model.frame(fit))), c(as.matrix(expected)))
+    expect_identical(dimnames(model.frame(fit)), dimnames(model.frame(exact)))
+  }
+  x <- cbind(as.matrix(mtcars[c("wt", "hp")]), same = 2)
+  fit <- suppressMessages(quick_fit(x, mtcars$mpg))
+  expect_equal(model.matrix(fit)[, -1], x)
+})
+
 test_that("update() fits the changed call", {
   cars <- mtcars
   fit_to <- function(formula, data = cars, epochs = 3) {
@@ -160,13 +185,10 @@ test_that("no method swallows an argument", {
   fit <- quick_fit(am ~ wt, mtcars)
   methods <- c(
     tidy.sgd_fit, glance.sgd_fit, augment.sgd_fit, summary, nobs, deviance,
-    weights, terms, formula, function(x, ...) tidy.sgd_stability(x$setting, ...)
+    weights, terms, formula, print, model.frame, model.matrix, confint, vcov
   )
   for (method in methods) {
-    expect_warning(
-      method(fit, se_fit = TRUE), "`se_fit`",
-      class = "sgdstability_warning_argument"
-    )
+    expect_refusal(method(fit, se_fit = TRUE), "`se_fit`", "argument")
   }
   expect_identical(
     tidy.sgd_fit(fit, exponentiate = TRUE)$estimate, unname(exp(coef(fit)))

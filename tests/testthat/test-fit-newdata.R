@@ -2,29 +2,71 @@ short_fit <- function(...) {
   suppressMessages(quick_fit(..., epochs = 2, step_size = 0.001))
 }
 
-expect_doubt <- function(object, pattern) {
-  expect_warning(object, pattern, class = "sgdstability_warning_data")
-}
-
-test_that("a term that depends on other rows warns, whichever rows are new", {
-  dependent <- c(
-    mpg ~ I(wt > mean(wt)), mpg ~ I(wt / max(wt)), mpg ~ rank(wt),
-    mpg ~ pmin(wt, quantile(wt, 0.9)), mpg ~ ave(wt, cyl), mpg ~ cumsum(am),
-    mpg ~ cut(wt, quantile(wt), labels = FALSE, include.lowest = TRUE),
-    mpg ~ I(am > median(am)), mpg ~ scale(wt)[, 1]
+test_that("a training row predicts its fitted value, whatever comes with it", {
+  withr::local_seed(1)
+  limit <- 150
+  centre <- function(x, by) x - by
+  terms <- expression(
+    I(wt - mean(wt)), I(wt > mean(wt)), I(hp / max(hp)), scale(qsec)[, 1],
+    pmin(wt, quantile(wt, 0.9)), I(am > median(am)), ecdf(drat)(drat),
+    cut(wt, quantile(wt), include.lowest = TRUE), poly(log(disp / sd(disp)), 2),
+    poly(wt, hp, degree = 2), base::scale(drat, FALSE), splines::ns(hp, 2),
+    as.integer(factor(carb)), relevel(factor(gear), "4"), I(hp > limit),
+    factor(cyl, labels = c("s", "m", "l")), centre(qsec, mean(qsec)),
+    I(disp - disp[[1]]), offset(hp / sum(hp)), match(carb, sort(unique(carb)))
   )
-  heavy <- subset(mtcars, wt > 3.3)
-  for (formula in dependent) {
-    problem <- problem_data(formula, mtcars)
-    for (new in list(heavy, mtcars[c(1, 2, 15, 20, 28), ], mtcars)) {
-      expect_doubt(encode_newdata(problem, new), "on the other rows")
+  for (term in terms) {
+    formula <- eval(bquote(mpg ~ .(term) + .(sample(terms, 1)[[1]])))
+    roles <- alist(weights = hp / mean(hp), counts = carb, group = cyl)
+    roles <- sample(roles, 1)
+    fit <- do.call(short_fit, c(list(formula, mtcars), roles))
+    if (is.null(roles$counts)) {
+      expected <- model.matrix(formula, mtcars)
+      expect_equal(c(model.matrix(fit)), c(expected), info = deparse1(formula))
+    }
+    for (size in c(1, 5, 40)) {
+      rows <- sample(32, size, replace = TRUE)
+      expect_equal(
+        unname(expect_silent(predict(fit, mtcars[rows, ]))),
+        unname(fitted(fit)[rows]),
+        info = deparse1(formula)
+      )
     }
   }
-  alone <- mpg ~ poly(wt, hp, degree = 2) + scale(qsec) + factor(cyl) +
-    cut(disp, c(0, 200, 500)) + relevel(factor(gear), "4") + I(drat > 3)
-  fit <- short_fit(alone, mtcars)
-  expect_equal(expect_silent(predict(fit, heavy)), fitted(fit)[rownames(heavy)])
-  expect_silent(predict(short_fit(I(mpg - mean(mpg)) ~ wt, mtcars), heavy))
+})
+
+test_that("a term that cannot be frozen trains, but refuses new rows", {
+  centre <- function(x) x - mean(x)
+  formulas <- c(
+    mpg ~ rank(wt), mpg ~ ave(wt, cyl), mpg ~ cumsum(am), mpg ~ centre(wt),
+    mpg ~ seq_along(wt), mpg ~ c(0, diff(wt)), mpg ~ cut(wt, 3),
+    mpg ~ resid(lm(wt ~ hp))
+  )
+  for (formula in formulas) {
+    fit <- short_fit(formula, mtcars)
+    expect_equal(c(model.matrix(fit)), c(model.matrix(formula, mtcars)))
+    expect_refusal(predict(fit, mtcars[1:5, ]), "other rows")
+  }
+  expect_silent(predict(short_fit(rank(mpg) ~ wt, mtcars), mtcars[1:5, ]))
+})
+
+test_that("a fit keeps what its formula's functions read", {
+  shift <- 1
+  settings <- rlang::env(power = 2)
+  inner <- function(x, times) if (times == 0) x else inner(x + shift, times - 1)
+  outer <- function(x) {
+    shift <- shift + 1
+    inner(x, 2)^settings$power * shift
+  }
+  fit <- short_fit(mpg ~ outer(wt), mtcars)
+  shift <- settings$power <- 10
+  inner <- NULL
+  expect_equal(expect_silent(predict(fit, mtcars)), fitted(fit))
+
+  withr::local_options(sgdstability.test = 1)
+  fit <- short_fit(mpg ~ I(wt * getOption("sgdstability.test")), mtcars)
+  withr::local_options(sgdstability.test = 2)
+  expect_refusal(predict(fit, mtcars), "no longer has the value")
 })
 
 test_that("columns go by name, or are refused", {
@@ -43,23 +85,46 @@ test_that("columns go by name, or are refused", {
   expect_equal(predict(fit, data), fitted(fit))
 })
 
-test_that("a prediction that the data cannot determine warns", {
+test_that("a prediction that the data cannot determine is NA", {
+  expect_unknown <- function(fit, new, unknown, pattern) {
+    expect_message(predicted <- predict(fit, new), pattern)
+    expect_identical(unname(which(is.na(predicted))), unknown)
+  }
   fit <- short_fit(mpg ~ wt + am, subset(mtcars, am == 0))
-  expect_doubt(predict(fit, data.frame(wt = 3, am = 1)), "`am`")
-  expect_silent(predict(fit, data.frame(wt = 9, am = 0)))
-  fit$problem$encoding$dropped_values <- NULL # as release 0.2.0 saved it
-  expect_doubt(predict(fit, data.frame(wt = 3, am = 1)), "`am`")
+  expect_unknown(fit, data.frame(wt = 9, am = 0:1), 2L, "`am`")
+  expect_refusal(row_influence(fit, test = mtcars), "cannot determine")
 
   cars <- transform(mtcars, total = wt + hp)
   fit <- short_fit(mpg ~ wt + qsec + hp + total, cars)
-  expect_silent(predict(fit, cars * 100))
-  expect_doubt(predict(fit, transform(cars, hp = 1)), "`wt`, `hp`, and `total`")
+  expect_silent(predict(fit, cars * 1e6))
+  cars$hp[[4]] <- 1
+  expect_unknown(fit, cars, 4L, "`wt`, `hp`, and `total`")
 
   # The last column varies only in a row that an even sample misses.
   x <- cbind(sin(1:500), 1, replace(numeric(500), 2, 1))
   fit <- short_fit(x, cos(1:500))
   expect_silent(predict(fit, x))
-  expect_doubt(predict(fit, c(0, 2, 0)), "`x2`")
+  expect_unknown(fit, c(0, 2, 0), 1L, "`x2`")
+
+  withr::local_seed(1)
+  for (width in c(3, 250, 600)) {
+    x <- matrix(rnorm(800 * width) * rbinom(800 * width, 1, 0.3), 800)
+    x[, 2] <- x[, 1]
+    new <- x[1:3, ]
+    new[2, 2] <- 5
+    stores <- c(identity, if (rlang::is_installed("Matrix")) as_compressed)
+    for (store in stores) {
+      expect_unknown(short_fit(store(x), rnorm(800)), store(new), 2L, "`x2`")
+    }
+  }
+  wide <- short_fit(cbind(x[1:50, ], 0), rnorm(50))
+  expect_false(anyNA(expect_silent(predict(wide, cbind(new, 1)))))
+})
+
+test_that("nearly collinear columns still determine a prediction", {
+  years <- data.frame(year = 1960:1997, y = sin(1:38))
+  fit <- short_fit(y ~ year + I(year^2) + I(year^3), years)
+  expect_false(anyNA(expect_silent(predict(fit, data.frame(year = 2050)))))
 })
 
 test_that("awkward rows are predicted, for every loss and type", {
@@ -161,7 +226,7 @@ test_that("many rows are predicted in pieces, as few are", {
     augment.sgd_fit(fit, newdata = many)$.loss, augment.sgd_fit(fit)$.loss[rows]
   )
   many$ones <- 2
-  expect_length(capture_warnings(predict(fit, many)), 1)
+  expect_length(capture_messages(predict(fit, many)), 1)
   many$size[[49999]] <- "n/a"
   expect_refusal(predict(fit, many), "Row 49999")
 })

@@ -58,7 +58,7 @@ test_that("a tibble with awkward names gives the same result", {
   skip_if_not(l10n_info()[["UTF-8"]])
   problem <- problem_data(y ~ ., data)
   expect_same_table(problem, problem_data(y ~ ., clean_frame()))
-  expect_identical(rownames(problem$source$x)[2:3], c("my {size}", "kind ofb"))
+  expect_identical(feature_names(problem)[2:3], c("`my {size}`", "`kind of`b"))
 })
 
 test_that("contrasts and the case of text do not change the coding", {
@@ -138,10 +138,7 @@ test_that("a level that only the replacement has gets a column", {
 test_that("a replacement equal to its row gives a divergence of exactly 0", {
   data <- clean_frame()
   formula <- y ~ poly(size, 2) + kind + I(flag - mean(flag))
-  expect_warning(
-    problem <- problem_data(formula, data, row = 3, replacement = data[3, ]),
-    "other rows"
-  )
+  problem <- problem_data(formula, data, row = 3, replacement = data[3, ])
   expect_identical(unique(sgd_stability(problem, seed = 1)$estimate), 0)
 })
 
@@ -237,7 +234,7 @@ test_that("a replacement must be one complete row of the same kinds", {
 
 test_that("an identifier that would expand past the limit is refused", {
   data <- data.frame(id = paste0("row", 1:20000), y = c(0, 1))
-  expect_refusal(problem_data(y ~ ., data), "`id` alone makes 19,999", "limit")
+  expect_refusal(problem_data(y ~ factor(id), data), "makes 19,999", "limit")
   wide <- as.data.frame(matrix(0, 3, 5001))
   expect_refusal(problem_data(V1 ~ ., wide), "problem_matrix", "limit")
 })
@@ -268,15 +265,14 @@ test_that("terms are counted without expanding the formula", {
   expect_equal(count_terms(reformulate(paste0("x", 1:4000))[[2]], 0), 4000)
 })
 
-test_that("a term through which a replacement moves other rows is a warning", {
+test_that("a replacement moves no other row", {
   with_heavy <- function(formula) {
     heavy <- transform(mtcars[1, ], wt = 100, cyl = 5)
     problem_data(formula, mtcars, row = 1, replacement = heavy)
   }
-  expect_warning(
-    with_heavy(mpg ~ I(wt - mean(wt))), "other rows",
-    class = "sgdstability_warning_data"
-  )
+  centred <- twin_datasets(with_heavy(mpg ~ I(wt > mean(wt))))
+  expect_equal(unname(centred$x[, 2]), c(scale(mtcars$wt > mean(mtcars$wt))))
+  expect_refusal(with_heavy(mpg ~ rank(wt)), "other rows")
   expect_no_warning(pair <- with_heavy(mpg ~ scale(wt) + factor(cyl)))
   data <- twin_datasets(pair)
   expect_equal(unname(data$x[, "scale(wt)"]), c(scale(mtcars$wt)))

@@ -61,9 +61,7 @@ test_that("bad matrices are refused", {
   expect_refusal(problem_matrix(replace(cars, 40, Inf), y), "`hp` must be fin")
   expect_refusal(problem_matrix(0 * cars, y, intercept = FALSE), "not zero")
   expect_refusal(problem_matrix(1e200 * cars, y, standardize = FALSE), "norm")
-  expect_refusal(
-    problem_matrix(cars, y, row = 1, replacement = 1), "length 2", "argument"
-  )
+  expect_refusal(problem_matrix(cars, y, row = 1, replacement = 1), "2 columns")
 })
 
 test_that("a replacement with other names is not filled in by position", {
@@ -72,6 +70,6 @@ test_that("a replacement with other names is not filled in by position", {
       as.matrix(mtcars[c("wt", "hp")]), mtcars$mpg,
       row = 1, replacement = c(hp = 100, weight = 3)
     ),
-    "weight", "argument"
+    "lacks the column `wt`"
   )
 })

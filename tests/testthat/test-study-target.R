@@ -135,6 +135,6 @@ test_that("a target that is no coefficient or single row is refused", {
   refuses(2, "one coefficient")
   refuses(mtcars, "32 rows")
   refuses(mtcars[0, ], "0 rows")
-  refuses(data.frame(wt = NA_real_), "missing")
+  refuses(data.frame(wt = NA_real_), "cannot be predicted")
   expect_refusal(row_influence("convex", target = "x1"), "needs", "argument")
 })

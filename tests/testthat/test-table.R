@@ -42,13 +42,13 @@ test_that("a dense matrix is summarised and encoded as R would", {
   rows <- sample(40, 30)
   doubles <- matrix(stats::rnorm(120, 1e6), 40)
   for (x in list(doubles, doubles > 1e6, matrix(sample(120), 40))) {
-    features <- fit_features(
-      x, rows, NULL,
-      intercept = TRUE, standardize = TRUE, call = NULL
-    )
+    design <- list(x = x, at = rows)
+    features <- learn_features(design, NULL, TRUE, TRUE, NULL)
     expect_equal(unname(features$center), c(0, colMeans(x[rows, ])))
     expect_equal(unname(features$scale), c(1, apply(x[rows, ], 2, stats::sd)))
-    table <- encode_features(x, rows, x[1, ], features)
+    table <- encode_design(
+      c(features, intercept = TRUE), design, list(x = x, at = 1)
+    )
     raw <- rbind(1, t(x[c(rows, 1), ]))
     expected <- (raw - features$center) / features$scale
     expect_identical(unname(table$x), expected)

@@ -4,12 +4,19 @@ data_warning <- function(expr) {
   gsub("\\s+", " ", conditionMessage(warning))
 }
 
-test_that("a column that was probably misread draws a warning", {
+# The same for its refusal.
+data_error <- function(expr) {
+  error <- testthat::expect_error(expr, class = "sgdstability_error_data")
+  gsub("\\s+", " ", conditionMessage(error))
+}
+
+test_that("text that was probably misread is refused, unless factor() has it", {
   skip_on_cran()
   suspects <- list(
     "written in digits.*dec" = sub(".", ",", 1:20 / 8, fixed = TRUE),
     "written in digits.*dec" = c("1,5", "2,5"),
-    "written in digits" = factor(1:20 / 8),
+    "written in digits" = as.character(1:20 / 8),
+    "written in digits" = factor(sub(".", ",", 1:20 / 8, fixed = TRUE)),
     "written in digits" = paste(1:20, "kg"),
     "written in digits" = paste0("$", 1:20),
     "written in digits.*dates" = c("2024-01-31", "2024-02-29"),
@@ -19,7 +26,9 @@ test_that("a column that was probably misread draws a warning", {
     "too many different labels.*identifier" = paste0("{p", 1:20, "}"),
     "numbers, but for: \"n/a\" \\(1\\)" = c(1:19, "n/a"),
     "numbers, but for: \"-\"" = c(1:19 %% 4, "-"),
-    "numbers, but for: \"1O\"" = factor(c(1:19 %% 2, "1O")),
+    "numbers, but for: \"1O\"" = c(1:19 %% 2, "1O"),
+    "numbers, but for: \"n/a\"" = factor(c(1:19, "n/a")),
+    "numbers, but for: \"none\" \\(10\\)" = c(1:10, rep("none", 10)),
     "missing value" = c("yes", "no", "N/A", "no"),
     "differ only.*\"Yes\".*\"yes\"" = c("yes", "no", "Yes", "no"),
     "differ only.*\"yes\".*\"yes\\.\"" = c("yes", "no", "yes.", "no"),
@@ -35,29 +44,49 @@ test_that("a column that was probably misread draws a warning", {
     data <- data.frame(odd = suspects[[i]], other = sin(1:20))
     for (formula in c(other ~ ., odd ~ ., data$odd ~ other)) {
       expect_match(
-        data_warning(problem_data(formula, data)),
+        data_error(problem_data(formula, data)),
         paste0("odd`.*", names(suspects)[[i]])
       )
     }
+    expect_silent(problem_data(other ~ factor(odd), data))
   }
 })
 
-test_that("a few strays that would change the loss draw a warning", {
+test_that("a factor's doubtful labels are kept, with a warning", {
+  data <- data.frame(y = sin(1:20), said = factor(c("yes", "no", "Yes", "no")))
+  expect_warning(
+    problem <- problem_data(y ~ said, data), "differ only",
+    class = "sgdstability_warning_data"
+  )
+  expect_identical(problem$geometry$d, 3)
+})
+
+test_that("numbers read as text are named inside a term too", {
+  cars <- transform(mtcars, hp = replace(hp, 7, "n/a"))
+  for (formula in c(mpg ~ log(hp), mpg ~ I(hp > 95), mpg ~ poly(hp, 2))) {
+    expect_match(data_error(problem_data(formula, cars)), "`hp`.*\"n/a\"")
+  }
+  expect_silent(problem_data(mpg ~ I(hp == "n/a"), cars))
+})
+
+test_that("a few strays that would change the loss are refused", {
   data <- data.frame(a = sin(1:60))
   strays <- list(
     "-99 \\(2\\)" = c(-99, -99, 1:58 %% 2),
     "-99 \\(20\\)" = c(rep(-99, 20), 1:40 %% 2),
-    "2 \\(1\\)" = c(2, 1:59 %% 2),
-    "\"maybe\" \\(1\\)" = c("maybe", c("no", "yes")[1 + 1:59 %% 2])
+    "2 \\(1\\)" = c(2, 1:59 %% 2)
   )
   for (shown in names(strays)) {
     data$y <- strays[[shown]]
-    pattern <- paste0("`y` would be two classes, but for: ", shown)
-    expect_match(data_warning(problem_data(y ~ a, data)), pattern)
-    expect_match(data_warning(problem_matrix(data$a, data$y)), pattern)
+    pattern <- paste0("`y` would be two classes, but for ", shown)
+    expect_match(data_error(problem_data(y ~ a, data)), pattern)
+    expect_match(data_error(problem_matrix(data$a, data$y)), pattern)
     expect_silent(problem_data(y ~ a, data, loss = "softmax"))
   }
   expect_silent(problem_matrix(data$a, rep(0:2, c(49, 10, 1))))
+  expect_silent(problem_matrix(1:5, c(1, 2, 10, 20, 40)))
+  data$y <- factor(c("maybe", c("no", "yes")[1 + 1:59 %% 2]))
+  expect_identical(expect_silent(problem_data(y ~ a, data))$loss$outputs, 3)
 })
 
 test_that("a copy of the response among the predictors draws a warning", {

@@ -1,0 +1,35 @@
+test_that("a row of totals is refused, wherever it stands", {
+  cars <- mtcars[c("mpg", "wt", "hp")]
+  for (totals in list(colSums(cars), signif(colSums(cars), 4))) {
+    for (at in c(1, 12, 33)) {
+      rows <- rbind(cars, Total = totals)[append(1:32, 33, at - 1), ]
+      pattern <- sprintf("Row %d .*\"Total\"", at)
+      expect_refusal(problem_data(mpg ~ wt + hp, rows), pattern)
+      expect_refusal(problem_matrix(rows[-1], rows$mpg), pattern)
+    }
+  }
+  fit <- sgd_fit(mpg ~ wt + hp, rows[-33, ], seed = 1)
+  expect_equal(coef(fit)[["wt"]], -3.58, tolerance = 0.1)
+  expect_refusal(row_influence(fit, test = rows), "Row 33 of `test`")
+  expect_refusal(problem_data(mpg ~ ., rbind(rows, colMeans(cars))), "Row 33")
+  rows$hp[[33]] <- mean(cars$hp)
+  expect_refusal(problem_data(mpg ~ ., rows), "Row 33")
+
+  breaks <- transform(warpbreaks[1:2], wool = paste(wool))
+  breaks[55, ] <- list(sum(breaks$breaks), "Total")
+  expect_refusal(problem_data(breaks ~ wool, breaks), "Row 55")
+})
+
+test_that("ordinary numbers are not taken for totals", {
+  withr::local_seed(1)
+  draws <- list(
+    function(n) rpois(n, 1), function(n) sample(-2:2, n, TRUE), rcauchy,
+    function(n) round(rlnorm(n, 1, 2)), function(n) c(scale(rnorm(n))),
+    function(n) 2^seq_len(n)
+  )
+  found <- replicate(3000, {
+    n <- sample(c(6, 12, 30), 1)
+    totals_row(lapply(sample(draws, 2), function(draw) draw(n)))
+  })
+  expect_null(unlist(found))
+})
