@@ -33,21 +33,21 @@ keep_error_shares <- function(measure, moments, sums) {
   cells <- rows + nrow(moments$mean) * (seq_along(rows) - 1)
   sizes <- tabulate(subsample_of(seq_len(moments$count)), subsample_count)
   shares <- error_shares(sums[cells, , drop = FALSE], sizes)
-  c(
-    measure_moments(moments, measure)[c("estimate", "std_error")],
-    stats::setNames(split(shares, col(shares)), paste0("s", seq_along(sizes)))
-  )
+  estimates <- measure_moments(moments, measure)[c("estimate", "std_error")]
+  stats::setNames(c(estimates, split(shares, col(shares))), share_names())
 }
 
-# The error shares of each row of `x`, found by its numbers, so in any order.
-# They are NA for a row that was edited, or that `record` is not about.
-stored_error_shares <- function(x, record) {
-  parts <- record$error_shares
+share_names <- function() {
+  c("estimate", "std_error", paste0("s", seq_len(subsample_count)))
+}
+
+# The error shares of each row of `x`, found by its numbers.
+stored_error_shares <- function(x, stored) {
+  parts <- do.call(c, lapply(stored$calls %||% list(stored), `[[`, "error_shares"))
   if (length(parts) == 0) {
     return(matrix(NA_real_, nrow(x), subsample_count))
   }
   stored <- bind_parts(parts, names(parts[[1]]))
   key <- function(rows) complex(0, rows$estimate, rows$std_error)
-  # By position, since result format 2 names these columns otherwise.
   as.matrix(stored[-(1:2)])[match(key(x), key(stored)), , drop = FALSE]
 }

@@ -40,7 +40,7 @@ pareto_shape <- function(excesses) {
   (sum(log1p(-rate * excesses)) + 5) / (count + 10)
 }
 
-doubt_tail <- function(divergences) {
+describe_heavy_tail <- function(divergences, ...) {
   shape <- tail_shape(divergences)
   if (isTRUE(shape > heaviest_shape)) {
     sprintf(

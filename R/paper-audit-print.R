@@ -1,10 +1,10 @@
 #' @export
-print.sgd_audit <- function(x, ...) {
-  if (!has_audit_layout(x)) {
-    return(print_plainly(x, ...))
+lay_out.sgd_audit <- function(x, max_rows, figures) {
+  at <- match(x$statement, rownames(paper_statements))
+  if (anyNA(at) || is.unsorted(at)) {
+    return(NULL)
   }
-  warn_dots_ignored()
-  rows <- as.data.frame(upgrade_frame(x))
+  rows <- plain_frame(x)
   standing <- factor(statement_standing(rows$statement), standings)
   lines <- format_cells(audit_cells(rows))
   sections <- Map(
@@ -16,7 +16,7 @@ print.sgd_audit <- function(x, ...) {
     audit_titles[sort(unique(standing))]
   )
   rows <- rows[order(standing), ]
-  writeLines(c(
+  list(lines = c(
     wrap_line("<sgd_audit> Zhang et al., as numbered in 2021 and as published"),
     "", lines[[1]], unlist(sections), "",
     wrap_line(
@@ -26,14 +26,6 @@ print.sgd_audit <- function(x, ...) {
     ),
     format_repairs(rows[rows$verdict %in% "violated", ])
   ))
-  invisible(x)
-}
-
-# Some rows of an audit, in their order, and with just its columns.
-has_audit_layout <- function(x) {
-  at <- match(x$statement, rownames(paper_statements))
-  length(at) > 0 && !anyNA(at) && !is.unsorted(at) &&
-    setequal(setdiff(names(x), c("published", "severity")), first_audit_names)
 }
 
 audit_titles <- c(

@@ -61,20 +61,16 @@ stability_audit <- function(..., all_cases = FALSE, replicates = 500,
     note <- with_published(squish(statements[[name]]$note))
     lapply(if (all_cases) cases else cases[1], function(case) {
       row <- case(run)
-      c(row, statement = name, verdict = audit_verdict(row), note = note)
+      verdict <- audit_verdict(row)
+      c(row, list(
+        statement = name, published = statement_fact(name, "published"),
+        verdict = verdict, severity = case_severity(name, verdict), note = note
+      ))
     })
   })
-  rows <- bind_parts(unlist(parts, recursive = FALSE), first_audit_names)
-  rows$published <- statement_fact(rows$statement, "published")
-  rows$severity <- case_severity(rows$statement, rows$verdict)
-  structure(rows, class = c("sgd_audit", "data.frame"))
+  parts <- unlist(parts, recursive = FALSE)
+  new_result("sgd_audit", bind_parts(parts, audit_names))
 }
-
-# The other columns follow from these, which every saved audit has.
-first_audit_names <- c(
-  "statement", "case", "quantity", "relation", "printed", "observed",
-  "std_error", "estimate", "estimate_std_error", "verdict", "note"
-)
 
 # A statement is a `note`, and cases: functions that take the `run` and return
 # a finding(). The first case speaks for the statement.

@@ -29,7 +29,7 @@ source_key <- function(sources) {
 
 # Whether `x` can be laid out: whole rows of one table, each at most once.
 has_table_layout <- function(x) {
-  nrow(x) > 0 && all(table_names %in% names(x)) &&
+  nrow(x) > 0 && all(table_names %in% names(upgrade_frame(x))) &&
     all(x$loss_class %in% rownames(table_columns)) &&
     all(x$side %in% names(side_titles)) &&
     !anyDuplicated(paste(x$loss_class, x$side, x$source))
@@ -38,7 +38,7 @@ has_table_layout <- function(x) {
 # The lines of the paper's table, in which some columns have two upper bounds.
 # Each is a row for every column, of NAs where the table is blank.
 table_bands <- function(x) {
-  rows <- as.data.frame(upgrade_frame(x))
+  rows <- plain_frame(upgrade_frame(x))
   rank <- occurrence(group_ids(rows[c("side", "loss_class")]))
   bands <- split(rows, list(rank, rows$side != "upper"), drop = TRUE)
   lapply(unname(bands), function(band) {
@@ -90,10 +90,9 @@ describe_verdicts <- function(rows) {
   )
 }
 
-# " at a = 0.5", from the labels of the problems; empty if none has an `a`.
+# " at a = 0.5"; empty if the rows are from tables at different `a`.
 describe_a <- function(x) {
-  found <- regexpr("(?<=\\()a = [^,)]+", x$problem, perl = TRUE)
-  paste0("", sprintf(" at %s", unique(regmatches(x$problem, found))))[[1]]
+  paste(sprintf(" at a = %g", result_detail(x, "a")), collapse = "")
 }
 
 # What a reader must know to read the entries of `x`. `math` marks up a formula.

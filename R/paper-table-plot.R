@@ -32,6 +32,7 @@ autoplot.sgd_table <- function(object, ...) { # nolint: object_name_linter.
 
 plot_table <- function(x, call) {
   check_ggplot2(call)
+  x <- upgrade_frame(x)
   check_columns(x, table_names, call)
   if (!has_table_layout(x) || all(is.na(x$claimed_t))) {
     stop_sgd(

@@ -1,8 +1,8 @@
 #' @export
-print.sgd_table <- function(x, ...) {
-  print_table(x, ..., band = function(rows) {
+lay_out.sgd_table <- function(x, max_rows, figures) {
+  lay_out_table(x, band = function(rows) {
     band_cells(rows, rows$bound, "T^%s n^%s")
-  }, notes = c(table_key(x), "summary() has the errors, limits and caveats."))
+  }, key = c(table_key(x), "summary() has the errors, limits and caveats."))
 }
 
 #' @rdname stability_table
@@ -18,8 +18,8 @@ summary.sgd_table <- function(object, ...) {
 }
 
 #' @export
-print.sgd_table_summary <- function(x, ...) {
-  print_table(x, ..., band = band_in_full, notes = c(
+lay_out.sgd_table_summary <- function(x, max_rows, figures) {
+  lay_out_table(x, band = band_in_full, key = c(
     source_key(x$source),
     "Pairs are the exponents of T and n. 'exact' is the fit to exact values on
      the same grid, and 'limit' has them for large T and n. A verdict marked
@@ -29,25 +29,23 @@ print.sgd_table_summary <- function(x, ...) {
 }
 
 # `band` lays out one line of the paper's table.
-print_table <- function(x, ..., band, notes) {
+lay_out_table <- function(x, band, key) {
   if (!is_printable_table(x)) {
-    return(print_plainly(x, ...))
+    return(NULL)
   }
-  warn_dots_ignored()
   bands <- lapply(table_bands(x), function(rows) rbind("", band(rows)))
   cells <- rbind(
     c("Step", table_columns$step), c("Loss", table_columns$title),
     do.call(rbind, bands)
   )
-  writeLines(c(
+  list(lines = c(
     paste0("<sgd_table> Table 1 of Zhang et al., fitted", describe_a(x)), "",
-    format_cells(cells), "", wrap_line(notes)
+    format_cells(cells), "", wrap_line(key)
   ))
-  invisible(x)
 }
 
 is_printable_table <- function(x) {
-  all(names(x) %in% c(table_names, "rests_on")) && has_table_layout(x) &&
+  all(names(x) %in% table_names) && has_table_layout(x) &&
     !is.unsorted(match(x$loss_class, rownames(table_columns)))
 }
 

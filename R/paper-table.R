@@ -67,7 +67,7 @@
 #' * `limit_t`, `limit_n`: the exponents as `T` and `n` grow. Those of the
 #'   worst case hold for `T <= n^(1 + 1 / a)`, and those of the box for
 #'   `d <= n`, to within `log(T)`.
-#' * `verdict`, `note`, `rests_on`: see Verdicts; `note` is a caveat.
+#' * `verdict`, `rests_on`, `note`: see Verdicts; `note` is a caveat.
 #'
 #' `attr(x, "cells")` is a data frame of the simulations, with a row for each
 #' `problem`, `n` and `step`. Its other columns are `measure`, `sampling`, `d`,
@@ -97,33 +97,14 @@ stability_table <- function(..., n = c(10, 20, 40, 80),
 
   studies <- table_studies(a, n, steps)
   fits <- stats::setNames(map_settings(studies, run, fit_study), names(studies))
-  names <- c(table_names, "rests_on")
   parts <- lapply(table_entries(a), function(entry) {
     row <- c(entry, fits[[entry$study]]$columns)
-    c(row, rate_verdict(row))[names]
+    c(row, rate_verdict(row))[table_names]
   })
   structure(
-    bind_parts(parts, names),
-    class = c("sgd_table", "data.frame"),
+    new_result("sgd_table", bind_parts(parts, table_names), list(a = a)),
     cells = bind_parts(lapply(fits, `[[`, "cells"), cell_names)
   )
-}
-
-# The columns that every saved table has.
-table_names <- c(
-  "loss_class", "side", "source", "bound", "problem", "measure",
-  "claimed_t", "claimed_n", "fitted_t", "fitted_n", "std_error_t",
-  "std_error_n", "exact_t", "exact_n", "limit_t", "limit_n", "verdict", "note"
-)
-
-# subset() names the columns, and `[.data.frame` then drops attributes.
-#' @export
-`[.sgd_table` <- function(x, ...) {
-  part <- NextMethod()
-  if (all(table_names %in% names(part))) {
-    attr(part, "cells") <- attr(x, "cells")
-  }
-  part
 }
 
 check_axis <- function(x, min, limit, call, arg = caller_arg(x)) {

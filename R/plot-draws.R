@@ -26,6 +26,7 @@ autoplot.sgd_draws <- function(object, ...) { # nolint: object_name_linter.
 
 plot_tails <- function(x, call) {
   check_ggplot2(call)
+  x <- upgrade_frame(x)
   check_columns(x, c(setting_names, "step", "divergence"), call)
   if (!any(is.finite(x$divergence) & x$divergence > 0)) {
     stop_sgd("result", "No draw has a finite divergence above 0.", call = call)

@@ -67,7 +67,7 @@ plot_influence <- function(x, top, type, call) {
   top <- check_count(top, min = 0, max = 20, call = call)
   type <- resolve_influence_type(type, x, call)
   design <- influence_plots[[type]]
-  target <- attr(x, "about")$target
+  target <- result_detail(x, "target")
   if (type == "target_change" && !is.null(target)) {
     design$title <- sprintf("Which rows drive %s?", shorten_names(target, 50))
   }

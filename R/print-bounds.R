@@ -1,11 +1,6 @@
 #' @export
-print.sgd_bounds <- function(x, ..., digits = NULL) {
-  if (is_reshaped(x, bounds_names())) {
-    return(print_plainly(x, ..., digits = digits))
-  }
-  warn_dots_ignored()
-  figures <- figures_formatter(digits)
-  rows <- as.data.frame(upgrade_frame(x))
+lay_out.sgd_bounds <- function(x, max_rows, figures) {
+  rows <- plain_frame(x)
   # A setting's rows are together, and begin where the bound changes.
   starts <- which(c(TRUE, rows$bound[-1] != rows$bound[-nrow(rows)]))
   settings <- group_ids(rows[starts, setting_names])
@@ -19,18 +14,17 @@ print.sgd_bounds <- function(x, ..., digits = NULL) {
   applying <- last[last$applies, ]
   withheld <- unique(stats::na.omit(applying$reason))
 
-  writeLines(c(
+  list(lines = c(
     wrap_line(format_bounds_header(last[1, ], nrow(x), max(settings))),
     unlist(lapply(
       split(applying, factor(applying$measure, unique(applying$measure))),
-      format_applying_bounds, figures, digits
+      format_applying_bounds, figures
     )),
     format_theorem_names(applying$bound),
     format_missing_exact(last),
     wrap_line(sprintf("No verdict: %s.", withheld)),
     format_violations(rows), count_failed_bounds(sum(!last$applies))
   ))
-  invisible(x)
 }
 
 format_bounds_header <- function(row, rows, settings) {
@@ -50,25 +44,23 @@ format_bounds_header <- function(row, rows, settings) {
   )
 }
 
-format_applying_bounds <- function(rows, figures, digits) {
+format_applying_bounds <- function(rows, figures) {
   observed <- unlist(rows[1, c("exact", "estimate", "std_error")])
   observed <- observed[!is.na(observed)]
+  errors <- sprintf("(std_error %s)", figures(rows$value_std_error, 2, "NA"))
+  cells <- list(
+    bound = paste0("  ", rows$bound),
+    value = paste(ifelse(rows$side == "upper", "<=", ">="), figures(rows$value)),
+    status = rows$status, verdict = replace(rows$verdict, is.na(rows$verdict), ""),
+    error = ifelse(rows$status == "measured", errors, "")
+  )
   c(
     "",
     paste0(
       rows$measure[[1]], if (length(observed)) ": ",
-      if (length(observed)) format_parameters(observed, digits %||% 4)
+      toString(paste(names(observed), figures(observed), sep = " = "))
     ),
-    trimws(which = "right", paste(
-      " ", format(rows$bound, width = 29),
-      ifelse(rows$side == "upper", "<=", ">="),
-      format(figures(rows$value), width = 10), format(rows$status, width = 9),
-      format(ifelse(is.na(rows$verdict), "", rows$verdict)),
-      ifelse(
-        rows$status == "measured",
-        sprintf("(std_error %s)", figures(rows$value_std_error, 2, "NA")), ""
-      )
-    ))
+    format_table(cells, left = names(cells))[-1]
   )
 }
 

@@ -1,10 +1,5 @@
 #' @export
-print.sgd_draws <- function(x, ..., digits = NULL, max_rows = 20) {
-  max_rows <- check_count(max_rows)
-  if (is_reshaped(x, draw_names())) {
-    return(print_plainly(x, ..., digits = digits, max_rows = max_rows))
-  }
-  warn_dots_ignored()
+lay_out.sgd_draws <- function(x, max_rows, figures) {
   rows <- draw_samples(x)
   keys <- distinguishing_names(rows[c(setting_names, "run", "setting")])
   shown <- utils::head(rows, max_rows)
@@ -16,10 +11,11 @@ print.sgd_draws <- function(x, ..., digits = NULL, max_rows = 20) {
   }
   counts <- sprintf(
     "%s replicates of %s draws, seed = %d",
-    format_count(max(x$replicate)), format_count(max(x$twin)), attr(x, "seed")
+    format_count(max(x$replicate)), format_count(max(x$twin)),
+    result_detail(x, "seed")
   )
-  cells <- quantile_cells(shown, figures_formatter(digits))
-  writeLines(c(
+  cells <- quantile_cells(shown, figures)
+  list(lines = c(
     wrap_line(paste("Draws of the divergence:", rows$problem[[1]])),
     wrap_phrases(
       c(describe_shared(rows, keys), steps, counts), getOption("width")
@@ -29,7 +25,6 @@ print.sgd_draws <- function(x, ..., digits = NULL, max_rows = 20) {
       sprintf("Not shown: %s more rows.", nrow(rows) - nrow(shown))
     }
   ))
-  invisible(x)
 }
 
 quantile_cells <- function(rows, figures) {

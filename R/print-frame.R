@@ -11,10 +11,11 @@ print_plainly <- function(x, ..., max_rows = NULL) {
   room <- getOption("width") - max(0, nchar(rownames(shown)))
   header <- left_out <- NULL
   if (nrow(shown) > 0 && sum(widths, na.rm = TRUE) > room) {
-    is_shared <- nrow(frame) > 1 & !names(frame) %in% answer_columns &
+    kind <- kind_of(x)
+    is_shared <- nrow(frame) > 1 & names(frame) != kind$answer[[1]] &
       vapply(frame, function(x) is.atomic(x) && NROW(unique(x)) == 1, NA)
     header <- describe_frame(x, frame[1, is_shared, drop = FALSE])
-    ranked <- rank_columns(frame[!is_shared])
+    ranked <- rank_columns(frame[!is_shared], kind)
     fits <- seq_along(ranked) == 1 | (cumsum(widths[ranked]) <= room) %in% TRUE
     left_out <- ranked[!fits]
     shown <- shown[intersect(names(shown), ranked[fits])]
@@ -27,34 +28,24 @@ print_plainly <- function(x, ..., max_rows = NULL) {
   invisible(x)
 }
 
-# Columns, in the order in which they keep their place in a narrow print.
-answer_columns <- c("estimate", "value")
-label_columns <- c("row", "measure", "step")
-detail_columns <- c("by", "condition", "bound", "std_error")
-verdict_columns <- c("probability", "exact", "verdict")
-leading_columns <- c(
-  answer_columns, label_columns, detail_columns, verdict_columns
-)
-
-rank_columns <- function(frame) {
-  ours <- c(setting_names, result_names, bounds_names(), leading_columns)
-  users <- setdiff(names(frame), ours)
+# The columns, in the order in which they keep their place in a narrow print.
+rank_columns <- function(frame, kind) {
+  users <- setdiff(names(frame), own_columns(frame, kind))
   is_empty <- vapply(frame, function(values) all(is.na(values)), NA)
   ranked <- c(
-    answer_columns, label_columns, users, detail_columns, setting_names,
-    verdict_columns, "upper_bound", "lower_bound", names(frame)[!is_empty],
-    names(frame)
+    kind$answer[[1]], setdiff(kind$key, setting_names), users, kind$answer[2],
+    setting_names, kind$answer, names(frame)[!is_empty], names(frame)
   )
   intersect(ranked, names(frame))
 }
 
 # `shared` is one row, of the columns that have one value.
 describe_frame <- function(x, shared) {
+  kind <- kind_of(x)
+  minor <- setdiff(result_names, c(kind$key, kind$answer))
   said <- Filter(function(name) {
     !is.na(shared[[name]]) && !is_plain_value(shared, name)
-  }, intersect(names(shared), c(
-    setting_names, leading_columns, setdiff(names(shared), result_names)
-  )))
+  }, setdiff(names(shared), minor))
   c(
     sprintf("<%s> %s rows", class(x)[[1]], format_count(nrow(x))),
     if (length(said)) {
@@ -73,9 +64,4 @@ describe_unshown <- function(rows, columns) {
     return(character())
   }
   wrap_line(sprintf("Not shown: %s.", paste(parts, collapse = "; ")))
-}
-
-#' @export
-print.sgd_hitting_times <- function(x, ...) {
-  print_plainly(x, ...)
 }

@@ -1,16 +1,8 @@
-#' @rdname print.sgd_stability
 #' @export
-print.sgd_row_influence <- function(x, ..., max_rows = 10, digits = NULL) {
-  is_limited <- !missing(max_rows)
-  max_rows <- check_number(max_rows, min = 1, whole = TRUE, infinite = TRUE)
-  figures <- figures_formatter(digits)
-  if (is_reshaped(x, influence_columns(x))) {
-    limit <- if (is_limited) max_rows
-    return(print_plainly(x, ..., digits = digits, max_rows = limit))
-  }
-  warn_dots_ignored()
-  rows <- as.data.frame(upgrade_frame(x))
-  about <- attr(x, "about") %||% list(unit = "row")
+lay_out.sgd_row_influence <- function(x, max_rows, figures) {
+  rows <- plain_frame(x)
+  about <- attr(x, "sgdstability")$calls[[1]]
+  about$unit <- about$unit %||% "row"
   units <- c(row = "Rows", group = "Groups")[[about$unit]]
   section <- function(view, count, title, columns) {
     top <- top_rows(rows, count, view)
@@ -64,11 +56,10 @@ print.sgd_row_influence <- function(x, ..., max_rows = 10, digits = NULL) {
     }
   )
   has_marks <- any(grepl(" ~", tables, fixed = TRUE))
-  writeLines(c(
-    influence_header(rows, about$unit), wrap_line(about$notes), tables,
-    format_notes(influence_notes(rows, about, has_target, has_marks))
-  ))
-  invisible(x)
+  list(
+    lines = c(influence_header(rows, about$unit), wrap_line(about$notes), tables),
+    notes = influence_notes(rows, about, has_target, has_marks)
+  )
 }
 
 influence_header <- function(rows, unit) {

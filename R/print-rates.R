@@ -1,13 +1,10 @@
 #' @export
-print.sgd_rates <- function(x, ...) {
-  x <- upgrade_frame(x)
-  keys <- setdiff(setting_names, "n")
-  is_whole <- setequal(names(x), c(keys, "measure", rate_names))
-  if (nrow(x) == 0 || !is_whole || anyNA(x$measure)) {
-    return(print_plainly(x, ...))
+lay_out.sgd_rates <- function(x, max_rows, figures) {
+  if (anyNA(x$measure)) {
+    return(NULL)
   }
-  warn_dots_ignored()
-  rows <- as.data.frame(x)
+  keys <- setdiff(setting_names, "n")
+  rows <- plain_frame(x)
   # The columns that printing a result expects, and that a rate has no use for.
   rows[c("n", "step", "run")] <- 1
   rows$setting <- group_ids(rows[keys])
@@ -19,12 +16,13 @@ print.sgd_rates <- function(x, ...) {
     )[slope_trends(rows)])
   )
   varying <- distinguishing_names(rows)
-  writeLines(c(
-    wrap_line(paste("<sgd_rates>", toString(unique(rows$problem)))), "",
-    format_keyed_table(rows, c("measure", varying), cells),
-    format_notes(rate_notes(rows, varying))
-  ))
-  invisible(x)
+  list(
+    lines = c(
+      wrap_line(paste("<sgd_rates>", toString(unique(rows$problem)))), "",
+      format_keyed_table(rows, c("measure", varying), cells)
+    ),
+    notes = rate_notes(rows, varying)
+  )
 }
 
 format_exponents <- function(values, errors) {

@@ -1,9 +1,9 @@
 # What a printed result says of its bounds: how near the sharpest is, and what
 # the measured one is, or why there is none.
 
-# `rows` are those in view, and `record` is their result's attribute, or NULL.
-describe_bounds <- function(rows, record) {
-  cases <- cases_to_explain(rows, record)
+# `rows` are the result_rows() of `x`.
+describe_bounds <- function(x, rows) {
+  cases <- cases_to_explain(x)
   rows <- rows[!rows$blew_up, ]
   loose <- describe_loose_bounds(rows)
   is_measured <- !is.na(rows$measured_bound)
@@ -56,13 +56,10 @@ describe_loose_bounds <- function(rows) {
 # For each setting in view, at its last step: the `name` of its measured bound
 # and the `replicates` behind it, and the `reason` that each bound is absent. A
 # construction has its theorems instead.
-cases_to_explain <- function(rows, record) {
-  rows <- rows[rows$measure %in% measured_measures(), ]
-  keys <- case_keys(record$cases)
-  cases <- Filter(
-    function(case) identical(case$construction, "none"),
-    record$cases[keys %in% setting_keys(rows)]
-  )
+cases_to_explain <- function(x) {
+  settings <- rows_by_setting(x[x$measure %in% measured_measures(), ])
+  cases <- lapply(settings, \(setting) setting$details$cases[[setting$number]])
+  cases <- Filter(function(case) identical(case$construction, "none"), cases)
   lapply(cases, function(case) {
     x <- case_symbols(case)
     last <- length(x$t)

@@ -1,15 +1,8 @@
 #' @export
-print.sgd_stability_summary <- function(x, ..., digits = NULL) {
-  figures <- figures_formatter(digits)
-  columns <- c(setting_names, result_names, summary_names, attr(x, "added"))
-  if (is_reshaped(x, columns)) {
-    return(print_plainly(x, ..., digits = digits))
-  }
-  warn_dots_ignored()
-  rows <- result_rows(x, current_env(), also = summary_names)
+lay_out.sgd_stability_summary <- function(x, max_rows, figures) {
+  rows <- result_rows(x, NULL, also = summary_names)
   rows <- rows[order(match(rows$measure, rows$measure)), ]
-  record <- own_record(x, rows)
-  keys <- distinguishing_names(rows)
+  keys <- printed_keys(rows)
   decimals <- function(values, digits) {
     ifelse(is.na(values), "", sprintf("%.*f", digits, values))
   }
@@ -30,13 +23,22 @@ print.sgd_stability_summary <- function(x, ..., digits = NULL) {
     bound_ratio = "bound_ratio is the upper bound over the estimate.",
     growth = "growth is the late exponent in steps: 1 is linear, 0 a plateau."
   )
-  writeLines(c(
-    format_result_header("sgd_stability_summary", record, rows, keys),
-    "", describe_coverage(rows, rows, is_wide = FALSE),
-    format_keyed_table(rows, c("measure", keys), cells),
-    format_notes(c(
-      meanings[names(meanings) %in% names(cells)], summary_notes(rows, record)
-    ))
-  ))
-  invisible(x)
+  list(
+    lines = c(
+      format_result_header(x, rows, keys), "",
+      describe_coverage(rows, rows, is_wide = FALSE),
+      format_keyed_table(
+        rows, c("measure", keys), c(cells, caution_cells(rows))
+      )
+    ),
+    notes = c(
+      meanings[names(meanings) %in% names(cells)], describe_intercept(x),
+      describe_bounds(x, rows),
+      if (any(rows$measure == "stability" & is.na(rows$exact))) {
+        "stability is a maximum over some rows: a lower estimate of the
+         supremum."
+      },
+      describe_missing_errors(rows)
+    )
+  )
 }

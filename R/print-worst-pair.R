@@ -2,7 +2,7 @@
 print.sgd_worst_pair <- function(x, ..., digits = NULL) {
   warn_dots_ignored()
   figures <- figures_formatter(digits)
-  found <- as.data.frame(upgrade_frame(x$found))
+  found <- plain_frame(upgrade_frame(x$found))
   values <- list(
     c("This pair", "A typical pair", "Proved upper bound"),
     figures(c(found$estimate, x$typical[["estimate"]], found$upper_bound)),
@@ -15,6 +15,7 @@ print.sgd_worst_pair <- function(x, ..., digits = NULL) {
     wrap_phrases(shared, getOption("width")),
     "", format_pair(x$pair, digits %||% 4), "",
     format_table(lapply(values, `[`, 1:(2 + !is.na(found$upper_bound))), " "),
+    format_notes(diagnostic_notes(x$found)),
     "", "This is the worst pair that the search found; a worse one may exist."
   ))
   invisible(x)

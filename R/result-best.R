@@ -41,9 +41,7 @@ best_setting <- function(x, ..., rule = "one_se") {
 
 # The `best` of some result_rows(), as the user sees it.
 setting_row <- function(best, rows) {
-  shown <- c(label_names(rows), after_released(
-    setting_names, c("step", "epoch", choice_names)
-  ))
+  shown <- c(label_names(rows), setting_names, "step", "epoch", choice_names)
   structure(best[shown], names = column_title(shown), row.names = 1L)
 }
 

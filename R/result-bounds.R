@@ -17,51 +17,39 @@ result_bounds <- function(x, conjectures, call) {
   new_bounds(comparisons, conjectures = conjectures)
 }
 
-# Pairs the rows of a result with the cases in its attribute.
+# Pairs the rows of a result with the cases that its calls kept.
 result_comparisons <- function(x, call) {
   x <- upgrade_frame(x)
-  result_record(x, call)
-  check_result_columns(x, call)
-  rows <- as.list(x)[compared_columns]
-  rows$measure <- as.character(rows$measure)
-  keys <- setting_keys(as.list(x))
-  records <- result_records(x)
-  owners <- find_owners(x, records, paste(keys, rows$step, rows$measure), call)
-  cases <- paste(owners, keys)
-  by_case <- unname(split(seq_along(keys), factor(cases, unique(cases))))
-  lapply(by_case, function(at) {
-    stored <- records[[owners[[at[[1]]]]]]$cases
-    list(
-      case = stored[[match(keys[[at[[1]]]], case_keys(stored))]],
-      rows = lapply(rows, `[`, at)
+  calls <- attr(x, "sgdstability")$calls
+  if (!any(lengths(lapply(calls, `[[`, "cases")))) {
+    stop_sgd(
+      "result",
+      c(
+        "{.arg x} lacks the constants that {.fn sgd_stability} attaches to its
+         result.",
+        i = "A CSV file, {.fn merge} or leaving out columns drops them;
+             {.fn saveRDS} keeps them."
+      ),
+      call = call
     )
-  })
-}
-
-# The number of the record behind each row. `places` names each row's setting,
-# step and measure, which a record has once. Where several calls had the same
-# setting, a row's own numbers tell which made it.
-find_owners <- function(x, records, places, call) {
-  owners <- rep(NA_integer_, length(places))
-  is_known <- FALSE
-  for (i in seq_along(records)) {
-    is_in <- is_in_record(as.list(x), records[[i]])
-    if (length(records) > 1 && length(records[[i]]$error_shares)) {
-      made <- unlist(lapply(records[[i]]$error_shares, `[[`, "estimate"))
-      is_in <- is_in & (x$estimate %in% made | !is.finite(x$estimate))
-    }
-    is_known <- is_known | is_in
-    free <- which(is_in & is.na(owners))
-    owners[free[!duplicated(places[free])]] <- i
   }
-  if (!all(is_known)) {
-    stop_combined_result("has no stored constants", which(!is_known), call)
+  check_result_columns(x, call)
+  origin <- row_origins(x)
+  if (anyNA(origin)) {
+    stop_combined_result("has no stored constants", which(is.na(origin)), call)
   }
-  if (anyNA(owners)) {
-    repeated <- which(is.na(owners))
+  if (anyDuplicated(origin)) {
+    repeated <- anyDuplicated(origin)
     stop_combined_result("repeats a setting, step and measure", repeated, call)
   }
-  owners
+  rows <- unclass(x)[compared_columns]
+  rows$measure <- as.character(rows$measure)
+  lapply(rows_by_setting(x), function(setting) {
+    list(
+      case = setting$details$cases[[setting$number]],
+      rows = lapply(rows, `[`, setting$at)
+    )
+  })
 }
 
 check_result_columns <- function(x, call) {

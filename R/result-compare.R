@@ -6,7 +6,7 @@ new_bounds <- function(comparisons, bounds = bound_table(),
                        conjectures = list()) {
   measures <- c(bounded_measures, vapply(conjectures, `[[`, "", "measure"))
   warn_hidden_numbers(conjectures, lapply(comparisons, `[[`, "case"))
-  pieces <- lapply(comparisons, function(comparison) {
+  by_measure <- lapply(comparisons, function(comparison) {
     rows <- comparison$rows
     x <- case_symbols(comparison$case)
     lapply(intersect(rows$measure, measures), function(measure) {
@@ -18,18 +18,8 @@ new_bounds <- function(comparisons, bounds = bound_table(),
       compare_bounds(Filter(Negate(is.null), evaluated), at, x)
     })
   })
-  parts <- unlist(unlist(pieces, recursive = FALSE), recursive = FALSE)
-  rows <- bind_parts(parts, bounds_names())
-  class(rows) <- c("sgd_bounds", "data.frame")
-  mark_rows(rows, c("bound", "step", "value"))
-}
-
-bounds_names <- function() {
-  c(
-    first_setting_names, "step", "epoch", "measure", "bound", "side", "value",
-    "status", "applies", "reason", constant_names, "estimate", "std_error",
-    "exact", "verdict", names(additions("sgd_bounds"))
-  )
+  parts <- unlist(unlist(by_measure, recursive = FALSE), recursive = FALSE)
+  new_result("sgd_bounds", bind_parts(parts, bounds_names()))
 }
 
 # A part for each of the `evaluated` bounds on the one measure of `rows`. A grid

@@ -1,31 +1,30 @@
-# The frame of stability_draws(). A *sample* is its lines for one setting and
-# step. The attribute "upper_bounds" has the bound on each sample's mean.
+# A *sample* of stability_draws() is its rows for one setting and step. A call
+# keeps the `upper_bounds` on its samples' means, in order.
 
-draw_names <- function() {
-  c(setting_names, "step", "replicate", "twin", draw_slots)
-}
-
-# A row for each sample, with its `divergences` as a list. Part of a sample may
-# have any mean, so a frame that was reshaped has no bounds.
+# A row for each sample, with its `divergences` as a list.
 draw_samples <- function(x) {
+  x <- upgrade_frame(x)
   keys <- c(setting_names, "step")
-  bounds <- attr(x, "upper_bounds")
-  is_whole <- !is_reshaped(x, draw_names())
-  x <- as.data.frame(x)
-  ids <- if (is_whole) {
-    rep(seq_along(bounds), each = nrow(x) / length(bounds))
-  } else {
-    as.integer(group_ids(x[keys]))
-  }
-  rows <- x[which(!duplicated(ids)), keys]
+  calls <- attr(x, "sgdstability")$calls
+  bounds <- lapply(calls, `[[`, "upper_bounds")
+  sizes <- vapply(calls, function(call) sum(call$sizes), 1) / lengths(bounds)
+  sources <- row_sources(x)
+  call <- sources$call
+  sample <- (sources$row - 1) %/% sizes[call] + 1
+  sample <- sample + (cumsum(lengths(bounds)) - lengths(bounds))[call]
+  is_known <- !anyNA(sample) && all(is.finite(sizes))
+  # The numbers save reading the setting of each of millions of rows.
+  ids <- as.integer(group_ids(if (is_known) data.frame(sample) else x[keys]))
+  first <- which(!duplicated(ids))
+  rows <- plain_frame(x)[first, keys]
   rows$measure <- "divergence"
+  rows$call <- call[first]
   rows <- number_settings(rows)
-  rows$upper_bound <- if (is_whole) bounds else NA_real_
   rows$divergences <- unname(split(x$divergence, ids))
+  # Part of a sample may have any mean, so only all of one has a bound.
+  is_complete <- is_known & lengths(rows$divergences) == sizes[rows$call] &
+    !anyDuplicated(row_origins(x))
+  bounds <- unlist(bounds)[sample[first]]
+  rows$upper_bound <- ifelse(is_complete, bounds, NA_real_)
   rows
-}
-
-#' @exportS3Method generics::tidy
-tidy.sgd_draws <- function(x, ...) { # nolint: object_name_linter.
-  tidy.sgd_stability(x, ...)
 }

@@ -1,24 +1,27 @@
-# What printing and plotting both need to know about the rows of a result. All
-# of it comes from the columns, so it holds after filtering or rbind().
+# What printing and plotting both need to know about the rows of a result. It
+# comes from the columns, so it holds after filtering or rbind().
 
-# A plain data frame, with `setting` numbering the settings in order. Columns
-# that the user added are kept, under names that cannot clash with ours.
+# A plain data frame, with `setting` numbering the settings in order, and `call`
+# the calls that made them. Columns that the user added are kept, under names
+# that cannot clash with ours.
 result_rows <- function(x, call, also = NULL) {
   x <- upgrade_frame(x)
   known <- c(setting_names, result_names, also)
+  if (is.null(kind_of(x))) {
+    # A CSV file that an earlier release wrote lacks the later columns.
+    x <- fill_columns(x, setdiff(known, c("loss", "upper_bound")))
+  }
   check_columns(x, known, call)
   is_vector <- vapply(x, function(v) is.atomic(v) && is.null(dim(v)), NA)
   added <- setdiff(names(x)[is_vector], known)
-  rows <- as.data.frame(x)[!is.na(x$step), c(known, added)]
-  if (nrow(rows) == 0) {
-    stop_sgd("result", "The result has no rows.", call = call)
-  }
+  rows <- result_frame(x[!is.na(x$step), ], known, call)[c(known, added)]
   rows[known] <- lapply(rows[known], as.vector)
   # bind_rows() leaves NA for the settings that an older result did not have.
   for (name in names(added_settings())) {
     rows[[name]][is.na(rows[[name]])] <- added_settings()[[name]]
   }
   names(rows) <- c(known, added_name(added))
+  rows$call <- row_sources(x)$call[!is.na(x$step)]
   number_settings(rows)
 }
 
@@ -61,21 +64,11 @@ is_complete_result <- function(x) {
     !anyNA(x$step)
 }
 
-check_columns <- function(x, needed, call) {
-  absent <- setdiff(needed, names(x))
-  if (length(absent)) {
-    stop_sgd(
-      "result", "The result lacks the column{?s} {.var {absent}}.",
-      call = call
-    )
-  }
-}
-
 # Numbers the distinct rows of a data frame, in order of first appearance.
 group_ids <- function(columns) {
   ids <- rep(1, nrow(columns))
   for (column in columns) {
-    pairs <- ids + max(ids) * match(column, unique(column))
+    pairs <- ids + max(0, ids) * match(column, unique(column))
     ids <- as.double(match(pairs, unique(pairs)))
   }
   ids
@@ -83,8 +76,10 @@ group_ids <- function(columns) {
 
 count_groups <- function(columns) max(group_ids(columns))
 
+# For each of `ids`, how many times it has appeared so far.
 occurrence <- function(ids) {
-  stats::ave(ids, ids, FUN = seq_along)
+  ranked <- order(ids)
+  replace(ids, ranked, sequence(rle(ids[ranked])$lengths))
 }
 
 last_steps <- function(rows) {
@@ -92,16 +87,23 @@ last_steps <- function(rows) {
   rows[rows$step == stats::ave(rows$step, ids, FUN = max), ]
 }
 
-# The columns that tell the settings apart, beyond those `given`. One that only
-# follows others, as the default step follows the weight decay, is left out.
+# The columns that tell the settings apart, beyond those `given` and the user's
+# own labels. Every setting that varies is one, unless it only follows others:
+# as the loss follows the problem, a decay follows the `n` that is given, or
+# within one call the default step follows the decay.
 distinguishing_names <- function(rows, given = NULL) {
-  late <- c("schedule", "step_size", "run")
-  candidates <- c(label_names(rows), setdiff(setting_names, late), late)
   rows <- rows[!duplicated(rows$setting), ]
-  kept <- given
-  for (name in candidates) {
-    if (!is_constant_in(rows, name, kept)) kept <- c(kept, name)
+  add <- function(kept, names, after = NULL) {
+    for (name in names) {
+      if (!is_constant_in(rows, name, after %||% kept)) kept <- c(kept, name)
+    }
+    kept
   }
+  is_one_call <- length(unique(rows[["call"]])) <= 1
+  followers <- c("loss", if (is_one_call) c("schedule", "step_size"), "run")
+  kept <- add(as.character(given), label_names(rows))
+  after <- if (is.null(given)) kept
+  kept <- add(add(kept, setdiff(setting_names, followers), after), followers)
   setdiff(kept, given)
 }
 

@@ -1,4 +1,4 @@
-#' @rdname print.sgd_stability
+#' @rdname print.sgd_result
 #' @export
 summary.sgd_stability <- function(object, ...) {
   if (!is_complete_result(object)) {
@@ -16,20 +16,15 @@ summary.sgd_stability <- function(object, ...) {
     is_noisy %in% TRUE, (last$estimate - last$exact) / last$std_error, NA_real_
   )
   last$bound_ratio <- bound_ratio(last)
-  names <- c(setting_names, result_names, summary_names)
   # A summary's own columns are worked out afresh.
   added <- setdiff(added_names(last), added_name(summary_names))
-  names <- after_released(old_columns_first(names, "sgd_stability"), NULL)
-  last <- last[c(names, added)]
-  structure(
-    mark_rows(last, c("measure", "estimate")),
-    names = column_title(names(last)), row.names = seq_len(nrow(last)),
-    class = c("sgd_stability_summary", "data.frame"),
-    sgdstability = attr(object, "sgdstability"), added = column_title(added)
-  )
+  last <- last[c(setting_names, result_names, summary_names, added)]
+  names(last) <- column_title(names(last))
+  origin <- row_origins(object)[match(row.names(last), row.names(object))]
+  row.names(last) <- NULL
+  calls <- attr(object, "sgdstability")$calls
+  as_result("sgd_stability_summary", last, calls, origin, TRUE)
 }
-
-summary_names <- c("z", "bound_ratio", "growth")
 
 # `rows` are the steps of one setting and measure.
 late_growth <- function(rows) {

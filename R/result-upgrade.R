@@ -1,83 +1,131 @@
-# Brings the data frames that an earlier release saved up to date.
+# Brings the results that releases 0.1.0 to 0.3.0 saved up to date.
 
-# The columns that each kind of frame has gained since release 0.1.0, in their
-# order after the first ones, as fill_additions() takes them.
-additions <- function(kind) {
-  settings <- added_settings()
-  # Release 0.2.0 added its columns after its last setting.
-  after_start <- function(columns) {
-    append(settings, columns, match("start", names(settings)))
-  }
-  switch(kind,
-    sgd_hitting_times = settings,
-    sgd_rates = settings,
-    sgd_stability = after_start(list(
-      measured_bound = NA_real_, measured_bound_std_error = NA_real_
-    )),
-    sgd_bounds = after_start(list(
-      exact_reason = NA_character_, value_std_error = NA_real_
-    )),
-    sgd_row_influence = list(
-      loss = NA_real_, confirmed = TRUE, upper_bound = NA_real_
-    ),
-    sgd_table = list(rests_on = NA_character_),
-    sgd_audit = list(
-      published = function(x) statement_fact(x$statement, "published"),
-      severity = function(x) case_severity(x$statement, x$verdict)
-    ),
-    case = list(
-      version = 1, problem_features = character(), momentum_expansion = NA,
-      gap_norm = NA, gap_eigenvalue = NA, exact_reason = NA_character_,
-      box_d = NA, d = NA_real_, solver = "none", split_table = NA,
-      known_excess = NA, predicted_divergence = NA, predicted_gap = NA,
-      one_margin = NA, known_secants = NA, held_out = NA, heavy_tail = FALSE,
-      closed_baseline = NA, global_lipschitz = NA
-    )
-  )
+# Those releases had no parent class, so what they saved reaches its methods
+# only under these names. A new kind is not added here.
+released_classes <- c(
+  "sgd_stability", "sgd_stability_summary", "sgd_bounds", "sgd_rates",
+  "sgd_draws", "sgd_hitting_times", "sgd_row_influence",
+  "sgd_prediction_stability", "sgd_table", "sgd_audit"
+)
+
+# Lines for NAMESPACE.
+released_methods <- function(generic, method, classes = released_classes) {
+  sprintf("S3method(%s,%s,%s)", generic, classes, method)
 }
 
-# Scripts may index columns by number, so those added since go last.
-old_columns_first <- function(names, kind) {
-  added <- intersect(names(additions(kind)), names)
-  c(setdiff(names, added), added)
-}
-
-# For any data frame that the package returns; other frames pass.
+# `x` in today's format, if it is a result. Other data frames pass.
 upgrade_frame <- function(x) {
-  unversioned <- intersect(class(x), c(
-    "sgd_bounds", "sgd_row_influence", "sgd_table", "sgd_audit",
-    "sgd_hitting_times", "sgd_rates"
+  old <- attr(x, "sgdstability")
+  if (is.list(old) && isTRUE(old$version > result_version)) {
+    stop_sgd(
+      "result",
+      "This result is in format {old$version}, from a later release of
+       sgdstability; this one reads formats up to {result_version}.",
+      call = NULL
+    )
+  }
+  if (is_current(x) || inherits(x, "sgd_result")) {
+    return(x)
+  }
+  # Only sgd_stability() used the attribute, which outlasts the class.
+  name <- c(kind_of(x)$name, if (is.list(old)) "sgd_stability")[1]
+  if (is.null(name)) x else upgrade_released(x, name)
+}
+
+is_current <- function(x) {
+  stored <- attr(x, "sgdstability")
+  is.list(stored) && isTRUE(stored$version == result_version)
+}
+
+upgrade_released <- function(x, name) {
+  kind <- result_kinds()[[name]]
+  parents <- c(setdiff(intersect(class(x), "sgd_table_summary"), name), name)
+  class <- c(parents, "sgd_result", "data.frame")
+  if (!all(setdiff(kind$columns, names(added_columns())) %in% names(x))) {
+    return(structure(plain_frame(x), class = class))
+  }
+  rows <- fill_columns(plain_frame(x), kind$columns)
+  rows <- rows[union(own_columns(rows, kind), names(rows))]
+  made <- if (is.list(attr(x, "sgdstability"))) {
+    old_stability_calls(rows, attr(x, "sgdstability"))
+  } else {
+    old_lone_call(x, name)
+  }
+  result <- as_result(name, rows, made$calls, made$origin, was_whole(x, rows))
+  attr(result, "sgdstability")$columns <-
+    c(own_columns(result), attr(x, "added"))
+  documented <- attributes(x)[intersect(kind$attributes, names(attributes(x)))]
+  rlang::exec(structure, result, class = class, !!!documented)
+}
+
+# The columns that some kind has gained since release 0.1.0, as fill_additions()
+# takes them.
+added_columns <- function() {
+  c(added_settings(), list(
+    measured_bound = NA_real_, measured_bound_std_error = NA_real_,
+    exact_reason = NA_character_, value_std_error = NA_real_,
+    loss = NA_real_, confirmed = TRUE, upper_bound = NA_real_,
+    rests_on = NA_character_,
+    published = function(x) statement_fact(x$statement, "published"),
+    severity = function(x) case_severity(x$statement, x$verdict)
   ))
-  if (length(unversioned)) {
-    return(fill_additions(x, additions(unversioned[[1]])))
-  }
-  # Only the version tells an old result from one whose columns were dropped.
-  record <- attr(x, "sgdstability")
-  if (is.list(record) && isTRUE(record$version < result_version)) {
-    x <- fill_additions(x, additions("sgd_stability"))
-    record$cases <- lapply(record$cases, upgrade_case)
-    record$version <- result_version
-    attr(x, "sgdstability") <- record
-  }
-  # A CSV file or a script that picks columns by name may predate a setting.
-  released <- c(setdiff(setting_names, latest_settings()), "estimate")
-  if (all(released %in% names(x))) {
-    x <- fill_additions(x, setting_defaults()[latest_settings()])
-  }
-  x
+}
+
+fill_columns <- function(rows, columns) {
+  added <- added_columns()
+  fill_additions(rows, added[intersect(columns, names(added))])
 }
 
 upgrade_case <- function(case) {
   case$columns <- fill_additions(case$columns, added_settings())
-  fill_additions(case, additions("case"))
+  fill_additions(case, list(
+    version = 1, problem_features = character(), momentum_expansion = NA,
+    gap_norm = NA, gap_eigenvalue = NA, exact_reason = NA_character_,
+    box_d = NA, d = NA_real_, solver = "none", split_table = NA,
+    known_excess = NA, predicted_divergence = NA, predicted_gap = NA,
+    one_margin = NA, known_secants = NA, held_out = NA, heavy_tail = FALSE,
+    closed_baseline = NA, global_lipschitz = NA
+  ))
 }
 
-# `settings` and then `others`, but with any setting newer than 0.2.0 last.
-after_released <- function(settings, others) {
-  later <- latest_settings()
-  c(setdiff(settings, later), others, intersect(later, settings))
+# Whether the saved `x`, which has these `rows`, was as its call had made it.
+was_whole <- function(x, rows) {
+  marked <- attr(x, "made_rows")
+  old <- attr(x, "sgdstability")
+  if (!is.null(marked)) {
+    return(identical(unclass(x)[names(marked)], marked))
+  }
+  if (!is.list(old)) {
+    # Nothing was marked, but `[` leaves its trace in the row names.
+    return(identical(attr(x, "row.names"), seq_len(nrow(x))))
+  }
+  # A call makes each case, then measure, then step.
+  measures <- unique(rows$measure)
+  is_summary <- inherits(x, "sgd_stability_summary")
+  made <- lapply(lapply(old$cases, upgrade_case), function(case) {
+    steps <- as.double(if (is_summary) max(case$record) else case$record)
+    paste(
+      setting_keys(case$columns), rep(measures, each = length(steps)), steps
+    )
+  })
+  held <- paste(setting_keys(rows), rows$measure, as.double(rows$step))
+  setequal(measures, names(old$upper_bounds)) &&
+    identical(held, unlist(made, use.names = FALSE))
 }
 
-latest_settings <- function() {
-  setting_names[-seq_len(match("start", setting_names))]
+# The `calls` and `origin` of any kind but sgd_stability and its summary. These
+# kept only their first call's details, in attributes of their own.
+old_lone_call <- function(x, name) {
+  details <- c(attr(x, "about"), list(sizes = nrow(x), seed = attr(x, "seed")))
+  if (!was_whole(x, x)) {
+    details$errors <- NULL
+  } else if (name == "sgd_draws") {
+    details$upper_bounds <- attr(x, "upper_bounds")
+  }
+  if (name == "sgd_table") {
+    # Only the problems' labels recorded it.
+    found <- regexpr("(?<=\\(a = )[^,)]+", x$problem, perl = TRUE)
+    details$a <- utils::head(as.double(regmatches(x$problem, found)), 1)
+  }
+  list(calls = list(details), origin = seq_len(nrow(x)))
 }

@@ -1,91 +1,74 @@
-# The version of the attribute that saved results carry. A release that changes
-# its layout raises this, and migrates older ones in upgrade_frame().
-result_version <- 3L
+# Every data frame that the package returns is a *result*: its kind's class, and
+# then `sgd_result`. What is not in its columns is in the one attribute
+# "sgdstability":
+#
+#   version   the format of this list
+#   kind      a name in result_kinds(), which outlasts the class in a tibble
+#   calls     the details of each call that made some of the rows: its `sizes`,
+#             which count the rows of each setting; its `diagnostics`; and
+#             whatever else its kind keeps, such as the `seed`
+#   columns   the names of the columns, as they were made
+#   origin    for each row, its number among the rows of all those calls
+#   marks     the columns that show whether `origin` is still in step with the
+#             rows: see R/result-origins.R
+#   is_whole  whether the rows are all those that were made, in their order
 
-result_names <- c(
-  "step", "epoch", "measure", "estimate", "std_error", "conf_low", "conf_high",
-  "exact", "lower_bound", "upper_bound", "replicates", "twins", "diverged",
-  "blew_up", "measured_bound", "measured_bound_std_error"
-)
+# A release that changes that list raises this, and migrates older ones in
+# upgrade_frame().
+result_version <- 4L
 
-new_result <- function(parts, seed, notes, cases, error_shares = list(),
-                       review = NULL) {
-  names <- old_columns_first(c(setting_names, result_names), "sgd_stability")
-  rows <- bind_parts(parts, names)
-  structure(
-    rows,
-    class = c("sgd_stability", "data.frame"),
-    sgdstability = list(
-      version = result_version, seed = seed, notes = notes, cases = cases,
-      upper_bounds = split(rows$upper_bound, rows$measure),
-      error_shares = error_shares, review = review
-    )
+# `rows` is a data frame with the columns of its `kind`, and those of a setting
+# together.
+new_result <- function(kind, rows, details = list()) {
+  details$sizes <- details$sizes %||% nrow(rows)
+  as_result(kind, rows, list(details), seq_len(nrow(rows)), is_whole = TRUE)
+}
+
+as_result <- function(kind, rows, calls, origin, is_whole) {
+  class(rows) <- c(kind, "sgd_result", "data.frame")
+  attr(rows, "sgdstability") <- list(
+    version = result_version, kind = kind, calls = calls, columns = names(rows)
   )
+  track_rows(rows, origin, is_whole)
 }
 
-# `[.data.frame` drops attributes whenever columns are named, even all of them,
-# as subset() and dplyr's verbs name them.
-#' @export
-`[.sgd_stability` <- function(x, ...) {
-  part <- NextMethod()
-  needed <- intersect(c(setting_names, result_names), names(x))
-  needed <- setdiff(needed, latest_settings())
-  if (all(needed %in% names(part))) {
-    attr(part, "sgdstability") <- attr(x, "sgdstability")
+# NULL for a frame that has lost it, as one does with some of its columns.
+result_attribute <- function(x) {
+  attr(upgrade_frame(x), "sgdstability")
+}
+
+# The value of a detail in all the calls behind the rows of `x`. It is NULL if
+# they differ, or if some row is from an unknown call.
+result_detail <- function(x, name) {
+  x <- upgrade_frame(x)
+  calls <- result_attribute(x)$calls[unique(row_sources(x)$call)]
+  values <- unique(lapply(calls, `[[`, name))
+  if (length(values) == 1) values[[1]]
+}
+
+# `x` as a plain data frame, for code that needs some rows and some columns.
+result_frame <- function(x, needed, call) {
+  x <- upgrade_frame(x)
+  check_columns(x, needed, call)
+  if (nrow(x) == 0) {
+    stop_sgd("result", "The result has no rows.", call = call)
   }
-  part
+  plain_frame(x)
 }
 
-result_record <- function(x, call = caller_env()) {
-  record <- attr(upgrade_frame(x), "sgdstability")
-  if (!is.list(record) || !is.numeric(record$version)) {
+plain_frame <- function(x) {
+  attributes(x) <- list(
+    names = names(x), row.names = .row_names_info(x, 0L), class = "data.frame"
+  )
+  x
+}
+
+check_columns <- function(x, needed, call) {
+  absent <- setdiff(needed, names(x))
+  if (length(absent)) {
     stop_sgd(
-      "result",
-      c(
-        "{.arg x} lacks the constants that {.fn sgd_stability} attaches to its
-         result.",
-        i = "A CSV file or {.fn merge} drops them; {.fn saveRDS} keeps them."
-      ),
+      "result", "The result lacks the column{?s} {.var {absent}}.",
       call = call
     )
   }
-  if (!isTRUE(record$version <= result_version)) {
-    stop_sgd(
-      "result",
-      "{.arg x} is in format {record$version}, from a later release of
-       sgdstability; this one reads formats up to {result_version}.",
-      call = call
-    )
-  }
-  record
-}
-
-# The record of each call that rbind() has joined in `x`.
-result_records <- function(x) {
-  record <- attr(upgrade_frame(x), "sgdstability")
-  if (is.list(record)) c(list(replace(record, "others", NULL)), record$others)
-}
-
-# Whether each row is one that the call behind `record` made. Two datasets can
-# share a label, so their bounds tell them apart.
-is_in_record <- function(rows, record) {
-  made <- lapply(record$cases, function(case) {
-    paste(setting_keys(upgrade_case(case)$columns), case$record)
-  })
-  stored <- record$upper_bounds
-  paste(setting_keys(rows), as.double(rows$step)) %in% unlist(made) &
-    paste(rows$measure, rows$upper_bound) %in%
-      paste(rep(names(stored), lengths(stored)), unlist(stored))
-}
-
-# One string for each row, equal only if the settings are.
-setting_keys <- function(columns) {
-  exactly <- function(x) {
-    if (is.numeric(x)) sprintf("%a", as.double(x)) else as.character(x)
-  }
-  do.call(paste, c(unname(lapply(columns[setting_names], exactly)), sep = "\r"))
-}
-
-case_keys <- function(cases) {
-  vapply(cases, function(case) setting_keys(case$columns), "")
 }

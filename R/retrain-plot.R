@@ -33,7 +33,7 @@ spread_panels <- c("Retrained prediction", "Share of models that flip")
 plot_spreads <- function(x, call) {
   check_ggplot2(call)
   rows <- spread_points(x, call)
-  about <- attr(x, "about")
+  about <- result_attribute(x)$calls[[1]]
   in_panel <- function(rows, panel) {
     rows$panel <- factor(rep(spread_panels[[panel]], nrow(rows)), spread_panels)
     rows
@@ -78,7 +78,7 @@ plot_spreads <- function(x, call) {
 
 # The lines to draw. The seed's come last, since they lie within the data's.
 spread_points <- function(x, call) {
-  check_columns(x, spread_names, call)
+  check_columns(x, prediction_names, call)
   rows <- as.data.frame(x)
   rows <- rows[is.finite(rows$prediction + rows$low + rows$high), ]
   if (nrow(rows) == 0) {

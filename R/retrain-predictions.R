@@ -138,11 +138,6 @@ seed_advice <- function(fit) {
   }
 }
 
-spread_names <- c(
-  "row", "vary", "class", "prediction", "mean", "sd", "low", "high",
-  "mean_change", "flip_rate"
-)
-
 # `spreads` has one of R/retrain-spread.R for each `vary`.
 new_prediction_stability <- function(spreads, fit, about) {
   values <- do.call(rbind, lapply(unname(spreads), `[[`, "values"))
@@ -152,9 +147,5 @@ new_prediction_stability <- function(spreads, fit, about) {
   classes <- if (has_classes(fit$problem$loss)) fit$problem$source$classes
   rows$class <- factor(classes, classes)[rows$class]
   about$errors <- lapply(spreads, spread_errors)
-  structure(
-    rows[spread_names],
-    class = c("sgd_prediction_stability", "data.frame"), about = about
-  ) |>
-    mark_rows(c("row", "vary", "mean_change"))
+  new_result("sgd_prediction_stability", rows[prediction_names], about)
 }

@@ -5,13 +5,11 @@
 #' the mean of `sd^2` under `"seed"`, over that under `"data"`. Once you have
 #' filtered, ordered or extended the result, it prints as a data frame.
 #'
-#' @inheritParams print.sgd_stability
-#' @param x,object A result of [prediction_stability()].
-#' @param max_rows The most rows to list. `Inf` shows all.
-#' @return `print()` returns `x`, invisibly. `tidy()` returns it as a plain data
-#'   frame.
-#'
-#'   `summary()` returns a data frame with a line for each `vary`. `mean_change`
+#' @param object A result of [prediction_stability()].
+#' @param ... Must be empty.
+#' @aliases print.sgd_prediction_stability tidy.sgd_prediction_stability
+#' @seealso [print()][print.sgd_result] for its arguments.
+#' @return `summary()` gives a data frame with a row for each `vary`. `mean_change`
 #'   and `flip_rate` are means over the rows that could be predicted. Each has a
 #'   `_std_error`, taken across the models. Those are known only for the rows
 #'   that the result was made with, and are `NA` for any other selection: give
@@ -26,13 +24,12 @@ summary.sgd_prediction_stability <- function(object, ...) {
   check_dots_empty()
   needed <- c("row", "vary", "prediction", "mean_change", "flip_rate")
   check_columns(object, needed, current_env())
-  rows <- as.data.frame(object)
+  object <- upgrade_frame(object)
+  rows <- plain_frame(object)
   kinds <- unique(rows$vary[!is.na(rows$vary)])
   values <- vapply(kinds, function(kind) {
     part <- rows[which(rows$vary == kind), ]
-    errors <- if (has_made_rows(object, part, kind)) {
-      attr(object, "about")$errors[[kind]]
-    }
+    errors <- mean_errors(object[which(rows$vary == kind), ], kind)
     part <- part[!is.na(part$prediction), c("mean_change", "flip_rate")]
     c(rbind(colMeans(part), errors %||% NA))
   }, numeric(4), USE.NAMES = FALSE)
@@ -43,30 +40,23 @@ summary.sgd_prediction_stability <- function(object, ...) {
   )
 }
 
-# Whether `part` has, in any order, all the lines that `x` was made with for
-# one `kind` of `vary`.
-has_made_rows <- function(x, part, kind) {
-  made <- attr(x, "made_rows")
-  identical(
-    part$mean_change[order(part$row)], made$mean_change[made$vary == kind]
-  )
+# The standard errors of the means over `part`, if it has, in any order, all the
+# rows that one call made for one `kind` of `vary`.
+mean_errors <- function(part, kind) {
+  errors <- result_detail(part, "errors")
+  is_complete <- nrow(part) * length(errors) == result_detail(part, "sizes")
+  if (isTRUE(is_complete) && !anyDuplicated(part$row)) errors[[kind]]
 }
 
-#' @rdname summary.sgd_prediction_stability
 #' @export
-print.sgd_prediction_stability <- function(x, ..., max_rows = 5,
-                                           digits = NULL) {
-  limit <- check_number(max_rows, min = 1, whole = TRUE, infinite = TRUE)
-  figures <- figures_formatter(digits)
-  if (is_reshaped(x, spread_names) || all(is.na(x$prediction))) {
-    limit <- if (!missing(max_rows)) limit
-    return(print_plainly(x, ..., digits = digits, max_rows = limit))
+lay_out.sgd_prediction_stability <- function(x, max_rows, figures) {
+  if (all(is.na(x$prediction))) {
+    return(NULL)
   }
-  warn_dots_ignored()
-  about <- attr(x, "about")
-  rows <- as.data.frame(x)
+  about <- attr(x, "sgdstability")$calls[[1]]
+  rows <- plain_frame(x)
   count <- max(table(rows$vary))
-  writeLines(c(
+  list(lines = c(
     wrap_line(sprintf(
       "<sgd_prediction_stability> %s row%s, each predicted by %s new models",
       format_count(count), if (count == 1) "" else "s",
@@ -74,16 +64,8 @@ print.sgd_prediction_stability <- function(x, ..., max_rows = 5,
     )),
     "", format_retrainings(summary(x), about$threshold, figures),
     describe_cause(rows, about$advice),
-    format_movers(rows, limit, about$level, figures)
+    format_movers(rows, max_rows, about$level, figures)
   ))
-  invisible(x)
-}
-
-#' @rdname summary.sgd_prediction_stability
-#' @exportS3Method generics::tidy
-tidy.sgd_prediction_stability <- function(x, # nolint: object_name_linter.
-                                          ...) {
-  tidy.sgd_stability(x, ...)
 }
 
 vary_titles <- c(data = "resampled data", seed = "the same data, another seed")

@@ -41,7 +41,7 @@ new_spreads <- function(fit, newdata, models, reading, run) {
 # At the rows `at` of a table, a piece at a time.
 table_spread <- function(fit, models, table, at, reading, run) {
   pieces <- row_pieces(length(at), length(models$baseline), cells = 2^18)
-  columns <- setdiff(spread_names, c("row", "vary"))
+  columns <- setdiff(prediction_names, c("row", "vary"))
   nothing <- list(
     values = matrix(0, 0, length(columns), dimnames = list(NULL, columns)),
     totals = matrix(0, ncol(models$w), 2), count = 0

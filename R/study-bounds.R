@@ -103,7 +103,7 @@ stability_bounds <- function(x, data = NULL, ..., loss = NULL, n = NULL,
                              radius = Inf, control = sgd_control(),
                              measures = NULL, record = NULL, replicates = 200,
                              seed = NULL, threads = NULL, weights = NULL,
-                             group = NULL, conjectures = NULL, counts = NULL) {
+                             group = NULL, counts = NULL, conjectures = NULL) {
   check_training_dots()
   check_supplied(x)
   call <- current_env()
@@ -114,7 +114,12 @@ stability_bounds <- function(x, data = NULL, ..., loss = NULL, n = NULL,
   }
 
   problem <- as_problem(x, data, loss, enquo_roles())
-  settings <- requested_settings(problem)
+  settings <- resolve_settings(
+    problem,
+    n = n, steps = steps, epochs = epochs, step_size = step_size,
+    sampling = sampling, weight_decay = weight_decay, radius = radius,
+    control = control, record = record
+  )
   measures <- check_choice(
     measures %||% intersect(bounded_measures, resolve_measures(problem, NULL)),
     bounded_measures,

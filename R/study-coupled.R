@@ -3,7 +3,7 @@
 #' Runs SGD once on each of two [twin_datasets()], with the same sequence of
 #' rows, and keeps the weights after every update. It uses the same engine as
 #' [sgd_stability()], with a single setting. With `replicate` and `twin` it
-#' replays a line of [stability_draws()].
+#' replays a row of [stability_draws()].
 #'
 #' @inheritParams sgd_stability
 #' @param step_size One number, schedule or `function(t)`. On data the default
@@ -15,7 +15,7 @@
 #'   They take the place of random ones, and set the number of steps, with which
 #'   any `steps` or `epochs` must agree. With minibatches they are cut into
 #'   batches as `sampling` would cut them.
-#' @param replicate,twin The line of [stability_draws()] to replay, given its
+#' @param replicate,twin The row of [stability_draws()] to replay, given its
 #'   setting and `seed`. More `steps` continue it. `twin` is 1 by default.
 #' @return A list of class `sgd_coupled`, which has a
 #'   [plot][plot.sgd_coupled()].
@@ -25,7 +25,7 @@
 #'   the averaged iterates.
 #' * `indices`: the rows that were visited.
 #' * `datasets`: as from [twin_datasets()]. In a replay they differ at the
-#'   line's `position`, to which a fixed pair's row is moved by a swap.
+#'   draw's `position`, to which a fixed pair's row is moved by a swap.
 #' * `center`, `scale`: what was subtracted from each column of your data, and
 #'   what it was then divided by.
 #' * `hits`: the steps that drew the replaced row.
@@ -50,14 +50,19 @@
 coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
                         steps = NULL, epochs = NULL, step_size = NULL,
                         sampling = "uniform", weight_decay = 0, radius = Inf,
-                        control = sgd_control(), indices = NULL, seed = NULL,
-                        weights = NULL, group = NULL, counts = NULL,
-                        replicate = NULL, twin = NULL) {
+                        control = sgd_control(), indices = NULL,
+                        replicate = NULL, twin = NULL, seed = NULL,
+                        weights = NULL, group = NULL, counts = NULL) {
   check_training_dots()
   call <- current_env()
-  line <- check_line(replicate, twin, seed, indices, call)
+  draw <- check_draw(replicate, twin, seed, indices, call)
   problem <- as_problem(problem, data, loss, enquo_roles())
-  setting <- requested_settings(problem, one = TRUE)
+  setting <- resolve_one_setting(
+    problem,
+    n = n, steps = steps, epochs = epochs, step_size = step_size,
+    sampling = sampling, weight_decay = weight_decay, radius = radius,
+    control = control
+  )
   if (!is.null(indices)) {
     is_timed <- !is.null(steps) || !is.null(epochs)
     setting <- follow_indices(setting, indices, is_timed, call)
@@ -74,20 +79,21 @@ coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
   position <- if (is.null(replicate)) {
     pair_position(problem)
   } else {
-    line_position(problem, setting, run, line)
+    draw_position(problem, setting, run, draw)
   }
   setting$record <- as.double(0:setting$steps)
   plan <- new_plan(
     problem, setting, run$seed, "weights",
     positions = position,
-    first_spare = if (has_random_datasets(problem)) line$twin - 1 else 0
+    first_spare = if (has_random_datasets(problem)) draw$twin - 1 else 0
   )
-  paths <- run_once(plan, run, line$replicate)
-  warn_if_overflowed(paths, problem, setting)
+  paths <- run_once(plan, run, draw$replicate)
+  runs <- new_blow_up(setting$record, 1, colSums(!is.finite(paths)) > 0)
+  signal_diagnostics(diagnose(list(blow_up = runs), problem, setting))
   per_feature <- function(values) {
     stats::setNames(rep_len(values, d), feature_names(problem))
   }
-  visits <- draw_indices(plan, call, line$replicate)
+  visits <- draw_indices(plan, call, draw$replicate)
   pair <- list(
     w = extract_path(paths, problem, "w"),
     w_twin = extract_path(paths, problem, "w_twin"),
@@ -95,7 +101,7 @@ coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
     datasets = if (is.null(replicate)) {
       build_twin_datasets(problem, setting$n, run$seed)
     } else {
-      line_datasets(problem, plan, line)
+      replayed_datasets(problem, plan, draw)
     },
     center = per_feature(problem$source$center %||% 0),
     scale = per_feature(problem$source$scale %||% 1),
@@ -115,7 +121,7 @@ coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
 }
 
 # Which pair of runs is meant. With no `replicate`, the streams are the first's.
-check_line <- function(replicate, twin, seed, indices, call) {
+check_draw <- function(replicate, twin, seed, indices, call) {
   fault <- if (is.null(replicate)) {
     if (!is.null(twin)) "{.arg twin} needs a {.arg replicate}."
   } else if (is.null(seed)) {
@@ -135,18 +141,18 @@ check_line <- function(replicate, twin, seed, indices, call) {
 }
 
 # Twins are placed before training, so no step is needed.
-line_position <- function(problem, setting, run, line) {
+draw_position <- function(problem, setting, run, draw) {
   setting$record <- 0
-  plan <- draws_plan(problem, setting, run$seed, line$twin)
-  placed <- run_once(plan, run_part(run, 0, 0), line$replicate)
-  read_slots(placed, "position")[[line$twin]]
+  plan <- draws_plan(problem, setting, run$seed, draw$twin)
+  placed <- run_once(plan, run_part(run, 0, 0), draw$replicate)
+  read_slots(placed, "position")[[draw$twin]]
 }
 
-# The twin datasets as the engine lays them out for a line.
-line_datasets <- function(problem, plan, line) {
+# The twin datasets as the engine lays them out for a draw.
+replayed_datasets <- function(problem, plan, draw) {
   n <- plan$n
   position <- plan$positions
-  drawn <- draw_dataset(plan$source, plan$seed, line$replicate)
+  drawn <- draw_dataset(plan$source, plan$seed, draw$replicate)
   order <- drawn$order %||% seq_along(drawn$y)
   if (plan$lanes == "swap") {
     swapped <- c(position, pair_position(problem))
@@ -189,16 +195,6 @@ visiting_steps <- function(visits, setting) {
   before <- visits - 1
   steps <- before %/% cycle * ceiling(cycle / batch) + before %% cycle %/% batch
   unique(as.integer(steps + 1))
-}
-
-warn_if_overflowed <- function(paths, problem, setting) {
-  has_overflowed <- colSums(!is.finite(paths)) > 0
-  if (any(has_overflowed)) {
-    signal_doubt("diverged", paste0(
-      "The weights overflowed ", describe_step(setting$record, has_overflowed),
-      ". ", advise_step(problem, setting)
-    ))
-  }
 }
 
 extract_path <- function(paths, problem, slot) {

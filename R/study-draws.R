@@ -1,25 +1,25 @@
 #' Every twin's own numbers
 #'
 #' [sgd_stability()] reports means. This gives the draws behind such a mean, for
-#' quantiles, moments and plots of your own. [coupled_sgd()] replays any line,
+#' quantiles, moments and plots of your own. [coupled_sgd()] replays any draw,
 #' and its `plot()` shows when the two runs parted.
 #'
-#' The row that is replaced is at a uniformly random position, so every line is
-#' an equally likely draw and needs no weight. The twins of one replicate share
+#' The row that is replaced is at a uniformly random position, so every draw is
+#' equally likely and needs no weight. The twins of one replicate share
 #' a dataset and a sequence of rows, so they are **not independent**: take
 #' standard errors across replicates. For a mean alone, [sgd_stability()] is
 #' more precise, since it seeks out the rare hits that matter.
 #'
-#' A line is the same whatever `replicates`, `twins`, `steps` and `record` are.
+#' A draw is the same whatever `replicates`, `twins`, `steps` and `record` are.
 #'
 #' @inheritParams sgd_stability
 #' @param record The steps to report, besides the last.
 #' @param replicates The number of replicates.
-#' @return A data frame of class `sgd_draws`, with a line for each setting,
+#' @return A data frame of class `sgd_draws`, with a row for each setting,
 #'   recorded step, replicate and twin. It has the setting's columns, as in
 #'   [sgd_stability()], and:
 #'
-#' * `step`, `replicate`, `twin`: what the line is about.
+#' * `step`, `replicate`, `twin`: what the draw is about.
 #' * `position`: where, among the `n` training rows, the two datasets differ.
 #' * `hits`, `first_hit`: how often that row has been drawn, and the first step
 #'   that drew it, which is `Inf` if none has.
@@ -46,7 +46,12 @@ stability_draws <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
   check_training_dots()
   call <- current_env()
   problem <- as_problem(problem, data, loss, enquo_roles())
-  settings <- requested_settings(problem, record = record %||% 1)
+  settings <- resolve_settings(
+    problem,
+    n = n, steps = steps, epochs = epochs, step_size = step_size,
+    sampling = sampling, weight_decay = weight_decay, radius = radius,
+    control = control, record = record %||% 1
+  )
   if (is.null(record)) {
     settings <- lapply(settings, \(one) replace(one, "record", one$steps))
   }
@@ -54,40 +59,34 @@ stability_draws <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
   run <- new_run(replicates, threads, seed)
   check_limit(
     count_records(settings) * run$replicates * twins, "draws",
-    "The number of lines", call,
+    "The number of draws", call,
     hint = "It is settings times recorded steps times `replicates` and `twins`."
   )
 
-  studies <- map_settings(settings, run, function(setting, run) {
-    study_draws(realise_problem(problem, setting$n, run), setting, run, twins)
-  })
-  report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
-  parts <- lapply(studies, `[[`, "lines")
-  structure(
-    mark_rows(bind_parts(parts, draw_names()), c("twin", "divergence")),
-    class = c("sgd_draws", "data.frame"), seed = run$seed,
-    upper_bounds = unlist(lapply(studies, `[[`, "upper_bounds"))
-  )
-}
-
-study_draws <- function(problem, setting, run, twins) {
-  lines <- draw_lines(problem, setting, run_part(run, 0, 0.9), twins)
-  case <- sampled_case(problem, setting, run)
-  list(
-    lines = c(case$columns, lines),
-    upper_bounds = theory_columns(case, "divergence")$upper_bound,
-    doubts = list(diverged = doubt_draws(problem, setting, run, lines))
-  )
-}
-
-doubt_draws <- function(problem, setting, run, lines) {
-  has_overflowed <- is.infinite(lines$divergence)
-  if (any(has_overflowed)) {
-    return(paste(
-      sprintf("%s draws overflowed.", format_count(sum(has_overflowed))),
-      advise_step(problem, setting)
-    ))
+  plan_for <- function(problem, setting, run) {
+    draws_plan(problem, setting, run$seed, twins)
   }
+  draws <- run_study("sgd_draws", problem, settings, run, plan_for, study_draws)
+  structure(draws, seed = run$seed)
+}
+
+study_draws <- function(plan, problem, setting, run) {
+  draws <- draw_lines(problem, setting, run_part(run, 0, 0.9), plan$twins)
+  case <- sampled_case(problem, setting, run)
+  count <- run$replicates * plan$twins
+  overflows <- colSums(matrix(is.infinite(draws$divergence), count))
   run$replicates <- ceiling(run$replicates / 20)
-  doubt_base_run(problem, setting, run_part(run, 0.9, 1))
+  runs <- find_blow_up(
+    problem, setting, run_part(run, 0.9, 1),
+    new_blow_up(setting$record, count, overflows)
+  )
+  list(
+    parts = list(c(case$columns, draws)),
+    diagnostics = diagnose(list(blow_up = runs), problem, setting),
+    details = list(
+      upper_bounds = rep_len(
+        theory_columns(case, "divergence")$upper_bound, length(setting$record)
+      )
+    )
+  )
 }

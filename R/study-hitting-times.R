@@ -12,11 +12,12 @@
 #' A conditional mean is the mean of the divergence times the condition's
 #' indicator, over the condition's probability. That probability is known
 #' exactly, so the estimate is unbiased, and its standard error is taken across
-#' replicates. A warning says when fewer than ten of them carry an estimate.
+#' replicates. With effectively under ten of them behind an estimate, its
+#' `std_error` is `NA`, and a warning says so.
 #'
 #' Under uniform sampling, part of the mean given an early hit comes from the
 #' rare runs with a second one. That can take several times `n` replicates to
-#' see, and the same warning says when there are too few.
+#' see, and with too few the same holds.
 #'
 #' @inheritParams sgd_stability
 #' @param by The steps by which a hit has or has not happened. `NULL` means the
@@ -52,7 +53,12 @@ hitting_times <- function(problem, data = NULL, ..., by = NULL, loss = NULL,
   check_training_dots()
   call <- current_env()
   problem <- as_problem(problem, data, loss, enquo_roles())
-  settings <- requested_settings(problem, record = record %||% 1)
+  settings <- resolve_settings(
+    problem,
+    n = n, steps = steps, epochs = epochs, step_size = step_size,
+    sampling = sampling, weight_decay = weight_decay, radius = radius,
+    control = control, record = record %||% 1
+  )
   twins <- resolve_twins(problem, twins, call)
   settings <- lapply(settings, add_deadlines, by, is.null(record), call)
   check_limit(
@@ -63,16 +69,14 @@ hitting_times <- function(problem, data = NULL, ..., by = NULL, loss = NULL,
   )
   run <- new_run(replicates, threads, seed)
 
-  studies <- map_settings(settings, run, function(setting, run) {
-    study_hits(realise_problem(problem, setting$n, run), setting, run, twins)
-  })
-  report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
-  parts <- lapply(studies, `[[`, "columns")
-  names <- old_columns_first(names(parts[[1]]), "sgd_hitting_times")
-  structure(
-    bind_parts(parts, names),
-    class = c("sgd_hitting_times", "data.frame")
-  )
+  plan_for <- function(problem, setting, run) {
+    plan <- new_plan(problem, setting, run$seed, "twins", twins = twins)
+    # Twins are steered towards the hits that matter at each `by` as well, or a
+    # short deadline would be met by almost none.
+    setting$record <- sort(union(setting$by, setting$record))
+    replace(plan, "importance", list(step_importance(problem, setting)))
+  }
+  run_study("sgd_hitting_times", problem, settings, run, plan_for, study_hits)
 }
 
 add_deadlines <- function(setting, by, only_last, call) {
@@ -89,7 +93,7 @@ add_deadlines <- function(setting, by, only_last, call) {
   setting
 }
 
-study_hits <- function(problem, setting, run, twins) {
+study_hits <- function(plan, problem, setting, run) {
   rows <- expand.grid(
     step = setting$record, condition = c("hit", "no_hit"), by = setting$by,
     stringsAsFactors = FALSE, KEEP.OUT.ATTRS = FALSE
@@ -97,37 +101,34 @@ study_hits <- function(problem, setting, run, twins) {
   rows <- rows[rows$step >= rows$by, c("step", "by", "condition")]
   rows$probability <- hit_probability(setting, rows$by, rows$condition)
 
-  plan <- new_plan(problem, setting, run$seed, "twins", twins = twins)
-  # Twins are steered towards the hits that matter at each `by` as well, or a
-  # short deadline would be met by almost none.
-  steered <- setting
-  steered$record <- sort(unique(c(setting$by, setting$record)))
-  plan$importance <- step_importance(problem, steered)
   derive <- function(values) derive_hits(values, rows, setting$record)
   moments <- simulate_moments(plan, run, derive, derived_size = nrow(rows))
 
   means <- drop(moments$mean)
   overflows <- drop(moments$nonfinite)
   # Kish's effective number of replicates behind each mean.
-  carriers <- moments$count /
+  effective <- moments$count /
     (1 + (drop(moments$spread) / means)^2 / moments$count)
-  carriers[means %in% 0] <- 0
+  effective[means %in% 0] <- 0
   # Where a mean of 0 is the truth, and not a lack of twins.
   is_certain <- rows$condition == "no_hit" & rows$step == rows$by |
     rows$probability == 0 | has_equal_twins(problem)
-  carriers[is_certain | overflows > 0] <- Inf
+  effective[is_certain | overflows > 0] <- Inf
 
-  divisor <- replace(rows$probability, rows$probability == 0 | !carriers, NA)
+  divisor <- replace(rows$probability, rows$probability == 0 | !effective, NA)
   rows$estimate <- replace(means, overflows > 0, Inf) / divisor
   rows$std_error <- drop(standard_errors(moments)) / divisor
   rows$exact <- exact_given_hits(problem, setting, rows)
   if (setting$sampling == "uniform") {
-    placed <- run$replicates * twins / 2 / length(steered$record)
-    carriers <- pmin(carriers, second_hits(problem, setting, rows, placed))
+    targets <- union(setting$by, setting$record)
+    placed <- run$replicates * plan$twins / 2 / length(targets)
+    effective <- pmin(effective, second_hits(problem, setting, rows, placed))
   }
+  found <- diagnose_hits(problem, setting, run, rows, effective, overflows)
+  rows$std_error[effective < fewest_twins] <- NA
   list(
-    columns = c(setting_columns(problem, setting), rows),
-    doubts = find_hit_doubts(problem, setting, run, rows, carriers, overflows)
+    parts = list(c(setting_columns(problem, setting), rows)),
+    diagnostics = found
   )
 }
 
@@ -172,24 +173,14 @@ derive_hits <- function(values, rows, record) {
   sums
 }
 
-find_hit_doubts <- function(problem, setting, run, rows, carriers, overflows) {
-  worst <- which.min(carriers)
-  list(
-    diverged = if (any(overflows > 0)) {
-      paste(
-        sprintf("%d replicates overflowed.", max(overflows)),
-        advise_step(problem, setting)
-      )
-    } else {
-      doubt_base_run(problem, setting, run_part(run, 1, 1))
-    },
-    few_twins = if (carriers[[worst]] < fewest_carriers) {
-      sprintf(
-        "At step %s given %s by step %s, the effective replicates are %.1f.",
-        format_count(rows$step[[worst]]),
-        c(hit = "a hit", no_hit = "no hit")[[rows$condition[[worst]]]],
-        format_count(rows$by[[worst]]), carriers[[worst]]
-      )
-    }
-  )
+diagnose_hits <- function(problem, setting, run, rows, effective, overflows) {
+  by_step <- tapply(overflows, rows$step, max)
+  runs <- new_blow_up(sort(unique(rows$step)), run$replicates, by_step)
+  diagnose(list(
+    blow_up = find_blow_up(problem, setting, run_part(run, 1, 1), runs),
+    few_twins = list(count = effective, where = sprintf(
+      "step %s given %s by step %s", format_count(rows$step),
+      c(hit = "a hit", no_hit = "no hit")[rows$condition], format_count(rows$by)
+    ))
+  ), problem, setting)
 }

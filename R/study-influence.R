@@ -54,7 +54,7 @@
 #' The cost is not linear where most rows have high leverage: with under about
 #' three rows for each weight (for softmax, about one) and little decay. Their
 #' twins then take time that grows as the square of the rows, up to that of
-#' twins for 5,000 rows. A warning counts any that are left.
+#' twins for 5,000 rows. Any that are left are `NA`, and a warning counts them.
 #'
 #' Rows with a twin are `confirmed`, and have the values that `"twins"` gives.
 #' The others' standard errors leave out the error of the approximation. `loss`
@@ -88,10 +88,10 @@
 #' @param target One number to follow: the name of a coefficient, as in
 #'   [coef()][coef.sgd_fit] or with more than two classes as `"class:term"`; or
 #'   one row of new data, which needs no response, for its prediction.
-#' @return A data frame of class `sgd_row_influence`, with a line for each row
+#' @return A data frame of class `sgd_row_influence`, with a row for each one
 #'   tried. Values are means over the replicates, and standard errors are those
-#'   of these means, for the data as it is. With `counts`, a line has the effect
-#'   of skipping one of the row's examples.
+#'   of these means, for the data as it is. With `counts`, each is the effect
+#'   of skipping one of the row's examples. A row that no run drew has `NA`.
 #'
 #' * `row`, `row_name`: its number and name in your data; for a group, the
 #'   number of its first row, and its label.
@@ -115,8 +115,8 @@
 #'   A coefficient is in the data's units. A prediction is on the scale of the
 #'   response: with two classes the chance of the positive one, and with more
 #'   that of the class which the model predicts.
-#' * `outcome`, for a `cbind()` response: `"success"` or `"failure"`. A row has
-#'   a line for each of these that it holds.
+#' * `outcome`, for a `cbind()` response: `"success"` or `"failure"`. A row of
+#'   the data appears once for each of these that it holds.
 #' @seealso [plot.sgd_row_influence()]
 #' @export
 #' @examples
@@ -140,8 +140,8 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
                           weight_decay = 0, radius = Inf,
                           control = sgd_control(), replicates = 20, seed = NULL,
                           threads = NULL, weights = NULL, group = NULL,
-                          method = "auto", test = NULL, bounds = "auto",
-                          counts = NULL, target = NULL) {
+                          counts = NULL, method = "auto", test = NULL,
+                          target = NULL, bounds = "auto") {
   check_training_dots()
   call <- current_env()
   check_supplied(problem)
@@ -158,8 +158,12 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
   problem <- fix_dataset(problem, n, run)
   study <- list(
     problem = problem,
-    setting = fit$training %||%
-      influence_setting(problem, step_size, sampling, call),
+    setting = fit$training %||% influence_setting(
+      problem,
+      steps = steps, epochs = epochs, step_size = step_size,
+      sampling = sampling %||% "reshuffle", weight_decay = weight_decay,
+      radius = radius, control = control, call = call
+    ),
     test = if (!is.null(test)) {
       encode_newdata(problem, test, response = TRUE, arg = "test", call = call)
     },
@@ -170,17 +174,17 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
   )
   positions <- resolve_rows(problem$source, rows, call)
   estimate <- choose_method(method, study, is.null(rows), !is.null(fit), call)
-  blow_up <- doubt_base_run(problem, study$setting, run_part(run, 0, 0.05))
-  signal_doubt("diverged", blow_up)
-
-  found <- estimate(study, positions, run_part(run, 0.05, 1))
-  if (is.null(blow_up) && all(found$is_hit > 0)) {
-    signal_doubt(
-      "heavy_tail",
-      doubt_rare_visits(problem, study$setting, run$replicates, found)
-    )
-  }
-  new_row_influence(study, positions, found, !is.null(blow_up))
+  setting <- study$setting
+  runs <- find_blow_up(problem, setting, run_part(run, 0, 0.05))
+  rows <- estimate(study, positions, run_part(run, 0.05, 1))
+  found <- diagnose(list(
+    blow_up = runs, never_drawn = rows$is_hit == 0, leverage = lacks_twin(rows),
+    rare_visits = if (all(rows$is_hit > 0)) {
+      list(rows = rows, replicates = run$replicates)
+    }
+  ), problem, setting)
+  signal_diagnostics(found)
+  new_row_influence(study, positions, rows, found)
 }
 
 # The outputs of the `fit` or, without one, of the first replicate's base run.
@@ -195,11 +199,8 @@ first_weights <- function(study, run) {
   c(read_slots(run_once(plan, run_part(run, 0, 0)), "w"))
 }
 
-influence_setting <- function(problem, step_size, sampling, call) {
-  setting <- requested_settings(
-    problem,
-    n = NULL, sampling = sampling %||% "reshuffle", one = TRUE, call = call
-  )
+influence_setting <- function(problem, ..., step_size, call) {
+  setting <- resolve_one_setting(problem, ..., step_size = step_size, call = call)
   if (is.null(step_size) && is.null(problem$defaults$step_size)) {
     setting$schedule$scale <- remembering_step(problem, setting)
   }

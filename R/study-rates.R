@@ -75,7 +75,7 @@ stability_rates <- function(x, ...) {
   }
   rows <- result_rows(x, call)
   check_rate_numbers(rows, call)
-  shares <- stored_error_shares(rows, attr(x, "sgdstability"))
+  shares <- row_error_shares(x)[!is.na(x$step), , drop = FALSE]
   # The first steps of a run that reads T are not a run with a smaller T.
   is_whole_run <- is.infinite(rows$horizon) | rows$step == rows$horizon
   rows <- rows[is_whole_run, ]
@@ -89,10 +89,7 @@ stability_rates <- function(x, ...) {
   parts <- lapply(groups, function(at) {
     c(rows[at[[1]], keys], fit_rates(rows[at, ], shares[at, , drop = FALSE]))
   })
-  structure(
-    bind_parts(parts, c(keys, rate_names)),
-    class = c("sgd_rates", "data.frame")
-  )
+  new_result("sgd_rates", bind_parts(parts, c(keys, rate_names)))
 }
 
 check_rate_numbers <- function(rows, call) {

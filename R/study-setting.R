@@ -1,53 +1,51 @@
-# From settings to a result: each is simulated alone, and joined with theory.
+# The plan and the collector of sgd_stability(), for run_study().
 #
-# A `design` is what sgd_stability() was asked for: `measures`, `twins`,
-# `precision` and `bounds`.
-study_settings <- function(problem, settings, run, design) {
-  if (!waits_for_size(problem)) {
-    design$probes <- choose_probes(problem, run$seed)
+# A `design` is what it was asked for: `measures`, `twins`, `precision` and
+# `bounds`. A precision that the package set itself `is_own_precision`, and is
+# not reported on.
+study_measures <- function(problem, settings, run, design, quiet = NULL) {
+  # What all the settings share is worked out once.
+  probes <- if (!waits_for_size(problem)) choose_probes(problem, run$seed)
+  survey <- survey_rows(problem, run$call)
+  design$intercept_losses <- new.env()
+  plan_for <- function(problem, setting, run) {
+    plan <- measures_plan(
+      problem, setting, run$seed, design$measures,
+      probes = probes %||% choose_probes(problem, run$seed),
+      twins = design$twins
+    )
+    stratify_plan(plan, problem, setting, survey, run$call)
   }
-  design$survey <- survey_rows(problem, run$call)
-  map_settings(settings, run, function(setting, run) {
-    problem <- realise_problem(problem, setting$n, run)
-    design$probes <- design$probes %||% choose_probes(problem, run$seed)
-    study_setting(problem, setting, run, design)
-  })
+  collect <- function(plan, problem, setting, run) {
+    collect_setting(plan, problem, setting, run, design)
+  }
+  run_study("sgd_stability", problem, settings, run, plan_for, collect, quiet)
 }
 
-join_studies <- function(studies, problem, run, review = NULL) {
-  new_result(
-    parts = unlist(lapply(studies, `[[`, "parts"), recursive = FALSE),
-    seed = run$seed, notes = problem$notes,
-    cases = lapply(studies, `[[`, "case"),
-    error_shares = do.call(c, lapply(studies, `[[`, "error_shares")),
-    review = review
-  )
-}
-
-study_setting <- function(problem, setting, run, design) {
-  plan <- measures_plan(
-    problem, setting, run$seed, design$measures,
-    probes = design$probes, twins = design$twins
-  )
-  plan <- stratify_plan(plan, problem, setting, design$survey, run$call)
+collect_setting <- function(plan, problem, setting, run, design) {
   case <- theory_case(problem, setting)
   job <- new_bounds_job(problem, plan, case, design, run)
   plan$bounds <- job$engine
   collected <- collect_measures(plan, run_part(run, 0, 0.9), design)
-  moments <- collected$moments
-  run$replicates <- moments$count
+  run$replicates <- collected$moments$count
   case <- sampled_case(problem, setting, run, case)
   case$measured <- measure_bounds(
     job, problem, setting, collected$bounds, run_part(run, 0.9, 1)
   )
-  tail <- doubt_tail(unlist(collected$last_divergences))
-  case$heavy_tail <- !is.null(tail)
   study <- new_study(problem, setting, design, case, collected)
-  study$gross <- plan$strata$chances
-  study$doubts <- c(
-    find_doubts(problem, setting, moments, design, study$gross, tail),
-    list(constants = doubt_constants(problem, study$parts))
+  losses <- last_losses(study$parts, plan, problem, run, design)
+  evidence <- c(
+    measures_evidence(collected, plan, problem, setting, design),
+    list(constants = study$parts, poor_fit = losses)
   )
+  found <- diagnose(evidence, problem, setting)
+  if (length(found)) {
+    case <- withhold_theory(case, names(found))
+    study <- new_study(problem, setting, design, case, collected)
+    study$parts <- lapply(study$parts, open_intervals, names(found), evidence)
+  }
+  study$diagnostics <- found
+  study$details$intercept_loss <- losses$intercept
   study
 }
 
@@ -61,15 +59,10 @@ collect_measures <- function(plan, run, design) {
       is_settled(collected$moments, design$measures[[1]], design$precision)
     }
   }
-  # A seeded run stops at the end of a lot, so no release may change this size.
-  numbers <- (10 + length(plan$probes$y)) * length(plan$record)
-  collect_replicates(
-    plan, run, collectors, derive_measures, is_enough,
-    lot_size = clamp(most_held_numbers %/% numbers, 1, 50)
-  )
+  collect_replicates(plan, run, collectors, derive_measures, is_enough)
 }
 
-# What a result keeps of one setting: a part for each measure, and its case.
+# What a result keeps of one setting: a part for each measure, and its details.
 new_study <- function(problem, setting, design, case, collected) {
   moments <- collected$moments
   shared <- c(case$columns, list(
@@ -86,10 +79,10 @@ new_study <- function(problem, setting, design, case, collected) {
       theory_columns(case, measure, proved)
     )
   })
-  list(
-    parts = parts, case = case,
+  list(parts = parts, details = list(
+    cases = list(case),
     error_shares = lapply(
       design$measures, keep_error_shares, moments, collected$subsamples
     )
-  )
+  ))
 }

@@ -49,7 +49,7 @@
 #' @section Models that are worse than none:
 #' A model that has learnt nothing can look very stable. So `print()` sets the
 #' test loss beside that of an intercept-only model, on the same splits. If the
-#' model loses, the likely cause is printed. It is also a warning if you left
+#' model loses, the print says so. That is also a warning if you left
 #' `step_size` to the package. [sgd_fit()] finds settings that suit the data.
 #'
 #' @section Measured bounds:
@@ -85,8 +85,9 @@
 #'   number or a `function(n)`, and `epochs` a number. An epoch is
 #'   `ceiling(n / batch_size)` steps.
 #' @param step_size Numbers, for constant steps; [schedule_inverse()] or
-#'   [schedule_inverse_sqrt()]; a vectorised `function(t)`; or a list of these,
-#'   whose names label the functions. On data the default is
+#'   [schedule_inverse_sqrt()]; a formula in `t`, `T` and `n`, such as
+#'   `~ 1 / sqrt(T)`; a vectorised `function(t)`; or a list of these, whose
+#'   names label the formulas and functions. On data the default is
 #'   `1 / (beta + weight_decay)`: see [losses].
 #' @param sampling `"uniform"`, with replacement; `"reshuffle"`, a new
 #'   permutation each epoch; or `"permutation"`, one random permutation,
@@ -117,25 +118,25 @@
 #'   measure and recorded step.
 #'
 #' * `problem`, `loss`, `n`, `sampling`, `schedule`, `step_size` (at `t = 1`),
-#'   `weight_decay`, `radius`, `batch_size`, `momentum`, `average`, `clip`: the
-#'   setting.
+#'   `horizon`, `weight_decay`, `radius`, `batch_size`, `momentum`, `average`,
+#'   `clip`, `optimizer`, `start`, `gradient_noise`: the setting.
 #' * `step`, `epoch`, `measure`: what the row is about.
 #' * `estimate`, `std_error`, `conf_low`, `conf_high`: the simulation, with a
-#'   95% interval.
+#'   95% interval. `conf_high` is `Inf` where rare runs decide the mean, or too
+#'   few twins are behind it: see [sgdstability-errors].
 #' * `exact`: the closed form, or `NA`.
 #' * `lower_bound`, `upper_bound`: the tightest bounds that are proved and
 #'   apply, or `NA`. [stability_bounds()] lists them all.
+#' * `measured_bound`, `measured_bound_std_error`: the sharpest measured bound
+#'   and its standard error, or `NA`.
 #' * `replicates`, `twins`, `diverged`: the counts. If any replicate is not
 #'   finite, `diverged` counts it and the estimate is not finite either.
 #' * `blew_up`: whether, at this step, a run had overflowed or the mean loss at
 #'   the probes was over 10 times its initial value.
-#' * `measured_bound`, `measured_bound_std_error`: the sharpest measured bound
-#'   and its standard error, or `NA`.
-#' * `optimizer`, `start`, `gradient_noise`: the rest of the setting.
 #'
-#' An attribute holds the seed, the constants of the theory and what
-#' [stability_rates()] needs, but no data.
-#' [saveRDS()] keeps it, and later releases will read it.
+#' An attribute holds the seed, the warnings, the constants of the theory and
+#' what [stability_rates()] needs, but no data. Filtering, [rbind()] and
+#' [saveRDS()] keep it, and later releases will read it.
 #' @seealso [row_influence()] for the rows that matter most, [coupled_sgd()] for
 #'   one pair's paths, and [sgdstability-glossary] for the paper's symbols.
 #' @export
@@ -155,18 +156,23 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
                           control = sgd_control(), measures = NULL,
                           record = NULL, replicates = 200, twins = NULL,
                           precision = NULL, seed = NULL, threads = NULL,
-                          weights = NULL, group = NULL, bounds = "auto",
-                          counts = NULL) {
+                          weights = NULL, group = NULL, counts = NULL,
+                          bounds = "auto") {
   check_training_dots()
   call <- current_env()
   fit <- if (inherits(problem, "sgd_fit")) {
     check_lone_fit(problem, data_arguments, call)
   }
   problem <- as_problem(fit$problem %||% problem, data, loss, enquo_roles())
+  training <- list(
+    n = n, steps = steps, epochs = epochs, step_size = step_size,
+    sampling = sampling, weight_decay = weight_decay, radius = radius,
+    control = control, record = record
+  )
   settings <- if (is.null(fit)) {
-    requested_settings(problem)
+    rlang::exec(resolve_settings, problem, !!!training, call = call)
   } else {
-    fit_settings(fit, names(match.call()), call)
+    fit_settings(fit, training[names(training) %in% names(match.call())], call)
   }
   design <- list(
     measures = resolve_measures(problem, measures, call),
@@ -176,16 +182,12 @@ sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
   )
   check_held_out(problem, settings, design$measures, call)
   run <- new_run(replicates, threads, seed %||% fit$seed)
-
-  studies <- study_settings(problem, settings, run, design)
-  report_doubts(lapply(studies, `[[`, "doubts"), problem, settings)
-  is_default_step <- is.null(step_size) && is.null(fit)
-  review <- review_settings(problem, settings, studies, run, is_default_step)
-  join_studies(studies, problem, run, review)
+  # Losing to an intercept is a warning only if the package chose the step.
+  quiet <- if (!is.null(step_size) || !is.null(fit)) "poor_fit"
+  study_measures(problem, settings, run, design, quiet)
 }
 
-# The fit's own setting, but for the arguments of the frame `call` that were
-# `given`.
+# The fit's own setting, but for the arguments that were `given`.
 fit_settings <- function(fit, given, call) {
   training <- fit$training
   own <- list(
@@ -194,8 +196,7 @@ fit_settings <- function(fit, given, call) {
     weight_decay = fit$setting$weight_decay, radius = training$radius,
     control = sgd_control(training$batch_size)
   )
-  given <- intersect(given, c(names(own), "steps", "record"))
-  given <- Filter(Negate(is.null), mget(given, call))
+  given <- Filter(Negate(is.null), given)
   if (!is.null(given$steps)) {
     own$epochs <- NULL
   }

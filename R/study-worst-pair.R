@@ -42,7 +42,7 @@
 #' * `pair`: a data frame of the `original` row, its `replacement` and any
 #'   `probe`. For your own data it has their numbers there as `.row`, the
 #'   response as `.y`, and the encoded columns before they were standardized.
-#' @seealso [stability_draws()] for the spread around a mean, and
+#' @seealso [stability_draws()] for the draws behind a mean, and
 #'   `vignette("your-construction")`.
 #' @export
 #' @examples
@@ -79,7 +79,11 @@ worst_pair <- function(problem, data = NULL, ..., lower = NULL, upper = NULL,
   run <- new_run(replicates, threads, seed)
   fixed <- fix_dataset(problem, n, run)
   fixed$defaults <- replace(problem$defaults, "n", fixed$defaults$n)
-  setting <- requested_settings(fixed, n = NULL, record = 1, one = TRUE)
+  setting <- resolve_one_setting(
+    fixed,
+    steps = steps, epochs = epochs, step_size = step_size, sampling = sampling,
+    weight_decay = weight_decay, radius = radius, control = control, record = 1
+  )
   setting$record <- setting$steps
 
   search <- new_search(
@@ -155,11 +159,8 @@ measure_pair <- function(problem, setting, measure, run) {
   times <- if (calls_r(problem$loss)) 5 else clamp(1e5 %/% work, 5, 50)
   run$replicates <- min(times * run$replicates, limit_of("replicates"))
   design <- list(
-    measures = measure, twins = default_twins(problem), precision = 0.007,
-    bounds = "none"
+    measures = measure, twins = default_twins(problem), bounds = "none",
+    precision = 0.007, is_own_precision = TRUE
   )
-  studies <- study_settings(problem, list(setting), run, design)
-  doubts <- replace(studies[[1]]$doubts, c("precise", "precision"), NULL)
-  report_doubts(list(doubts), problem, list(setting))
-  join_studies(studies, problem, run)
+  study_measures(problem, list(setting), run, design)
 }

@@ -61,8 +61,8 @@ stability_call <- function(problem, ..., steps = 2e5, record = steps,
       do.call(sgdstability::sgd_stability, arguments),
       classes = paste0("sgdstability_warning_", c("few_twins", "heavy_tail"))
     )
-    loses <- attr(result, "sgdstability")$review$loses %in% TRUE
-    stopifnot(!(must_learn & loses))
+    found <- attr(result, "sgdstability")$calls[[1]]$diagnostics$name
+    stopifnot(!(must_learn && "poor_fit" %in% found))
   }
 }
 

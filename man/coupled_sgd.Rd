@@ -18,12 +18,12 @@ coupled_sgd(
   radius = Inf,
   control = sgd_control(),
   indices = NULL,
+  replicate = NULL,
+  twin = NULL,
   seed = NULL,
   weights = NULL,
   group = NULL,
-  counts = NULL,
-  replicate = NULL,
-  twin = NULL
+  counts = NULL
 )
 }
 \arguments{
@@ -66,6 +66,9 @@ They take the place of random ones, and set the number of steps, with which
 any \code{steps} or \code{epochs} must agree. With minibatches they are cut into
 batches as \code{sampling} would cut them.}
 
+\item{replicate, twin}{The row of \code{\link[=stability_draws]{stability_draws()}} to replay, given its
+setting and \code{seed}. More \code{steps} continue it. \code{twin} is 1 by default.}
+
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 
 \item{weights, group}{If \code{problem} is a formula or a matrix, a weight for each
@@ -74,9 +77,6 @@ formula they are looked for in \code{data} first: see \code{\link[=problem_data]
 
 \item{counts}{If \code{problem} is a formula or a matrix, how many examples each
 row stands for: see \code{\link[=problem_data]{problem_data()}}.}
-
-\item{replicate, twin}{The line of \code{\link[=stability_draws]{stability_draws()}} to replay, given its
-setting and \code{seed}. More \code{steps} continue it. \code{twin} is 1 by default.}
 }
 \value{
 A list of class \code{sgd_coupled}, which has a
@@ -87,7 +87,7 @@ named column for each weight. With \code{sgd_control(average = TRUE)} they hold
 the averaged iterates.
 \item \code{indices}: the rows that were visited.
 \item \code{datasets}: as from \code{\link[=twin_datasets]{twin_datasets()}}. In a replay they differ at the
-line's \code{position}, to which a fixed pair's row is moved by a swap.
+draw's \code{position}, to which a fixed pair's row is moved by a swap.
 \item \code{center}, \code{scale}: what was subtracted from each column of your data, and
 what it was then divided by.
 \item \code{hits}: the steps that drew the replaced row.
@@ -103,7 +103,7 @@ each run adds to its outputs. \code{w} and \code{w_twin} leave it out.
 Runs SGD once on each of two \code{\link[=twin_datasets]{twin_datasets()}}, with the same sequence of
 rows, and keeps the weights after every update. It uses the same engine as
 \code{\link[=sgd_stability]{sgd_stability()}}, with a single setting. With \code{replicate} and \code{twin} it
-replays a line of \code{\link[=stability_draws]{stability_draws()}}.
+replays a row of \code{\link[=stability_draws]{stability_draws()}}.
 }
 \examples{
 pair <- coupled_sgd("convex", n = 4, indices = c(2, 3, 1, 4, 1))

@@ -53,8 +53,9 @@ number or a \verb{function(n)}, and \code{epochs} a number. An epoch is
 \code{ceiling(n / batch_size)} steps.}
 
 \item{step_size}{Numbers, for constant steps; \code{\link[=schedule_inverse]{schedule_inverse()}} or
-\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a vectorised \verb{function(t)}; or a list of these,
-whose names label the functions. On data the default is
+\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a formula in \code{t}, \code{T} and \code{n}, such as
+\code{~ 1 / sqrt(T)}; a vectorised \verb{function(t)}; or a list of these, whose
+names label the formulas and functions. On data the default is
 \code{1 / (beta + weight_decay)}: see \link{losses}.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
@@ -114,11 +115,12 @@ is replaced by a copy of itself.
 A conditional mean is the mean of the divergence times the condition's
 indicator, over the condition's probability. That probability is known
 exactly, so the estimate is unbiased, and its standard error is taken across
-replicates. A warning says when fewer than ten of them carry an estimate.
+replicates. With effectively under ten of them behind an estimate, its
+\code{std_error} is \code{NA}, and a warning says so.
 
 Under uniform sampling, part of the mean given an early hit comes from the
 rare runs with a second one. That can take several times \code{n} replicates to
-see, and the same warning says when there are too few.
+see, and with too few the same holds.
 }
 \examples{
 # Under steps of 1 / t, an early hit counts for far more than a late one

@@ -23,11 +23,11 @@ row_influence(
   threads = NULL,
   weights = NULL,
   group = NULL,
+  counts = NULL,
   method = "auto",
   test = NULL,
-  bounds = "auto",
-  counts = NULL,
-  target = NULL
+  target = NULL,
+  bounds = "auto"
 )
 }
 \arguments{
@@ -78,6 +78,9 @@ the steps call for more: see \link{sgdstability-errors}.}
 row, and a label that joins rows into groups, which \code{n} then counts. With a
 formula they are looked for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
 
+\item{counts}{If \code{problem} is a formula or a matrix, how many examples each
+row stands for: see \code{\link[=problem_data]{problem_data()}}.}
+
 \item{method}{\code{"twins"} or \code{"linear"}; see below. \code{"auto"} is \code{"linear"}
 where that applies, if \code{problem} is a fit or has over 20,000 rows and no
 \code{rows} are given. Otherwise it is \code{"twins"}.}
@@ -87,23 +90,20 @@ for \code{\link[=problem_matrix]{problem_matrix()}}, \code{list(x = , y = )}. A 
 and counts are used if it has their columns. The list may have \code{weights},
 \code{group} and \code{counts} too.}
 
+\item{target}{One number to follow: the name of a coefficient, as in
+\link[=coef.sgd_fit]{coef()} or with more than two classes as \code{"class:term"}; or
+one row of new data, which needs no response, for its prediction.}
+
 \item{bounds}{How to find \code{upper_bound}: \code{"gradient"}, from gradient norms;
 \code{"curvature"}, which is sharper and slower; \code{"auto"}, curvature on as many
 replicates as is cheap; or \code{"none"}. If you name one of the first two and
 it does not apply, the print says why.}
-
-\item{counts}{If \code{problem} is a formula or a matrix, how many examples each
-row stands for: see \code{\link[=problem_data]{problem_data()}}.}
-
-\item{target}{One number to follow: the name of a coefficient, as in
-\link[=coef.sgd_fit]{coef()} or with more than two classes as \code{"class:term"}; or
-one row of new data, which needs no response, for its prediction.}
 }
 \value{
-A data frame of class \code{sgd_row_influence}, with a line for each row
+A data frame of class \code{sgd_row_influence}, with a row for each one
 tried. Values are means over the replicates, and standard errors are those
-of these means, for the data as it is. With \code{counts}, a line has the effect
-of skipping one of the row's examples.
+of these means, for the data as it is. With \code{counts}, each is the effect
+of skipping one of the row's examples. A row that no run drew has \code{NA}.
 \itemize{
 \item \code{row}, \code{row_name}: its number and name in your data; for a group, the
 number of its first row, and its label.
@@ -127,8 +127,8 @@ the row is skipped, less that with all rows; \code{\link[=dfbeta]{dfbeta()}} has
 A coefficient is in the data's units. A prediction is on the scale of the
 response: with two classes the chance of the positive one, and with more
 that of the class which the model predicts.
-\item \code{outcome}, for a \code{cbind()} response: \code{"success"} or \code{"failure"}. A row has
-a line for each of these that it holds.
+\item \code{outcome}, for a \code{cbind()} response: \code{"success"} or \code{"failure"}. A row of
+the data appears once for each of these that it holds.
 }
 }
 \description{
@@ -193,7 +193,7 @@ makes a few.
 The cost is not linear where most rows have high leverage: with under about
 three rows for each weight (for softmax, about one) and little decay. Their
 twins then take time that grows as the square of the rows, up to that of
-twins for 5,000 rows. A warning counts any that are left.
+twins for 5,000 rows. Any that are left are \code{NA}, and a warning counts them.
 
 Rows with a twin are \code{confirmed}, and have the values that \code{"twins"} gives.
 The others' standard errors leave out the error of the approximation. \code{loss}

@@ -26,8 +26,8 @@ sgd_stability(
   threads = NULL,
   weights = NULL,
   group = NULL,
-  bounds = "auto",
-  counts = NULL
+  counts = NULL,
+  bounds = "auto"
 )
 }
 \arguments{
@@ -52,8 +52,9 @@ number or a \verb{function(n)}, and \code{epochs} a number. An epoch is
 \code{ceiling(n / batch_size)} steps.}
 
 \item{step_size}{Numbers, for constant steps; \code{\link[=schedule_inverse]{schedule_inverse()}} or
-\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a vectorised \verb{function(t)}; or a list of these,
-whose names label the functions. On data the default is
+\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a formula in \code{t}, \code{T} and \code{n}, such as
+\code{~ 1 / sqrt(T)}; a vectorised \verb{function(t)}; or a list of these, whose
+names label the formulas and functions. On data the default is
 \code{1 / (beta + weight_decay)}: see \link{losses}.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
@@ -89,37 +90,37 @@ replicates, or more often if hundreds of steps are recorded.}
 row, and a label that joins rows into groups, which \code{n} then counts. With a
 formula they are looked for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
 
-\item{bounds}{Which measured bounds to take: \code{"auto"}, \code{"gradient"},
-\code{"curvature"} or \code{"none"}; see below.}
-
 \item{counts}{If \code{problem} is a formula or a matrix, how many examples each
 row stands for: see \code{\link[=problem_data]{problem_data()}}.}
+
+\item{bounds}{Which measured bounds to take: \code{"auto"}, \code{"gradient"},
+\code{"curvature"} or \code{"none"}; see below.}
 }
 \value{
 A data frame of class \code{sgd_stability}, with a row for each setting,
 measure and recorded step.
 \itemize{
 \item \code{problem}, \code{loss}, \code{n}, \code{sampling}, \code{schedule}, \code{step_size} (at \code{t = 1}),
-\code{weight_decay}, \code{radius}, \code{batch_size}, \code{momentum}, \code{average}, \code{clip}: the
-setting.
+\code{horizon}, \code{weight_decay}, \code{radius}, \code{batch_size}, \code{momentum}, \code{average},
+\code{clip}, \code{optimizer}, \code{start}, \code{gradient_noise}: the setting.
 \item \code{step}, \code{epoch}, \code{measure}: what the row is about.
 \item \code{estimate}, \code{std_error}, \code{conf_low}, \code{conf_high}: the simulation, with a
-95\% interval.
+95\% interval. \code{conf_high} is \code{Inf} where rare runs decide the mean, or too
+few twins are behind it: see \link{sgdstability-errors}.
 \item \code{exact}: the closed form, or \code{NA}.
 \item \code{lower_bound}, \code{upper_bound}: the tightest bounds that are proved and
 apply, or \code{NA}. \code{\link[=stability_bounds]{stability_bounds()}} lists them all.
+\item \code{measured_bound}, \code{measured_bound_std_error}: the sharpest measured bound
+and its standard error, or \code{NA}.
 \item \code{replicates}, \code{twins}, \code{diverged}: the counts. If any replicate is not
 finite, \code{diverged} counts it and the estimate is not finite either.
 \item \code{blew_up}: whether, at this step, a run had overflowed or the mean loss at
 the probes was over 10 times its initial value.
-\item \code{measured_bound}, \code{measured_bound_std_error}: the sharpest measured bound
-and its standard error, or \code{NA}.
-\item \code{optimizer}, \code{start}, \code{gradient_noise}: the rest of the setting.
 }
 
-An attribute holds the seed, the constants of the theory and what
-\code{\link[=stability_rates]{stability_rates()}} needs, but no data.
-\code{\link[=saveRDS]{saveRDS()}} keeps it, and later releases will read it.
+An attribute holds the seed, the warnings, the constants of the theory and
+what \code{\link[=stability_rates]{stability_rates()}} needs, but no data. Filtering, \code{\link[=rbind]{rbind()}} and
+\code{\link[=saveRDS]{saveRDS()}} keep it, and later releases will read it.
 }
 \description{
 Trains SGD on twin datasets, which differ in one row, with the same sequence
@@ -176,7 +177,7 @@ training rows and of the held-out rows that \code{w} misclassifies.
 
 A model that has learnt nothing can look very stable. So \code{print()} sets the
 test loss beside that of an intercept-only model, on the same splits. If the
-model loses, the likely cause is printed. It is also a warning if you left
+model loses, the print says so. That is also a warning if you left
 \code{step_size} to the package. \code{\link[=sgd_fit]{sgd_fit()}} finds settings that suit the data.
 }
 

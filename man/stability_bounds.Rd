@@ -24,8 +24,8 @@ stability_bounds(
   threads = NULL,
   weights = NULL,
   group = NULL,
-  conjectures = NULL,
-  counts = NULL
+  counts = NULL,
+  conjectures = NULL
 )
 }
 \arguments{
@@ -49,8 +49,9 @@ number or a \verb{function(n)}, and \code{epochs} a number. An epoch is
 \code{ceiling(n / batch_size)} steps.}
 
 \item{step_size}{Numbers, for constant steps; \code{\link[=schedule_inverse]{schedule_inverse()}} or
-\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a vectorised \verb{function(t)}; or a list of these,
-whose names label the functions. On data the default is
+\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a formula in \code{t}, \code{T} and \code{n}, such as
+\code{~ 1 / sqrt(T)}; a vectorised \verb{function(t)}; or a list of these, whose
+names label the formulas and functions. On data the default is
 \code{1 / (beta + weight_decay)}: see \link{losses}.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
@@ -80,11 +81,11 @@ up to 200 of them.}
 row, and a label that joins rows into groups, which \code{n} then counts. With a
 formula they are looked for in \code{data} first: see \code{\link[=problem_data]{problem_data()}}.}
 
-\item{conjectures}{Bounds of your own, as a named list of formulas such as
-\code{list(mine = ~ divergence <= 2 * L * step_sum / n)}.}
-
 \item{counts}{If \code{problem} is a formula or a matrix, how many examples each
 row stands for: see \code{\link[=problem_data]{problem_data()}}.}
+
+\item{conjectures}{Bounds of your own, as a named list of formulas such as
+\code{list(mine = ~ divergence <= 2 * L * step_sum / n)}.}
 }
 \value{
 A data frame of class \code{sgd_bounds}, with a row for each setting,

@@ -49,8 +49,9 @@ number or a \verb{function(n)}, and \code{epochs} a number. An epoch is
 \code{ceiling(n / batch_size)} steps.}
 
 \item{step_size}{Numbers, for constant steps; \code{\link[=schedule_inverse]{schedule_inverse()}} or
-\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a vectorised \verb{function(t)}; or a list of these,
-whose names label the functions. On data the default is
+\code{\link[=schedule_inverse_sqrt]{schedule_inverse_sqrt()}}; a formula in \code{t}, \code{T} and \code{n}, such as
+\code{~ 1 / sqrt(T)}; a vectorised \verb{function(t)}; or a list of these, whose
+names label the formulas and functions. On data the default is
 \code{1 / (beta + weight_decay)}: see \link{losses}.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
@@ -83,11 +84,11 @@ formula they are looked for in \code{data} first: see \code{\link[=problem_data]
 row stands for: see \code{\link[=problem_data]{problem_data()}}.}
 }
 \value{
-A data frame of class \code{sgd_draws}, with a line for each setting,
+A data frame of class \code{sgd_draws}, with a row for each setting,
 recorded step, replicate and twin. It has the setting's columns, as in
 \code{\link[=sgd_stability]{sgd_stability()}}, and:
 \itemize{
-\item \code{step}, \code{replicate}, \code{twin}: what the line is about.
+\item \code{step}, \code{replicate}, \code{twin}: what the draw is about.
 \item \code{position}: where, among the \code{n} training rows, the two datasets differ.
 \item \code{hits}, \code{first_hit}: how often that row has been drawn, and the first step
 that drew it, which is \code{Inf} if none has.
@@ -101,17 +102,17 @@ and a part of the frame prints as a data frame.
 }
 \description{
 \code{\link[=sgd_stability]{sgd_stability()}} reports means. This gives the draws behind such a mean, for
-quantiles, moments and plots of your own. \code{\link[=coupled_sgd]{coupled_sgd()}} replays any line,
+quantiles, moments and plots of your own. \code{\link[=coupled_sgd]{coupled_sgd()}} replays any draw,
 and its \code{plot()} shows when the two runs parted.
 }
 \details{
-The row that is replaced is at a uniformly random position, so every line is
-an equally likely draw and needs no weight. The twins of one replicate share
+The row that is replaced is at a uniformly random position, so every draw is
+equally likely and needs no weight. The twins of one replicate share
 a dataset and a sequence of rows, so they are \strong{not independent}: take
 standard errors across replicates. For a mean alone, \code{\link[=sgd_stability]{sgd_stability()}} is
 more precise, since it seeks out the rare hits that matter.
 
-A line is the same whatever \code{replicates}, \code{twins}, \code{steps} and \code{record} are.
+A draw is the same whatever \code{replicates}, \code{twins}, \code{steps} and \code{record} are.
 }
 \examples{
 draws <- stability_draws(am ~ wt + hp, mtcars, seed = 1)

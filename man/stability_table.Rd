@@ -49,7 +49,7 @@ order as printed.
 \item \code{limit_t}, \code{limit_n}: the exponents as \code{T} and \code{n} grow. Those of the
 worst case hold for \code{T <= n^(1 + 1 / a)}, and those of the box for
 \code{d <= n}, to within \code{log(T)}.
-\item \code{verdict}, \code{note}, \code{rests_on}: see Verdicts; \code{note} is a caveat.
+\item \code{verdict}, \code{rests_on}, \code{note}: see Verdicts; \code{note} is a caveat.
 }
 
 \code{attr(x, "cells")} is a data frame of the simulations, with a row for each

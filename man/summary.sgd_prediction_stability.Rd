@@ -7,27 +7,14 @@
 \title{Print and summarise the stability of predictions}
 \usage{
 \method{summary}{sgd_prediction_stability}(object, ...)
-
-\method{print}{sgd_prediction_stability}(x, ..., max_rows = 5, digits = NULL)
-
-tidy.sgd_prediction_stability(x, ...)
 }
 \arguments{
-\item{...}{For \code{summary()}, must be empty. \code{print()} passes it on only when
-it treats \code{x} as a plain data frame.}
+\item{object}{A result of \code{\link[=prediction_stability]{prediction_stability()}}.}
 
-\item{x, object}{A result of \code{\link[=prediction_stability]{prediction_stability()}}.}
-
-\item{max_rows}{The most rows to list. \code{Inf} shows all.}
-
-\item{digits}{The significant digits to show. \code{NULL} follows
-\code{options("digits")}, less what Monte Carlo error would drown.}
+\item{...}{Must be empty.}
 }
 \value{
-\code{print()} returns \code{x}, invisibly. \code{tidy()} returns it as a plain data
-frame.
-
-\code{summary()} returns a data frame with a line for each \code{vary}. \code{mean_change}
+\code{summary()} gives a data frame with a row for each \code{vary}. \code{mean_change}
 and \code{flip_rate} are means over the rows that could be predicted. Each has a
 \verb{_std_error}, taken across the models. Those are known only for the rows
 that the result was made with, and are \code{NA} for any other selection: give
@@ -44,4 +31,7 @@ fit <- sgd_fit(am ~ wt + hp, mtcars, seed = 1)
 moves <- prediction_stability(fit)
 print(moves, max_rows = 3)
 summary(moves)
+}
+\seealso{
+\link[=print.sgd_result]{print()} for its arguments.
 }

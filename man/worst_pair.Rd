@@ -135,6 +135,6 @@ worst_pair(
 )
 }
 \seealso{
-\code{\link[=stability_draws]{stability_draws()}} for the spread around a mean, and
+\code{\link[=stability_draws]{stability_draws()}} for the draws behind a mean, and
 \code{vignette("your-construction")}.
 }

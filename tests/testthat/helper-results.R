@@ -26,7 +26,7 @@ skip_unless_installed <- function() {
 # A result with known numbers, for printing and plotting: at each of `sizes`,
 # every measure is step / n. Other arguments replace columns.
 made_result <- function(..., sizes = 100, steps = 4^(0:7),
-                        measures = c("divergence", "stability")) {
+                        measures = c("divergence", "stability"), seed = 1) {
   grid <- expand.grid(
     step = steps, measure = measures, n = sizes, stringsAsFactors = FALSE
   )
@@ -39,15 +39,13 @@ made_result <- function(..., sizes = 100, steps = 4^(0:7),
     lower_bound = NA_real_, upper_bound = NA_real_, replicates = 200L,
     twins = 16L, diverged = 0L, blew_up = FALSE
   ), setting_defaults())
-  columns <- fill_additions(columns, additions("sgd_stability"))
+  columns[c("measured_bound", "measured_bound_std_error")] <- NA_real_
   changes <- lapply(rlang::enquos(...), rlang::eval_tidy, data = columns)
   columns[names(changes)] <- changes
-  result <- new_result(list(columns), seed = 1, notes = NULL, cases = list())
-  settings <- unique(as.data.frame(result)[setting_names])
-  cases <- lapply(split(settings, seq_len(nrow(settings))), function(setting) {
-    list(columns = setting, record = steps)
-  })
-  new_result(list(columns), seed = 1, notes = NULL, cases = cases)
+  rows <- bind_parts(list(columns), c(setting_names, result_names))
+  new_result("sgd_stability", rows, list(
+    seed = seed, cases = list(list(record = steps))
+  ))
 }
 
 made_influence <- function(divergence = c(2, 9, 1, 4)) {

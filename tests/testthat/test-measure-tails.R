@@ -8,9 +8,9 @@ test_that("light tails, ties and few values are left alone", {
   withr::local_seed(1)
   draws <- list(\(n) abs(rnorm(n)), rexp, \(n) rpois(n, 0.7), \(n) numeric(n))
   for (draw in draws) {
-    expect_lte(sum(replicate(200, length(doubt_tail(draw(200))))), 4)
+    expect_lte(sum(replicate(200, length(describe_heavy_tail(draw(200))))), 4)
   }
-  expect_null(doubt_tail(runif(99)^-2))
+  expect_null(describe_heavy_tail(runif(99)^-2))
 })
 
 test_that("a mean that rare runs decide is doubted, and refutes nothing", {

@@ -213,7 +213,7 @@ test_that("it prints each case, and the repairs", {
   expect_lte(max(nchar(capture.output(print(audit)))), 80)
   expect_output(print(main["verdict"]), "violated")
   expect_output(print(main[c(1, NA), ]), "Lemma 1")
-  expect_output(print(main[first_audit_names]), "misprint")
+  expect_output(print(main[setdiff(names(main), "severity")]), "misprint")
 })
 
 test_that("an audit saved by release 0.1.0 binds with a new one", {

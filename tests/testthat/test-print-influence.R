@@ -1,11 +1,15 @@
 # Rows 2, 3 and 4 lead in divergence, loss and harm, and row 3 had no twin.
-tested_influence <- function() {
-  x <- upgrade_frame(made_influence())
+tested_influence <- function(..., target = NULL) {
+  x <- plain_frame(upgrade_frame(made_influence()))
   x$loss <- c(0.1, 0.2, 5, 0.3)
   x$confirmed <- c(TRUE, TRUE, FALSE, TRUE)
   x$test_loss_change <- c(0.02, 0.01, -0.01, -0.03)
   x$test_loss_change_std_error <- 0.001
-  x
+  x[...names()] <- list(...)
+  if (!is.null(target)) {
+    x[target_names] <- list(c(-3, 1, 2, 0), 0.1)
+  }
+  new_result("sgd_row_influence", x, list(unit = "row", target = target))
 }
 
 saved <- readRDS(test_path("fixtures", "result-v1.rds"))$influence
@@ -15,8 +19,7 @@ test_that("the print says which rows move the model, look wrong and hurt", {
   helpful <- tested_influence()
   helpful$test_loss_change <- 1
   expect_no_match(capture_output(print(helpful)), "that hurt")
-  wide <- tested_influence()
-  wide[c("row_name", "upper_bound")] <- list(strrep("long", 20), 10)
+  wide <- tested_influence(row_name = strrep("long", 20), upper_bound = 10)
   expect_lte(max(nchar(capture_output_lines(print(wide)))), 80)
   expect_output(print(tested_influence(), digits = 6), "9.00000")
 })
@@ -30,9 +33,7 @@ test_that("the print has at most three notes, in plain words", {
 })
 
 test_that("a target leads the print and the plot, by its size", {
-  x <- tested_influence()
-  x[target_names] <- list(c(-3, 1, 2, 0), 0.1)
-  attr(x, "about") <- list(unit = "row", target = "the coefficient of {x}")
+  x <- tested_influence(target = "the coefficient of {x}")
   expect_snapshot(print(x, max_rows = 2))
   skip_if_not_installed("ggplot2")
   plot <- ggplot2::autoplot(x, top = 1)

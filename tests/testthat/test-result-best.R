@@ -9,9 +9,7 @@ path <- function(..., losses = c(5, 3.05, 3, 4)) {
 
 test_that("the rules take the least loss, or the most stable near it", {
   best <- best_setting(path())
-  expect_named(best, c(
-    setting_names[1:14], "step", "epoch", choice_names, "gradient_noise"
-  ))
+  expect_named(best, c(setting_names, "step", "epoch", choice_names))
   expect_equal(
     unlist(best[c("step", "epoch", choice_names)], use.names = FALSE),
     c(200, 2, 3.05, 0.2, 0.1, 0.01)

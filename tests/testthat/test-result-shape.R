@@ -66,14 +66,3 @@ test_that("an older result bound to a newer has the plain settings", {
   twice <- dplyr::bind_rows(a = results[[2]], b = results[[2]], .id = "site")
   expect_output(print(summary(twice)), "measure +site")
 })
-
-test_that("marked rows show any change of rows", {
-  made <- mark_rows(data.frame(key = 1:3, value = 0), "key")
-  reshaped <- function(at) {
-    part <- made[at, ]
-    row.names(part) <- NULL
-    is_reshaped(part, c("key", "value"))
-  }
-  expect_false(reshaped(1:3))
-  for (at in list(1:2, 3:1, c(1:3, 1))) expect_true(reshaped(at))
-})

@@ -139,7 +139,7 @@ test_that("new rows keep their places, in however many pieces", {
     threshold = 20, vary = "data", replicates = 8
   )
   expect_equal(new$row, seq_along(at))
-  for (name in spread_names[-(1:2)]) {
+  for (name in prediction_names[-(1:4)]) {
     expect_true(isTRUE(all.equal(new[[name]], own[[name]][at])), label = name)
   }
   expect_equal(summary(new), summary(own))

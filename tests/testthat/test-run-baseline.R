@@ -32,8 +32,7 @@ test_that("no held-out row reaches the baseline", {
   ))
   loss <- result$estimate[result$measure == "test_loss"]
   expect_gt(loss, log(8))
-  review <- attr(result, "sgdstability")$review
-  expect_equal(loss, review$intercept_loss, tolerance = 1e-6)
+  expect_equal(loss, result_detail(result, "intercept_loss"), tolerance = 1e-6)
 })
 
 # The constant at which the mean of `slope(m, y)` over some examples is 0. A

@@ -147,7 +147,7 @@ test_that("curvature runs on until its standard error is a tenth", {
     y ~ x, frame,
     epochs = 2, replicates = 2000, seed = 1, bounds = "curvature"
   ))
-  runs <- attr(result, "sgdstability")$cases[[1]]$measured$curvature$replicates
+  runs <- result_detail(result, "cases")[[1]]$measured$curvature$replicates
   expect_true(runs > 8 && runs < 2000)
   gap <- measured_row(result, "curvature", "average_stability")
   expect_lte(gap$value_std_error, gap$value / 10)

@@ -92,7 +92,7 @@ test_that("the intercept-only loss of strata is the mean over all splits", {
     n = 999, step_size = 0.001, steps = 1, measures = "test_loss", seed = 1
   )
   expect_equal(
-    attr(result, "sgdstability")$review$intercept_loss,
+    result_detail(result, "intercept_loss"),
     mean((rows$y - mean(rows$y))^2 / 2),
     tolerance = 0.01
   )

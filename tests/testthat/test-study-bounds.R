@@ -46,12 +46,12 @@ test_that("Theorems 7 and 8 are violated by the cosine loss", {
 
 test_that("a problem needs no simulation, and lists every bound", {
   bounds <- stability_bounds("convex", n = c(10, 20), steps = 1e12)
-  expect_s3_class(bounds, c("sgd_bounds", "data.frame"), exact = TRUE)
+  expect_s3_class(bounds, "sgd_bounds")
   expect_named(bounds, c(
-    first_setting_names, "step", "epoch", "measure", "bound", "side", "value",
-    "status", "applies", "reason", "L", "beta", "gamma", "rho", "R", "xi",
-    "zeta", "estimate", "std_error", "exact", "verdict",
-    names(additions("sgd_bounds"))
+    setting_names, "step", "epoch", "measure", "bound", "side", "value",
+    "value_std_error", "status", "applies", "reason", "L", "beta", "gamma",
+    "rho", "R", "xi", "zeta", "estimate", "std_error", "exact", "exact_reason",
+    "verdict"
   ))
   # The bound for noise is listed only for random datasets.
   expect_setequal(c(bounds$bound, "noisy_gradients"), names(bound_table()))

@@ -28,7 +28,7 @@ test_that("the means are those of sgd_stability()", {
     error <- sqrt(var(own) / 1000 + means$std_error[[i]]^2)
     expect_lt(abs(mean(own) - means$estimate[[i]]), 4 * error)
   }
-  expect_equal(attr(draws, "upper_bounds"), means$upper_bound[[1]])
+  expect_equal(result_detail(draws, "upper_bounds"), means$upper_bound[[1]])
 })
 
 test_that("a line does not depend on what else is asked for", {
@@ -155,7 +155,7 @@ test_that("what names no line, or too many, is refused", {
   refused("`twin` is", replicate = 1, twin = 1e9, seed = 1, kind = "limit")
   expect_refusal(
     stability_draws("convex", record = 1:1000, replicates = 1e6),
-    "number of lines", "limit"
+    "number of draws", "limit"
   )
 })
 
@@ -168,7 +168,7 @@ test_that("runs that blow up are kept, with a warning", {
   }
   class <- "sgdstability_warning_diverged"
   expect_warning(blown(20), "10 times", class = class)
-  expect_warning(draws <- blown(5000), "62 draws overflowed", class = class)
+  expect_warning(draws <- blown(5000), "62 runs overflowed", class = class)
   expect_identical(draws$divergence, rep(Inf, 62))
   expect_output(print(draws), "Inf")
 })

@@ -99,7 +99,7 @@ test_that("on data the two conditions add up to the divergence", {
 test_that("a setting is the same alone, in a grid and on two threads", {
   grid <- hitting_times("convex", n = c(5, 9), by = 3, seed = 1, threads = 2)
   alone <- hitting_times("convex", n = 9, by = 3, seed = 1, threads = 1)
-  expect_identical(as.list(grid[3:4, ]), as.list(alone))
+  expect_identical(c(grid[3:4, ]), c(alone))
 })
 
 test_that("a condition that no twin met gives a warning and no estimate", {

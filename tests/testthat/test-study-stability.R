@@ -139,7 +139,7 @@ test_that("precision stops at the first block that reaches it", {
   used <- result$replicates[[1]]
   expect_lte(error(result), 0.02)
   expect_gt(error(run(replicates = used - 50)), 0.02)
-  expect_identical(result, run(replicates = used))
+  expect_identical(plain_frame(result), plain_frame(run(replicates = used)))
 
   expect_warning(
     result <- run(precision = 0.001, replicates = 120), "After 120 replicates",

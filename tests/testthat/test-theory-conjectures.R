@@ -102,7 +102,7 @@ test_that("an estimate that rare runs decide gives no verdict", {
   )
   mine <- list(mine = ~ divergence <= 1e-3)
   before <- stability_bounds(result, conjectures = mine)
-  attr(result, "sgdstability")$cases[[1]]$heavy_tail <- TRUE
+  attr(result, "sgdstability")$calls[[1]]$cases[[1]]$heavy_tail <- TRUE
   after <- stability_bounds(result, conjectures = mine)
   # Only the first epoch has exact values.
   estimated <- is.na(before$exact) & !is.na(before$verdict)

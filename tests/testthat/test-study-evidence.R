@@ -1,14 +1,6 @@
 skip_on_cran()
 
-review_of <- function(result) attr(result, "sgdstability")$review
-
-# From the warning if there is one, and otherwise from the result.
-cause <- function(...) {
-  tryCatch(
-    review_of(without_few_twins_warning(sgd_stability(..., seed = 1)))$advice,
-    sgdstability_warning_poor_fit = function(w) squish(conditionMessage(w))
-  )
-}
+cause <- function(...) diagnostic_sentences(quiet_study(...))$poor_fit
 
 quiet_study <- function(...) {
   suppressWarnings(sgd_stability(..., seed = 1))
@@ -27,7 +19,8 @@ test_that("the intercept-only loss is that of the replicates' own splits", {
       score(y[order[1:20]], y[order[-(1:20)]])
     }, 1))
     result <- quiet_study(problem, n = 20, replicates = 5)
-    expect_equal(review_of(result)$intercept_loss, expected, tolerance = 1e-6)
+    found <- result_detail(result, "intercept_loss")
+    expect_equal(found, expected, tolerance = 1e-6)
   }
   reference(mpg ~ wt, \(train, test) mean((test - mean(train))^2) / 2)
   shares <- \(train, test) mean(-log(vapply(test, \(y) mean(train == y), 1)))
@@ -55,43 +48,35 @@ test_that("it is printed beside the test loss, for every loss", {
 
 test_that("losing is a warning only if the package chose the step", {
   expect_warning(
-    sgd_stability(len ~ supp, ToothGrowth, seed = 1), "noise\\s+of\\s+the",
+    sgd_stability(len ~ supp, ToothGrowth, seed = 1), "sgd_fit",
     class = "sgdstability_warning_poor_fit"
   )
   result <- expect_silent(
     sgd_stability(len ~ supp, ToothGrowth, step_size = 0.5, seed = 1)
   )
-  expect_output(print(result), "worse\\s+than\\s+none[.]\n")
+  expect_output(print(result), "worse than an intercept")
   good <- expect_silent(sgd_stability(mpg ~ wt + hp, mtcars, seed = 1))
-  expect_no_match(capture.output(print(good)), "worse|falling")
+  expect_no_match(capture.output(print(good)), "worse")
 })
 
-test_that("the likely cause is named from the run itself", {
-  skip_on_cran()
-  expect_match(
-    cause(mpg ~ wt, mtcars, steps = 9, step_size = 0.05), "too few steps"
-  )
+test_that("a cause is named where the run shows it", {
   far <- "The response is far from zero.*baseline"
   expect_match(cause(I(mpg + 1000) ~ wt, mtcars, loss = "huber"), far)
   expect_match(cause(I(mpg + 1000) ~ wt, mtcars, weight_decay = 0.05), far)
   expect_match(cause(mpg ~ wt - 1, mtcars, weight_decay = 9), "an intercept")
-  given <- sgd_control(start = c(40, 3))
-  expect_match(cause(am ~ wt, mtcars, epochs = 3, control = given), "given")
-  expect_match(cause(y ~ ., noise), "little signal")
   wide <- withr::with_seed(2, data.frame(matrix(rnorm(2400), 60)))
   wide$y <- 0.7 * wide$X1 + noise$y[1:60]
   expect_match(cause(y ~ ., wide, epochs = 200), "overfits")
-  expect_warning(sgd_stability(y ~ ., noise, seed = 1), "sgd_fit")
 })
 
-test_that("a grid says which settings lose, and why", {
+test_that("a grid says which settings lose", {
   result <- quiet_study(
     len ~ supp, ToothGrowth,
     step_size = c(0.005, 2:5 / 10), replicates = 50
   )
-  expect_identical(review_of(result)$loses, c(FALSE, rep(TRUE, 4)))
-  expect_identical(which(!is.na(review_of(result)$advice)), 2:5)
-  expect_output(print(result), "4\\s+of\\s+5\\s+settings.*step_size = 0.2: The")
+  expect_identical(result_diagnostics(result)$name, rep("poor_fit", 4))
+  expect_output(print(result), "step_size = 0.2:\\s+The.*3\\s+more")
+  expect_no_match(capture.output(subset(result, step_size < 0.1)), "worse")
 })
 
 test_that("an overflow from the data's scale is not blamed on the step", {
@@ -101,11 +86,4 @@ test_that("an overflow from the data's scale is not blamed on the step", {
     class = "sgdstability_warning_diverged"
   )
   expect_no_match(conditionMessage(warning), "safe step")
-})
-
-test_that("a signal that a gross row hides is not called absent", {
-  noise$y <- replace(noise$y + noise$X1 / 2, 7, 1000)
-  advice <- cause(y ~ X1, noise)
-  expect_match(advice, "Row \"7\" dwarfs")
-  expect_no_match(advice, "no signal")
 })
