@@ -40,18 +40,25 @@
 #' pull of an outlying response.
 #'
 #' @section When to doubt an estimate:
-#' * A warning says when fewer than 10 twins effectively carry the divergence at
-#'   some step: the squared sum of their terms, over the sum of their squares.
-#' * From 100 replicates up, a Pareto tail is fitted to the largest divergences
-#'   at the last step (Zhang and Stephens 2009). If they hold a quarter of the
-#'   mean and their shape is above 0.7, the true mean may be many times the
-#'   estimate (Vehtari et al. 2024). A warning says so, and
-#'   [stability_bounds()] then gives no verdict that rests on the estimate.
-#' * A warning names the gross rows if there are fewer than 50 replicates.
+#' In three cases the replicates have probably missed what decides the mean. A
+#' warning says so, `conf_high` is `Inf`, and the print says "at least". For a
+#' measure that can be negative, `conf_low` is `-Inf` too.
+#'
+#' * Fewer than 10 twins effectively carry the divergence at a step: the squared
+#'   sum of their terms, over the sum of their squares.
+#' * The divergences at the last step have a heavy tail. From 100 replicates up,
+#'   a Pareto tail is fitted to the largest (Zhang and Stephens 2009). It is
+#'   heavy if it holds a quarter of the mean and its shape is above 0.7 (Vehtari
+#'   et al. 2024), or half of the mean and its shape is above 0.5.
+#' * There are gross rows, and fewer than 50 replicates.
+#'
+#' In the last two, [stability_bounds()] gives no verdict that rests on the
+#' estimate. Other limits are these:
+#'
 #' * [row_influence()] estimates every row, and so cannot place its twins. Under
 #'   steps `1 / t`, or a large constant step, a row matters only if it is among
-#'   the first or the last few drawn. A warning then says how many replicates
-#'   are needed: 20 times the squared skewness that the steps imply.
+#'   the first or the last few drawn. Its errors are then `NA`, and a warning
+#'   says how many replicates are needed.
 #' * If no twin has parted, `std_error` is `NA` rather than 0, unless the
 #'   replacement equals the row that it replaces. It is also `NA` with one
 #'   replicate.

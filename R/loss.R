@@ -121,7 +121,7 @@ new_loss <- function(name, response, ..., model = "linear", head = name,
 
 #' @export
 print.sgd_loss <- function(x, ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   cat("<sgd_loss> ", x$label, "\n", sep = "")
   invisible(x)
 }

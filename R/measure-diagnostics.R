@@ -29,15 +29,18 @@ describe_few_twins <- function(twins, ...) {
 }
 
 # `gross` has each example's `chances` of being drawn as the gross one, and the
-# number of `replicates`. Only half of those move it to where it matters, and
-# only some of these at a moment that shows, so a few can all miss it.
+# number of `replicates`. A gross row matters only if it is visited at the right
+# moment, and under 50 replicates can all miss that.
 describe_gross_rows <- function(gross, problem, ...) {
   chances <- gross$chances
   if (is.null(chances) || gross$replicates == 1 || gross$replicates >= 50) {
     return(NULL)
   }
-  count <- sum(chances >= max(chances) / 10)
-  rows <- problem$source$row_names[order(-chances)[seq_len(min(count, 5))]]
+  ranked <- order(-chances)[seq_len(sum(chances >= max(chances) / 10))]
+  # Under `counts`, several examples come from one row.
+  ranked <- ranked[!duplicated(problem$source$rows[ranked])]
+  count <- length(ranked)
+  rows <- problem$source$row_names[utils::head(ranked, 5)]
   unit <- if (is.null(problem$source$group_ends)) "Row" else "Group"
   paste(c(
     paste0(unit, if (count > 1) "s"),

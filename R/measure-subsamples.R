@@ -40,14 +40,3 @@ keep_error_shares <- function(measure, moments, sums) {
 share_names <- function() {
   c("estimate", "std_error", paste0("s", seq_len(subsample_count)))
 }
-
-# The error shares of each row of `x`, found by its numbers.
-stored_error_shares <- function(x, stored) {
-  parts <- do.call(c, lapply(stored$calls %||% list(stored), `[[`, "error_shares"))
-  if (length(parts) == 0) {
-    return(matrix(NA_real_, nrow(x), subsample_count))
-  }
-  stored <- bind_parts(parts, names(parts[[1]]))
-  key <- function(rows) complex(0, rows$estimate, rows$std_error)
-  as.matrix(stored[-(1:2)])[match(key(x), key(stored)), , drop = FALSE]
-}

@@ -2,22 +2,25 @@
 # turns up. The largest replicates that did turn up can still show the danger,
 # by how slowly they thin out.
 
-# Above this shape, a mean needs vastly more replicates than its error suggests
-# (Vehtari et al. 2024).
-heaviest_shape <- 0.7
-
-# The Pareto shape of the largest `values`; NA if there are too few to tell. It
-# is NA too if they stand so little above the rest that they hardly move the
-# mean, since a few stray values then give any shape.
-tail_shape <- function(values) {
+# The largest `values`: their Pareto `shape`, and the `share` of the whole sum
+# by which they exceed the rest. NULL if there are too few to tell, or if they
+# hardly move the mean, since a few stray values then give any shape.
+fit_tail <- function(values) {
   count <- length(values)
   size <- ceiling(min(count / 5, 3 * sqrt(count)))
   largest <- utils::tail(sort(values), size + 1)
   excesses <- largest[-1] - largest[1]
-  if (count < 100 || !isTRUE(sum(excesses) > sum(values) / 4)) {
-    return(NA_real_)
+  share <- sum(excesses) / sum(values)
+  if (count >= 100 && isTRUE(share > 1 / 4)) {
+    list(shape = pareto_shape(excesses), share = share)
   }
-  pareto_shape(excesses)
+}
+
+# Above a shape of 0.7, a mean needs vastly more replicates than its error
+# suggests (Vehtari et al. 2024). Above 0.5 the variance is infinite, which is
+# reason enough if the tail holds most of the mean.
+is_heavy <- function(tail) {
+  isTRUE(tail$shape > if (isTRUE(tail$share > 1 / 2)) 0.5 else 0.7)
 }
 
 # Zhang and Stephens (2009), for increasing `excesses` over a threshold: a mean
@@ -41,14 +44,14 @@ pareto_shape <- function(excesses) {
 }
 
 describe_heavy_tail <- function(divergences, ...) {
-  shape <- tail_shape(divergences)
-  if (isTRUE(shape > heaviest_shape)) {
+  tail <- fit_tail(divergences)
+  if (is_heavy(tail)) {
     sprintf(
       paste(
         "The largest divergences have a Pareto shape of %.2f, so the true mean",
         "may be many times the estimate."
       ),
-      shape
+      tail$shape
     )
   }
 }

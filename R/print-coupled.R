@@ -1,10 +1,10 @@
 #' @export
 print.sgd_coupled <- function(x, ..., digits = NULL) {
+  check_dots_empty()
   if (!has_paths(x)) {
-    print(c(x), ..., digits = digits)
+    print(c(x), digits = digits)
     return(invisible(x))
   }
-  warn_dots_ignored()
   figures <- figures_formatter(digits)
   setting <- list2DF(attr(x, "setting"))
   divergences <- path_divergences(x)

@@ -1,7 +1,7 @@
 #' @export
 lay_out.sgd_draws <- function(x, max_rows, figures) {
   rows <- draw_samples(x)
-  keys <- distinguishing_names(rows[c(setting_names, "run", "setting")])
+  keys <- distinguishing_names(rows[c(setting_names, "run", "setting", "call")])
   shown <- utils::head(rows, max_rows)
   if (nrow(rows) > max_rows) {
     shown <- utils::head(last_steps(rows), max_rows)

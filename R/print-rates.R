@@ -5,9 +5,10 @@ lay_out.sgd_rates <- function(x, max_rows, figures) {
   }
   keys <- setdiff(setting_names, "n")
   rows <- plain_frame(x)
-  # The columns that printing a result expects, and that a rate has no use for.
+  # format_keyed_table() expects these columns, which a rate does not have.
   rows[c("n", "step", "run")] <- 1
   rows$setting <- group_ids(rows[keys])
+  rows$call <- row_sources(x)$call
   cells <- list(
     `exponent of T` = format_exponents(rows$fitted_t, rows$std_error_t),
     `exponent of n` = format_exponents(rows$fitted_n, rows$std_error_n),

@@ -17,8 +17,9 @@
 #'
 #' @param x Any result.
 #' @param object A result of [sgd_stability()].
-#' @param ... For `summary()`, must be empty. `print()` passes it on only when
-#'   it treats `x` as a plain data frame.
+#' @param ... For `print()`, arguments of [print.data.frame()] such as
+#'   `row.names`, with which `x` prints as a data frame. For `summary()`, must
+#'   be empty.
 #' @param max_rows The most rows of a table to show. `Inf` shows all, and `NULL`
 #'   about a screenful.
 #' @param digits The significant digits to show. `NULL` follows
@@ -42,19 +43,21 @@
 #' print(result, digits = 6)
 #' summary(result)
 print.sgd_result <- function(x, ..., max_rows = NULL, digits = NULL) {
+  frame_options <- c("quote", "right", "row.names", "max", "na.print")
+  if (!all(rlang::names2(list(...)) %in% frame_options)) {
+    check_dots_empty()
+  }
   if (!is.null(max_rows)) {
     max_rows <- check_number(max_rows, min = 1, whole = TRUE, infinite = TRUE)
   }
   figures <- figures_formatter(digits)
   result <- upgrade_frame(x)
   kind <- kind_of(result)
-  layout <- if (suits_layout(result, kind)) {
+  layout <- if (...length() == 0 && suits_layout(result, kind)) {
     lay_out(result, max_rows %||% kind$max_rows, figures)
   }
   if (is.null(layout)) {
     print_plainly(x, ..., digits = digits, max_rows = max_rows)
-  } else {
-    warn_dots_ignored()
   }
   notes <- c(diagnostic_notes(result), layout$notes)
   writeLines(c(

@@ -1,6 +1,6 @@
 #' @export
 print.sgd_worst_pair <- function(x, ..., digits = NULL) {
-  warn_dots_ignored()
+  check_dots_empty()
   figures <- figures_formatter(digits)
   found <- plain_frame(upgrade_frame(x$found))
   values <- list(

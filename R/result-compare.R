@@ -5,7 +5,7 @@ compared_columns <- c("step", "epoch", "measure", "estimate", "std_error")
 new_bounds <- function(comparisons, bounds = bound_table(),
                        conjectures = list()) {
   measures <- c(bounded_measures, vapply(conjectures, `[[`, "", "measure"))
-  warn_hidden_numbers(conjectures, lapply(comparisons, `[[`, "case"))
+  check_hidden_numbers(conjectures, lapply(comparisons, `[[`, "case"))
   by_measure <- lapply(comparisons, function(comparison) {
     rows <- comparison$rows
     x <- case_symbols(comparison$case)

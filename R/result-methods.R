@@ -109,8 +109,8 @@ is_unchanged <- function(x) {
 #'   [stability_draws()], [prediction_stability()], [row_influence()],
 #'   [hitting_times()], [stability_bounds()], [stability_rates()],
 #'   [stability_table()] or [stability_audit()].
-#' @param ... Not used. Anything but `conf.int = TRUE` is ignored, with a
-#'   warning.
+#' @param ... Must be empty.
+#' @param conf.int Whether to keep the interval, if `x` has one.
 #' @return A plain data frame with every row and column of `x`. `std_error`,
 #'   `conf_low` and `conf_high` become `std.error`, `conf.low` and `conf.high`.
 #' @aliases tidy.sgd_stability
@@ -119,12 +119,13 @@ is_unchanged <- function(x) {
 #' @examplesIf rlang::is_installed("generics")
 #' result <- sgd_stability("nonconvex", record = 1000, seed = 1)
 #' generics::tidy(result)[c("step", "measure", "estimate", "std.error")]
-tidy.sgd_result <- function(x, ...) { # nolint: object_name_linter.
-  # Intervals are always given.
-  if (!identical(list(...), list(conf.int = TRUE))) {
-    warn_dots_ignored()
-  }
+tidy.sgd_result <- function(x, ..., # nolint: object_name_linter.
+                            conf.int = TRUE) { # nolint: object_name_linter.
+  check_dots_empty()
   rows <- plain_frame(upgrade_frame(x))
+  if (!check_flag(conf.int)) {
+    rows <- rows[!names(rows) %in% c("conf_low", "conf_high")]
+  }
   names(rows) <- sub("^(std|conf)_(error|low|high)$", "\\1.\\2", names(rows))
   row.names(rows) <- NULL
   rows

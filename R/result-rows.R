@@ -87,23 +87,31 @@ last_steps <- function(rows) {
   rows[rows$step == stats::ave(rows$step, ids, FUN = max), ]
 }
 
-# The columns that tell the settings apart, beyond those `given` and the user's
-# own labels. Every setting that varies is one, unless it only follows others:
-# as the loss follows the problem, a decay follows the `n` that is given, or
-# within one call the default step follows the decay.
+# The columns that tell the settings apart, beyond those `given`, which a plot
+# has on its axis. Every setting that varies is one, unless it only follows
+# others: as the loss follows the problem, a decay follows the `n` that is given
+# or the user's own label, or within one call the default step follows the
+# decay.
 distinguishing_names <- function(rows, given = NULL) {
   rows <- rows[!duplicated(rows$setting), ]
-  add <- function(kept, names, after = NULL) {
+  follows <- function(name, others) is_constant_in(rows, name, others)
+  add_needed <- function(kept, names) {
     for (name in names) {
-      if (!is_constant_in(rows, name, after %||% kept)) kept <- c(kept, name)
+      if (!follows(name, kept)) kept <- c(kept, name)
     }
     kept
   }
   is_one_call <- length(unique(rows[["call"]])) <= 1
   followers <- c("loss", if (is_one_call) c("schedule", "step_size"), "run")
-  kept <- add(as.character(given), label_names(rows))
-  after <- if (is.null(given)) kept
-  kept <- add(add(kept, setdiff(setting_names, followers), after), followers)
+  leaders <- setdiff(setting_names, followers)
+  first <- add_needed(as.character(given), label_names(rows))
+  kept <- add_needed(first, c(leaders, followers))
+  # Two settings that were changed together are both named, unless the second
+  # would cut a line of the plot in pieces.
+  is_partner <- vapply(leaders, function(name) {
+    !follows(name, first) && follows(name, setdiff(kept, given))
+  }, NA)
+  kept <- c(first, intersect(leaders, c(kept, leaders[is_partner])), kept)
   setdiff(kept, given)
 }
 

@@ -61,7 +61,7 @@ new_schedule <- function(kind, scale, label = kind, fn = NULL) {
 
 #' @export
 print.sgd_schedule <- function(x, ...) {
-  warn_dots_ignored()
+  check_dots_empty()
   divisors <- c(inverse = " / t", inverse_sqrt = " / sqrt(t)", constant = "")
   is_built_in <- x$label %in% names(divisors)
   shown <- if (is_built_in) c(format(x$scale), divisors[[x$kind]]) else x$label

@@ -18,7 +18,8 @@
 #' @param replicate,twin The row of [stability_draws()] to replay, given its
 #'   setting and `seed`. More `steps` continue it. `twin` is 1 by default.
 #' @return A list of class `sgd_coupled`, which has a
-#'   [plot][plot.sgd_coupled()].
+#'   [plot][plot.sgd_coupled()]. `as.data.frame()` gives a row for each `step`,
+#'   with `hit`, `divergence` and the weights of both runs.
 #'
 #' * `w`, `w_twin`: matrices with a row for each of steps 0 to `steps`, and a
 #'   named column for each weight. With `sgd_control(average = TRUE)` they hold

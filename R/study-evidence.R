@@ -45,8 +45,8 @@ last_losses <- function(parts, plan, problem, run, design) {
   )
 }
 
-# `fired` names the diagnostics that did. No bound covers a feature that it does
-# not know, so false constants leave none.
+# `fired` names the diagnostics that found something. A bound declines any
+# feature that it does not list, so calling false constants one leaves no bound.
 withhold_theory <- function(case, fired) {
   case$heavy_tail <- any(c("heavy_tail", "gross_rows") %in% fired)
   if ("constants" %in% fired) {
@@ -65,6 +65,8 @@ open_intervals <- function(part, fired, evidence) {
   }
   is_open <- is_open & !is.na(part$std_error)
   part$conf_high[is_open] <- Inf
-  part$conf_low[is_open & measure$signed] <- -Inf
+  # By Markov's inequality, at most 2.5% of estimates are 40 times their mean.
+  least <- if (measure$signed) -Inf else pmax(part$conf_low, part$estimate / 40)
+  part$conf_low <- ifelse(is_open, least, part$conf_low)
   part
 }

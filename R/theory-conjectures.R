@@ -94,8 +94,6 @@ check_hidden_numbers <- function(conjectures, cases) {
   }
 }
 
-warn_hidden_numbers <- check_hidden_numbers
-
 # Like evaluate_bound(). A conjecture applies wherever it has a finite value.
 evaluate_conjecture <- function(conjecture, measure, x) {
   if (conjecture$measure != measure) {

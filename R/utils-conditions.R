@@ -13,9 +13,8 @@
 #' | `sgdstability_error_data` | a column, response or row cannot be used |
 #' | `sgdstability_error_limit` | a size is past the [sgdstability-limits] |
 #' | `sgdstability_error_loss` | a custom loss or problem's function failed |
-#' | `sgdstability_error_result` | a result lacks what the call needs |
+#' | `sgdstability_error_result` | a result is not what the call needs |
 #' | `sgdstability_error_worker` | a parallel worker was lost |
-#' | `sgdstability_warning_argument` | an argument is probably a mistake |
 #' | `sgdstability_warning_constants` | a loss's stated constants are false |
 #' | `sgdstability_warning_convergence` | [sgd_fit()] needs more training |
 #' | `sgdstability_warning_data` | a column is probably not what was meant |
@@ -23,7 +22,7 @@
 #' | `sgdstability_warning_few_twins` | too few twins carry an estimate |
 #' | `sgdstability_warning_heavy_tail` | rare events decide an estimate |
 #' | `sgdstability_warning_poor_fit` | an intercept alone predicts better |
-#' | `sgdstability_warning_leverage` | rows with no twin are underestimated |
+#' | `sgdstability_warning_leverage` | some influences cannot be approximated |
 #' | `sgdstability_warning_precision` | `precision` was not reached |
 #' | `sgdstability_message_data` | how the data was read |
 #' | `sgdstability_message_precise` | `precision` was reached |

@@ -80,7 +80,8 @@ row stands for: see \code{\link[=problem_data]{problem_data()}}.}
 }
 \value{
 A list of class \code{sgd_coupled}, which has a
-\link[=plot.sgd_coupled]{plot}.
+\link[=plot.sgd_coupled]{plot}. \code{as.data.frame()} gives a row for each \code{step},
+with \code{hit}, \code{divergence} and the weights of both runs.
 \itemize{
 \item \code{w}, \code{w_twin}: matrices with a row for each of steps 0 to \code{steps}, and a
 named column for each weight. With \code{sgd_control(average = TRUE)} they hold

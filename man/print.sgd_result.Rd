@@ -14,8 +14,9 @@
 \arguments{
 \item{x}{Any result.}
 
-\item{...}{For \code{summary()}, must be empty. \code{print()} passes it on only when
-it treats \code{x} as a plain data frame.}
+\item{...}{For \code{print()}, arguments of \code{\link[=print.data.frame]{print.data.frame()}} such as
+\code{row.names}, with which \code{x} prints as a data frame. For \code{summary()}, must
+be empty.}
 
 \item{max_rows}{The most rows of a table to show. \code{Inf} shows all, and \code{NULL}
 about a screenful.}

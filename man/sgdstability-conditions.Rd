@@ -15,9 +15,8 @@ class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
    \code{sgdstability_error_data} \tab a column, response or row cannot be used \cr
    \code{sgdstability_error_limit} \tab a size is past the \link{sgdstability-limits} \cr
    \code{sgdstability_error_loss} \tab a custom loss or problem's function failed \cr
-   \code{sgdstability_error_result} \tab a result lacks what the call needs \cr
+   \code{sgdstability_error_result} \tab a result is not what the call needs \cr
    \code{sgdstability_error_worker} \tab a parallel worker was lost \cr
-   \code{sgdstability_warning_argument} \tab an argument is probably a mistake \cr
    \code{sgdstability_warning_constants} \tab a loss's stated constants are false \cr
    \code{sgdstability_warning_convergence} \tab \code{\link[=sgd_fit]{sgd_fit()}} needs more training \cr
    \code{sgdstability_warning_data} \tab a column is probably not what was meant \cr
@@ -25,7 +24,7 @@ class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
    \code{sgdstability_warning_few_twins} \tab too few twins carry an estimate \cr
    \code{sgdstability_warning_heavy_tail} \tab rare events decide an estimate \cr
    \code{sgdstability_warning_poor_fit} \tab an intercept alone predicts better \cr
-   \code{sgdstability_warning_leverage} \tab rows with no twin are underestimated \cr
+   \code{sgdstability_warning_leverage} \tab some influences cannot be approximated \cr
    \code{sgdstability_warning_precision} \tab \code{precision} was not reached \cr
    \code{sgdstability_message_data} \tab how the data was read \cr
    \code{sgdstability_message_precise} \tab \code{precision} was reached \cr

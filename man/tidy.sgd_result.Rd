@@ -5,7 +5,7 @@
 \alias{tidy.sgd_stability}
 \title{Tidy a result}
 \usage{
-tidy.sgd_result(x, ...)
+tidy.sgd_result(x, ..., conf.int = TRUE)
 }
 \arguments{
 \item{x}{A data frame from \code{\link[=sgd_stability]{sgd_stability()}} or its \code{summary()},
@@ -13,8 +13,9 @@ tidy.sgd_result(x, ...)
 \code{\link[=hitting_times]{hitting_times()}}, \code{\link[=stability_bounds]{stability_bounds()}}, \code{\link[=stability_rates]{stability_rates()}},
 \code{\link[=stability_table]{stability_table()}} or \code{\link[=stability_audit]{stability_audit()}}.}
 
-\item{...}{Not used. Anything but \code{conf.int = TRUE} is ignored, with a
-warning.}
+\item{...}{Must be empty.}
+
+\item{conf.int}{Whether to keep the interval, if \code{x} has one.}
 }
 \value{
 A plain data frame with every row and column of \code{x}. \code{std_error},

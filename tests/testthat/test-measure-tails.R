@@ -13,31 +13,40 @@ test_that("light tails, ties and few values are left alone", {
   expect_null(describe_heavy_tail(runif(99)^-2))
 })
 
-test_that("a mean that rare runs decide is doubted, and refutes nothing", {
-  skip_on_cran()
+test_that("a mean that rare runs decide has no upper limit, and no verdict", {
+  # Each step multiplies the gap by 0.1 or by 2.
   problem <- problem_custom(
-    function(w, z) z[1] * w[1, ]^2 / 2 - z[2] * w[1, ],
-    function(w, z) z[1] * w - z[2],
-    d = 1, vectorized = TRUE,
+    ~ z[1] * w^2 / 2 - z[2] * w,
+    d = 1,
     pair = function(n) {
       cbind(c(rep(c(0.9, -1), n / 2), 0.9), c(1, numeric(n - 1), -1))
     }
   )
-  is_doubted <- vapply(1:5, function(seed) {
-    warned <- FALSE
-    result <- quietly(withCallingHandlers(
-      sgd_stability(
-        problem,
-        n = 20, steps = 150, record = 150, step_size = 1,
-        measures = "divergence", seed = seed
-      ),
-      sgdstability_warning_heavy_tail = function(w) warned <<- TRUE
-    ))
-    conjectures <- list(a = ~ divergence >= 99)
-    bounds <- stability_bounds(result, conjectures = conjectures)
-    warned && is.na(bounds$verdict[bounds$bound == "a"])
-  }, NA)
-  expect_gte(sum(is_doubted), 3)
+  study <- function(seed) {
+    sgd_stability(
+      problem,
+      n = 20, steps = 150, record = 150, step_size = 1,
+      measures = "divergence", seed = seed
+    )
+  }
+  results <- lapply(1:40, function(seed) quietly(study(seed)))
+  fired <- which(vapply(results, function(result) {
+    "heavy_tail" %in% result_diagnostics(result)$name
+  }, NA))
+  # 19 seeds in 20, less two standard errors.
+  expect_gte(length(fired), 38 - 2 * sqrt(40 * 0.95 * 0.05))
+  open <- do.call(rbind, results[fired])
+  expect_true(all(open$conf_high == Inf))
+  # The exact mean is 3,014.
+  expect_true(all(open$conf_low > 0 & open$conf_low < 3014))
+
+  expect_warning(
+    result <- without_few_twins_warning(study(fired[[1]])),
+    class = "sgdstability_warning_heavy_tail"
+  )
+  expect_output(print(result), "at least")
+  bounds <- stability_bounds(result, conjectures = list(a = ~ divergence >= 99))
+  expect_identical(bounds$verdict[bounds$bound == "a"], NA_character_)
 })
 
 test_that("an estimate far above its proved bound blames the constants", {

@@ -66,3 +66,35 @@ test_that("an older result bound to a newer has the plain settings", {
   twice <- dplyr::bind_rows(a = results[[2]], b = results[[2]], .id = "site")
   expect_output(print(summary(twice)), "measure +site")
 })
+
+test_that("results that differ in two settings are labelled by both", {
+  plain <- made_result(sizes = c(10, 20))
+  for (other in list(c(clip = 1), c(step_size = 0.1))) {
+    changed <- made_result(sizes = c(10, 20), momentum = 0.5, !!!other)
+    both <- rbind(plain, changed)
+    rows <- result_rows(both, NULL)
+    names <- c("momentum", names(other))
+    expect_setequal(distinguishing_names(rows), c("n", names))
+    expect_setequal(distinguishing_names(rows, given = "n"), names)
+  }
+  # A decay of 1 / n leaves one line for each momentum.
+  decayed <- function(...) made_result(sizes = 5:6, weight_decay = 1 / n, ...)
+  rows <- result_rows(rbind(decayed(), decayed(momentum = 0.5)), NULL)
+  expect_identical(distinguishing_names(rows, given = "n"), "momentum")
+})
+
+test_that("an argument that a method would ignore is refused", {
+  pair <- coupled_sgd("convex", n = 4, steps = 5, seed = 1)
+  objects <- c(results, list(
+    results[[1]][1:2], pair, loss_huber(), schedule_inverse(1), sgd_control(),
+    optimizer_adam()
+  ))
+  for (x in objects) {
+    expect_refusal(print(x, level = 0.5), "`level`", "argument")
+  }
+  expect_refusal(tidy.sgd_result(results[[1]], conf.level = 0.5), "conf.level",
+    kind = "argument"
+  )
+  expect_refusal(as.data.frame(pair, long = TRUE), "`long`", "argument")
+  expect_output(print(results[[1]], row.names = FALSE), "\n *100 +1 +0.010 div")
+})

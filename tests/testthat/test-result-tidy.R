@@ -6,4 +6,8 @@ test_that("tidy() gives a plain data frame with broom's names", {
   expect_identical(tidied$std.error, result$std_error)
   expect_identical(tidied$conf.low, result$conf_low)
   expect_identical(tidied$conf.high, result$conf_high)
+  expect_named(
+    generics::tidy(result, conf.int = FALSE),
+    setdiff(names(tidied), c("conf.low", "conf.high"))
+  )
 })

@@ -106,6 +106,13 @@ test_that("too few replicates for gross rows are a warning that names them", {
     class = "sgdstability_warning_heavy_tail"
   )
   expect_match(conditionMessage(warning), "Row \"{odd}\" dwarfs", fixed = TRUE)
+  expect_warning(
+    sgd_stability(
+      y ~ ., rows,
+      counts = rep(3, nrow(rows)), epochs = 1, replicates = 30, seed = 1
+    ),
+    "Row \"[{]odd[}]\" dwarfs"
+  )
 })
 
 test_that("measured bounds come from plain runs, and move no estimate", {
