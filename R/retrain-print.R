@@ -49,7 +49,8 @@ mean_errors <- function(part, kind) {
 }
 
 #' @export
-lay_out.sgd_prediction_stability <- function(x, max_rows, figures) {
+lay_out.sgd_prediction_stability <- function(x, # nolint: object_length_linter.
+                                             max_rows, figures) {
   if (all(is.na(x$prediction))) {
     return(NULL)
   }
