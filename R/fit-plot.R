@@ -13,28 +13,17 @@
 #' @param digits The number of significant digits.
 #' @return `print()` returns `x`. `autoplot()` returns a ggplot, which `plot()`
 #'   draws and returns invisibly.
-#' @export
+#' @name plot.sgd_fit
+#' @exportS3Method ggplot2::autoplot
 #' @examplesIf rlang::is_installed("ggplot2")
 #' fit <- sgd_fit(mpg ~ ., mtcars, replicates = 20, seed = 1)
 #' fit
 #' plot(fit)
-plot.sgd_fit <- function(x, type = "loss", ...) {
+autoplot.sgd_fit <- function(object, # nolint: object_name_linter.
+                             type = "loss", ...) {
   check_dots_empty()
-  draw_plot(plot_fit(x, type, current_env()))
-}
-
-#' @rdname plot.sgd_fit
-#' @exportS3Method ggplot2::autoplot
-# nolint start: object_name_linter.
-autoplot.sgd_fit <- function(object, type = "loss", ...) {
-  check_dots_empty()
-  plot_fit(object, type, current_env())
-}
-# nolint end
-
-plot_fit <- function(fit, type, call) {
-  check_ggplot2(call)
-  fit <- check_fit(fit, call)
+  call <- current_env()
+  fit <- check_fit(object, call)
   type <- check_choice(type, c("loss", "tradeoff"), call = call)
   rows <- result_rows(fit$stability, call)
   best <- best_row(rows, fit$rule)
@@ -45,46 +34,43 @@ plot_fit <- function(fit, type, call) {
     !(rows$estimate <= top + abs(top) / 10) %in% TRUE
   steps <- paste(rows$setting, rows$step)
   rows <- rows[!steps %in% steps[is_far], ]
-  view <- list(measures = c("stability", "test_loss"), rule = fit$rule)
-  plot <- if (type == "loss") {
-    plot_candidates(rows, best, baseline)
-  } else {
-    plot_tradeoff(rows, view, call)
-  }
   left_out <- if (any(is_far)) "Points far worse than no model are left out."
-  caption <- wrap_caption(c(plot$labels$caption, left_out))
-  plot + ggplot2::labs(caption = caption) + theme_sgd()
+  if (type == "loss") {
+    return(plot_candidates(rows, best, baseline, left_out))
+  }
+  view <- list(
+    measures = c("stability", "test_loss"), rule = fit$rule, caption = left_out
+  )
+  plot_tradeoff(rows, view, call)
 }
 
-plot_candidates <- function(rows, best, baseline) {
+plot_candidates <- function(rows, best, baseline, caption) {
   keys <- distinguishing_names(rows)
   losses <- rows[rows$measure == "test_loss", ]
   colour <- if ("weight_decay" %in% keys) "weight_decay"
   arranged <- arrange_series(losses, keys, colour)
   rows <- arranged$rows
-  chosen <- rows[rows$setting == best$setting & rows$step == best$step, ]
-  is_joined <- has_company(rows$setting)
+  rows$x <- rows$epoch
+  rows$line <- rows$setting
+  lines <- new_lines(rows, "simulated", rows$estimate)
+  chosen <- lines[lines$setting == best$setting & lines$step == best$step, ]
 
-  ggplot2::ggplot(rows, ggplot2::aes(
-    .data$epoch, .data$estimate,
-    colour = .data$series, group = .data$setting
-  )) +
+  plot_lines(lines, list(x = TRUE, y = FALSE), signif(unique(rows$epoch), 3)) +
     ggplot2::geom_hline(
       yintercept = baseline[!is.na(baseline)], linetype = 2, colour = "grey40"
     ) +
-    ggplot2::geom_line(data = rows[is_joined, ], linewidth = 0.6) +
-    ggplot2::geom_point(size = 1) +
     ring_layer(chosen) +
-    (if (nlevels(rows$panel) > 1) ggplot2::facet_wrap("panel", nrow = 1)) +
-    scale_axis_sgd("x", TRUE, breaks = signif(unique(rows$epoch), 3)) +
-    scale_axis_sgd("y", FALSE) +
-    arranged$layers +
-    ggplot2::labs(
-      title = plot_title(rows, "The finalists"),
-      x = "Epochs", y = "Held-out loss",
-      caption = paste0(
-        "The ring marks the choice (", label_settings(chosen, c(keys, "epoch")),
-        ").", if (!is.na(baseline)) " The dashed line is the intercept alone."
-      )
+    arranged$scale +
+    setting_titles(rows, arranged$shown, "The finalists") +
+    finish_plot(
+      c(
+        sprintf(
+          "The ring marks the choice (%s).",
+          label_settings(chosen, c(keys, "epoch"))
+        ),
+        if (!is.na(baseline)) "The dashed line is the intercept alone.",
+        caption, arranged$caption
+      ),
+      x = "Epochs", y = "Held-out loss"
     )
 }

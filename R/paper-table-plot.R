@@ -3,8 +3,7 @@
 #' Draws a panel for each entry of a [stability_table()] result, in the paper's
 #' layout. Each shows `n` times the stability as `T` and `n` grow together, on
 #' log axes. There a bound `T^a / n^(1 + a)` is level, so a violation shows at a
-#' glance. `autoplot()` returns the ggplot, and `plot()` draws it. The whole
-#' table is best drawn about 7.5 inches square.
+#' glance. The whole table is best drawn about 7.5 inches square.
 #'
 #' The points are simulated: for each `n`, the cell nearest to the ratio of the
 #' largest `T` to the largest `n`. The dashed line is the claimed rate. A rate
@@ -12,27 +11,17 @@
 #' as in a table saved by release 0.1.0, shows its fitted rate as a line
 #' instead, starting from 1.
 #'
-#' @param x,object A result of [stability_table()], or some of its rows.
+#' @param object A result of [stability_table()], or some of its rows.
 #' @param ... Must be empty.
-#' @inherit plot.sgd_stability return
-#' @export
+#' @inherit plot.sgd_result return
+#' @name plot.sgd_table
+#' @exportS3Method ggplot2::autoplot
 #' @examplesIf rlang::is_installed("ggplot2")
 #' plot(stability_table(replicates = 100, seed = 1))
-plot.sgd_table <- function(x, ...) {
-  check_dots_empty()
-  draw_plot(plot_table(x, current_env()))
-}
-
-#' @rdname plot.sgd_table
-#' @exportS3Method ggplot2::autoplot
 autoplot.sgd_table <- function(object, ...) { # nolint: object_name_linter.
   check_dots_empty()
-  plot_table(object, current_env())
-}
-
-plot_table <- function(x, call) {
-  check_ggplot2(call)
-  x <- upgrade_frame(x)
+  call <- current_env()
+  x <- upgrade_frame(object)
   check_columns(x, table_names, call)
   if (!has_table_layout(x) || all(is.na(x$claimed_t))) {
     stop_sgd(
@@ -67,18 +56,17 @@ plot_table <- function(x, call) {
       values = c("FALSE" = sgd_colours[["blue"]], "TRUE" = sgd_colours[[2]]),
       guide = "none"
     ) +
-    ggplot2::labs(
-      title = paste0("Table 1", describe_a(x), ", as T and n grow together"),
-      subtitle = "Simulated (points), and the claimed rate (dashed)",
-      x = "training rows, n", y = "n times stability (lower is more stable)",
-      caption = wrap_caption(c(
+    finish_plot(
+      c(
         table_key(x),
         if (!all(points$is_simulated)) {
           "Solid lines with no points are fitted rates, starting from 1."
         }
-      ))
+      ),
+      title = paste0("Table 1", describe_a(x), ", as T and n grow together"),
+      subtitle = "Simulated (points), and the claimed rate (dashed)",
+      x = "training rows, n", y = "n times stability (lower is more stable)"
     ) +
-    theme_sgd() +
     ggplot2::theme(
       axis.text = ggplot2::element_text(size = ggplot2::rel(0.7)),
       strip.clip = "off",

@@ -3,45 +3,34 @@
 #' Draws each bound of [stability_bounds()] at the steps where it applies, on
 #' log axes, with the estimates and exact values. A cross marks a violation.
 #' There is a panel for each measure and each of the first four settings.
-#' `autoplot()` returns the ggplot, and `plot()` draws it.
 #'
-#' @param x,object A result of [stability_bounds()], or some of its rows.
+#' @param object A result of [stability_bounds()], or some of its rows.
 #' @param ... Must be empty.
 #' @param measures The measures to draw. `NULL` means those that have a bound
 #'   or, if none has, all.
-#' @return A ggplot, which `plot()` returns invisibly.
-#' @export
+#' @inherit plot.sgd_result return
+#' @name plot.sgd_bounds
+#' @exportS3Method ggplot2::autoplot
 #' @examplesIf rlang::is_installed("ggplot2")
 #' plot(stability_bounds("worst_case", sampling = "permutation"))
 #'
 #' result <- sgd_stability(am ~ wt + hp, mtcars, seed = 1)
 #' plot(stability_bounds(result), measures = "divergence")
-plot.sgd_bounds <- function(x, ..., measures = NULL) {
-  check_dots_empty()
-  draw_plot(plot_bounds(x, measures, current_env()))
-}
-
-#' @rdname plot.sgd_bounds
-#' @exportS3Method ggplot2::autoplot
 autoplot.sgd_bounds <- function(object, # nolint: object_name_linter.
                                 ..., measures = NULL) {
   check_dots_empty()
-  plot_bounds(object, measures, current_env())
-}
-
-plot_bounds <- function(x, measures, call) {
-  check_ggplot2(call)
-  chosen <- choose_bound_rows(x, measures, call)
+  call <- current_env()
+  chosen <- choose_bound_rows(object, measures, call)
   rows <- chosen$rows
-  keys <- distinguishing_names(rows)
-  rows$panel <- panel_factor(rows, keys)
+  keys <- varying_settings(rows)
   titles <- measure_titles(rows$measure)
   rows$facet <- factor(titles, unique(titles))
-  observed <- rows[!duplicated(rows[c("setting", "measure", "step")]), ]
+  rows$panel <- panel_factor(rows, keys)
+  rows$x <- rows$step
   drawn <- drawable_bounds(rows)
-  exact <- observed[is_positive(observed$exact), ]
-  simulated <- observed[is_positive(observed$estimate), ]
-  if (nrow(drawn$rows) + nrow(exact) + nrow(simulated) == 0) {
+  bounds <- bound_lines(drawn$rows)
+  lines <- rbind(bounds, observed_lines(rows))
+  if (nrow(lines) == 0) {
     stop_sgd(
       "result",
       "There is nothing to draw: no bound applies, and nothing was measured.",
@@ -49,34 +38,31 @@ plot_bounds <- function(x, measures, call) {
     )
   }
 
-  ggplot2::ggplot(mapping = ggplot2::aes(.data$step)) +
-    bound_layers(drawn$rows) +
-    observed_layers(exact, simulated) +
-    bound_facets(length(keys) > 0) +
-    scale_axis_sgd("x", log = TRUE) +
-    scale_axis_sgd("y", log = TRUE) +
-    result_titles(rows, keys) +
-    ggplot2::labs(x = "Steps", y = "Lower is more stable") +
-    ggplot2::labs(caption = wrap_caption(c(
-      if (nrow(simulated)) "Black points are simulated, with 95% intervals.",
-      if (nrow(exact)) "The thin black line is exact.",
-      drawn$caption, describe_theorems(drawn$rows$bound), chosen$caption
-    ))) +
-    theme_sgd()
+  plot_lines(lines, log = list(x = TRUE, y = TRUE)) +
+    ggplot2::geom_point(
+      ggplot2::aes(colour = .data$series), violations(bounds),
+      shape = 4, size = 3, stroke = 0.7, show.legend = FALSE
+    ) +
+    scale_colour_sgd(unique(bounds$series)) +
+    setting_titles(rows, keys) +
+    finish_plot(
+      c(
+        if ("simulated" %in% lines$kind) "Black points are simulated.",
+        if (any(is.finite(lines$low))) error_bar_caption,
+        drawn$caption, describe_theorems(bounds$bound), chosen$caption
+      ),
+      x = "Steps", y = "Lower is more stable"
+    )
 }
 
 # The rows of the first few settings, numbered, and a caption if there are more.
 choose_bound_rows <- function(x, measures, call, most = 4) {
-  x <- as.data.frame(upgrade_frame(x))
   own <- c(
     "step", "measure", "bound", "side", "value", "status", "applies",
     "estimate", "std_error", "exact", "verdict"
   )
-  check_columns(x, c(setting_names, own), call)
-  present <- stats::na.omit(unique(as.character(x$measure)))
-  if (length(present) == 0) {
-    stop_sgd("result", "The result has no rows.", call = call)
-  }
+  x <- result_frame(x[!is.na(x[["step"]]), ], c(setting_names, own), call)
+  present <- unique(as.character(x$measure))
   bounded <- intersect(present, x$measure[x$applies])
   measures <- check_choice(
     measures %||% if (length(bounded)) bounded else c(present), present,
@@ -90,13 +76,8 @@ choose_bound_rows <- function(x, measures, call, most = 4) {
   setting <- group_ids(list2DF(lapply(x[setting_names], `[`, at)))
   rows <- x[at[setting <= most], c(setting_names, own)]
   rows$setting <- setting[setting <= most]
-  rows$run <- 1
-  list(rows = rows, caption = if (max(setting) > most) {
-    sprintf(
-      "These are the first %d of %s settings: filter the rows to see others.",
-      most, format_count(max(setting))
-    )
-  })
+  caption <- if (max(setting) > most) describe_first(most, max(setting))
+  list(rows = rows, caption = caption)
 }
 
 # A bound that grows exponentially would flatten everything else.
@@ -117,75 +98,39 @@ is_positive <- function(x) {
   is.finite(x) & x > 0
 }
 
-bound_layers <- function(rows) {
-  if (nrow(rows) == 0) {
-    return(NULL)
-  }
-  label <- paste0(
-    rows$bound, " (", rows$side,
-    ifelse(rows$status == "proved", "", paste(",", rows$status)), ")"
-  )
-  rows$label <- factor(label, unique(label))
-  count <- nlevels(rows$label)
-  is_proved <- rows$status[!duplicated(label)] == "proved"
-  line <- group_ids(rows[c("setting", "measure", "bound")])
-  is_joined <- has_company(line)
-  marks <- ggplot2::aes(y = .data$value, colour = .data$label)
-  guide <- ggplot2::guide_legend(NULL, ncol = min(count, 2))
-  list(
-    # Bounds often coincide, so each is narrower than those under it.
-    ggplot2::geom_line(
-      add_aes(marks, linetype = .data$label, linewidth = .data$label),
-      rows[is_joined, ]
-    ),
-    ggplot2::geom_point(marks, rows[!is_joined, ], size = 2),
-    ggplot2::geom_point(
-      marks, rows[is_crossed(rows, line), ],
-      shape = 4, size = 3, stroke = 0.7, show.legend = FALSE
-    ),
-    scale_colour_sgd(count, guide = guide, limits = levels(rows$label)),
-    ggplot2::scale_linetype_manual(
-      values = ifelse(is_proved, "solid", "22"),
-      guide = guide, limits = levels(rows$label)
-    ),
-    ggplot2::scale_discrete_manual(
-      "linewidth",
-      values = replace(rev(seq(0.7, 2, length.out = count)), !is_proved, 0.7),
-      guide = guide, limits = levels(rows$label)
-    )
-  )
+bound_lines <- function(rows) {
+  kind <- ifelse(rows$status == "proved", rows$side, rows$status)
+  kind <- paste(kind, "bound", recycle0 = TRUE)
+  is_claim <- !kind %in% rownames(line_kinds)
+  kind[is_claim] <- "not proved"
+  claims <- sprintf("%s (%s, %s)", rows$bound, rows$side, rows$status)
+  rows$series <- replace(as.character(rows$bound), is_claim, claims[is_claim])
+  rows$mark <- rows$series
+  rows$line <- match(rows$series, rows$series)
+  lines <- new_lines(rows, kind, rows$value)
+  # Bounds often coincide, so each is narrower than those drawn under it.
+  labels <- unique(lines$series)
+  widths <- seq(1.3, 0.6, length.out = length(labels))
+  lines$width <- widths[match(lines$series, labels)]
+  lines
 }
 
-# Violations that are close together on a `line` share one cross.
-is_crossed <- function(rows, line) {
-  is_violated <- rows$verdict %in% "violated"
-  place <- floor(20 * log(rows$step) / log1p(max(rows$step)))
-  is_violated & !duplicated(data.frame(line, place, is_violated))
-}
-
-observed_layers <- function(exact, simulated) {
-  reach <- stats::qnorm(0.975) * simulated$std_error
-  simulated$low <- pmax(simulated$estimate - reach, simulated$estimate / 10)
-  simulated$high <- simulated$estimate + reach
-  on_exact <- ggplot2::aes(y = .data$exact)
-  list(
-    if (length(unique(exact$step)) > 1) {
-      ggplot2::geom_line(on_exact, exact, linewidth = 0.3)
-    } else {
-      ggplot2::geom_point(on_exact, exact, shape = "_", size = 8)
-    },
-    ggplot2::geom_linerange(
-      ggplot2::aes(ymin = .data$low, ymax = .data$high),
-      simulated[is.finite(reach), ]
-    ),
-    ggplot2::geom_point(ggplot2::aes(y = .data$estimate), simulated, size = 1)
+# The exact values, and the estimates as single points.
+observed_lines <- function(rows) {
+  rows <- rows[!duplicated(rows[c("setting", "measure", "step")]), ]
+  rows$series <- rows$mark <- NA_character_
+  rows$line <- 1
+  exact <- exact_lines(rows)
+  rows$line <- seq_len(nrow(rows))
+  lines <- rbind(
+    exact, lines_with_errors(rows, "simulated", rows$estimate, rows$std_error)
   )
+  lines[lines$y > 0, ]
 }
 
-bound_facets <- function(has_settings) {
-  if (has_settings) {
-    ggplot2::facet_grid(facet ~ panel, scales = "free_y")
-  } else {
-    ggplot2::facet_wrap("facet", scales = "free_y", ncol = 2)
-  }
+# Violations that are close together on a line share one cross.
+violations <- function(bounds) {
+  place <- floor(20 * log(bounds$step) / log1p(max(1, bounds$step)))
+  places <- data.frame(bounds[c("facet", "panel", "line", "verdict")], place)
+  bounds[bounds$verdict %in% "violated" & !duplicated(places), ]
 }

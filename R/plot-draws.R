@@ -3,36 +3,25 @@
 #' For each distance, draws the share of [stability_draws()] that are at least
 #' that far apart, on a log scale. The mean is marked, and so is the proved
 #' upper bound on the mean if there is one. Single draws may pass that bound.
-#' `autoplot()` returns the ggplot, and `plot()` draws it.
 #'
-#' @param x,object A result of [stability_draws()]. A part of one, or several
+#' @param object A result of [stability_draws()]. A part of one, or several
 #'   bound together, is drawn with no bound.
 #' @param ... Must be empty.
-#' @return A ggplot, which `plot()` returns invisibly.
-#' @export
+#' @inherit plot.sgd_result return
+#' @name plot.sgd_draws
+#' @exportS3Method ggplot2::autoplot
 #' @examplesIf rlang::is_installed("ggplot2")
 #' plot(stability_draws("nonconvex", n = c(100, 400), seed = 1))
-plot.sgd_draws <- function(x, ...) {
-  check_dots_empty()
-  draw_plot(plot_tails(x, current_env()))
-}
-
-#' @rdname plot.sgd_draws
-#' @exportS3Method ggplot2::autoplot
 autoplot.sgd_draws <- function(object, ...) { # nolint: object_name_linter.
   check_dots_empty()
-  plot_tails(object, current_env())
-}
-
-plot_tails <- function(x, call) {
-  check_ggplot2(call)
-  x <- upgrade_frame(x)
-  check_columns(x, c(setting_names, "step", "divergence"), call)
-  if (!any(is.finite(x$divergence) & x$divergence > 0)) {
+  call <- current_env()
+  object <- upgrade_frame(object)
+  check_columns(object, c(setting_names, "step", "divergence"), call)
+  if (!any(is_positive(object$divergence))) {
     stop_sgd("result", "No draw has a finite divergence above 0.", call = call)
   }
-  rows <- draw_samples(x)
-  keys <- distinguishing_names(rows[c(setting_names, "run", "setting")])
+  rows <- draw_samples(object)
+  keys <- distinguishing_names(rows[!names(rows) %in% "divergences"])
   is_time <- !is_constant_in(rows, "step", "setting")
   # To the layout, each step is one more setting.
   rows$setting <- seq_len(nrow(rows))
@@ -40,7 +29,7 @@ plot_tails <- function(x, call) {
   rows <- arranged$rows
   curves <- lapply(rows$divergences, tail_curve)
   curves <- cbind(
-    rows[rep(rows$setting, vapply(curves, nrow, 1)), tail_keys],
+    rows[rep(seq_along(curves), vapply(curves, nrow, 1)), tail_keys],
     do.call(rbind, curves)
   )
   marks <- tail_marks(rows)
@@ -58,17 +47,17 @@ plot_tails <- function(x, call) {
     ggplot2::scale_linetype_manual(NULL, values = tail_linetypes) +
     scale_axis_sgd("x", log = TRUE) +
     scale_axis_sgd("y", log = TRUE) +
-    list(if (nlevels(rows$panel) > 1) ggplot2::facet_wrap("panel")) +
-    arranged$layers +
-    ggplot2::labs(
+    panel_layout(rows) +
+    arranged$scale +
+    setting_titles(rows, arranged$shown) +
+    finish_plot(
+      c(describe_undrawn(object$divergence), arranged$caption),
       x = paste(c(
         "Divergence", if (!is_time) paste("at step", format_span(rows$step)),
         "(lower is more stable)"
       ), collapse = " "),
-      y = "Share of draws at least this large",
-      caption = describe_undrawn(x$divergence)
-    ) +
-    theme_sgd()
+      y = "Share of draws at least this large"
+    )
 }
 
 tail_keys <- c("setting", "mark", "panel")
@@ -86,10 +75,10 @@ tail_curve <- function(divergences) {
 }
 
 tail_marks <- function(rows) {
-  marks <- rows[rep(rows$setting, 2), tail_keys]
+  marks <- rows[rep(seq_len(nrow(rows)), 2), tail_keys]
   marks$at <- c(vapply(rows$divergences, mean, 1), rows$upper_bound)
   marks$what <- rep(names(tail_linetypes), each = nrow(rows))
-  marks[is.finite(marks$at) & marks$at > 0, ]
+  marks[is_positive(marks$at), ]
 }
 
 describe_undrawn <- function(divergences) {
@@ -98,5 +87,5 @@ describe_undrawn <- function(divergences) {
     "%s of %s draws %s, and are off the axis.", format_count(counts),
     format_count(length(divergences)), c("are 0", "overflowed")
   )
-  wrap_caption(sentences[counts > 0])
+  sentences[counts > 0]
 }

@@ -1,10 +1,9 @@
 #' Plot the influence of rows
 #'
 #' Draws every row of a [row_influence()] result, and names the leading ones in
-#' the margin. Rows that are not `confirmed` are hollow. `autoplot()` returns
-#' the ggplot, and `plot()` draws it.
+#' the margin. Rows that are not `confirmed` are hollow.
 #'
-#' @param x,object A result of [row_influence()].
+#' @param object A result of [row_influence()].
 #' @param ... Must be empty.
 #' @param top The number of rows to label, at most 20. They get bars of two
 #'   standard errors each way.
@@ -14,8 +13,9 @@
 #'   `"target_change"` shows which drive the `target`. `NULL` is the last of
 #'   these that the result has, leaving out `"loss"`, which has no bars or
 #'   hollow points.
-#' @inherit plot.sgd_stability return
-#' @export
+#' @inherit plot.sgd_result return
+#' @name plot.sgd_row_influence
+#' @exportS3Method ggplot2::autoplot
 #' @examplesIf rlang::is_installed("ggplot2")
 #' influence <- row_influence(mpg ~ wt + hp, mtcars, seed = 1)
 #' plot(influence, top = 5)
@@ -23,17 +23,54 @@
 #'
 #' cars <- split(mtcars, 1:2)
 #' plot(row_influence(mpg ~ wt + hp, cars[[1]], test = cars[[2]], seed = 1))
-plot.sgd_row_influence <- function(x, ..., top = 8, type = NULL) {
-  check_dots_empty()
-  draw_plot(plot_influence(x, top, type, current_env()))
-}
-
-#' @rdname plot.sgd_row_influence
-#' @exportS3Method ggplot2::autoplot
 autoplot.sgd_row_influence <- function(object, # nolint: object_name_linter.
                                        ..., top = 8, type = NULL) {
   check_dots_empty()
-  plot_influence(object, top, type, current_env())
+  call <- current_env()
+  top <- check_count(top, min = 0, max = 20, call = call)
+  type <- resolve_influence_type(type, object, call)
+  design <- influence_plots[[type]]
+  target <- result_detail(object, "target")
+  if (type == "target_change" && !is.null(target)) {
+    design$title <- sprintf("Which rows drive %s?", shorten_names(target, 50))
+  }
+  rows <- influence_points(object, type, call)
+  leaders <- top_rows(rows, top, type)
+  ggplot2::ggplot(rows, ggplot2::aes(.data$x, .data$y)) +
+    ggplot2::geom_hline(
+      yintercept = design$line %||% stats::median(rows$y),
+      colour = "grey40", linetype = "42", linewidth = 0.4
+    ) +
+    ggplot2::geom_point(
+      ggplot2::aes(shape = .data$twin),
+      colour = sgd_colours[["blue"]], alpha = 0.6, stroke = 0.3,
+      size = if (nrow(rows) > 1000) 1.2 else 2
+    ) +
+    leader_layers(leaders[order(-leaders$y), ], rows) +
+    scale_axis_sgd(
+      "x",
+      log = FALSE,
+      breaks = if (design$against == "row") whole_breaks else pretty
+    ) +
+    ggplot2::scale_shape_manual(
+      NULL,
+      values = twin_shapes,
+      guide = if (all(rows$confirmed)) "none" else "legend"
+    ) +
+    finish_plot(
+      c(
+        design$caption %||% "The dashed line is the median.",
+        if (any(leaders$margin > 0)) error_bar_caption,
+        if (nrow(rows) < nrow(object)) "Rows with no finite value are left out."
+      ),
+      title = design$title, y = design$y,
+      x = influence_plots[[design$against]]$y %||% "Row of the data"
+    ) +
+    ggplot2::theme(
+      axis.text.y.right = ggplot2::element_text(
+        colour = sgd_colours[["vermilion"]]
+      )
+    )
 }
 
 # For each of `influence_views`: the column along the bottom, and the words.
@@ -62,55 +99,6 @@ influence_plots <- list(
 
 twin_shapes <- c("by retraining" = 19, "approximate" = 1)
 
-plot_influence <- function(x, top, type, call) {
-  check_ggplot2(call)
-  top <- check_count(top, min = 0, max = 20, call = call)
-  type <- resolve_influence_type(type, x, call)
-  design <- influence_plots[[type]]
-  target <- result_detail(x, "target")
-  if (type == "target_change" && !is.null(target)) {
-    design$title <- sprintf("Which rows drive %s?", shorten_names(target, 50))
-  }
-  rows <- influence_points(x, type, call)
-  leaders <- top_rows(rows, top, type)
-  ggplot2::ggplot(rows, ggplot2::aes(.data$x, .data$y)) +
-    ggplot2::geom_hline(
-      yintercept = design$line %||% stats::median(rows$y),
-      colour = "grey40", linetype = "42", linewidth = 0.4
-    ) +
-    ggplot2::geom_point(
-      ggplot2::aes(shape = .data$twin),
-      colour = sgd_colours[["blue"]], alpha = 0.6, stroke = 0.3,
-      size = if (nrow(rows) > 1000) 1.2 else 2
-    ) +
-    leader_layers(leaders[order(-leaders$y), ], rows) +
-    scale_axis_sgd(
-      "x",
-      log = FALSE,
-      breaks = if (design$against == "row") whole_breaks else pretty
-    ) +
-    ggplot2::scale_shape_manual(
-      NULL,
-      values = twin_shapes,
-      guide = if (all(rows$confirmed)) "none" else "legend"
-    ) +
-    ggplot2::labs(
-      title = design$title, y = design$y,
-      x = influence_plots[[design$against]]$y %||% "Row of the data",
-      caption = wrap_caption(c(
-        design$caption %||% "The dashed line is the median.",
-        if (any(leaders$margin > 0)) "Bars are two standard errors each way.",
-        if (nrow(rows) < nrow(x)) "Rows at which SGD blew up are left out."
-      ))
-    ) +
-    theme_sgd() +
-    ggplot2::theme(
-      axis.text.y.right = ggplot2::element_text(
-        colour = sgd_colours[["vermilion"]]
-      )
-    )
-}
-
 resolve_influence_type <- function(type, x, call) {
   usual <- intersect(c("target_change", "test_loss_change"), names(x))
   type <- check_choice(
@@ -133,9 +121,7 @@ resolve_influence_type <- function(type, x, call) {
 
 # The rows that can be drawn, with their `x`, `y` and the `margin` of their bar.
 influence_points <- function(x, type, call) {
-  x <- upgrade_frame(x)
-  check_columns(x, influence_columns(x), call)
-  rows <- as.data.frame(x)
+  rows <- result_frame(x, influence_columns(x), call)
   rows$x <- rows[[influence_plots[[type]]$against]]
   rows$y <- rows[[type]]
   rows <- rows[is.finite(rows$x) & is.finite(rows$y), ]

@@ -1,16 +1,23 @@
 # The look that all the package's plots share.
 
-check_ggplot2 <- function(call = caller_env()) {
-  rlang::check_installed(
-    "ggplot2",
-    reason = "to draw plots.", version = "3.4.0", call = call
-  )
+# The last layers of every plot: its words, and the theme. `caption` is a vector
+# of sentences, and `...` goes to ggplot2::labs().
+finish_plot <- function(caption, ...) {
+  lines <- strwrap(paste(caption, collapse = " "), 105)
+  caption <- if (length(caption)) paste(lines, collapse = "\n")
+  list(ggplot2::labs(caption = caption, ...), theme_sgd())
 }
 
-# What a plot() method does with the plot that its autoplot() method returns.
-draw_plot <- function(plot) {
-  print(plot)
-  invisible(plot)
+# The problem as the title, and under it the setting, less the columns that the
+# plot has `shown` in another way.
+setting_titles <- function(rows, shown = NULL, subject = "Stability of SGD") {
+  problems <- unique(rows$problem)
+  title <- paste(c(subject, problems[length(problems) == 1]), collapse = ": ")
+  shared <- wrap_phrases(describe_shared(rows, shown), 95)
+  ggplot2::labs(
+    title = toString(title, width = 70),
+    subtitle = paste(shared, collapse = "\n")
+  )
 }
 
 theme_sgd <- function() {
@@ -33,6 +40,7 @@ theme_sgd <- function() {
       legend.title = text(size = ggplot2::rel(0.9)),
       legend.margin = ggplot2::margin(),
       legend.spacing.y = ggplot2::unit(0.1, "lines"),
+      legend.key.height = ggplot2::unit(0.85, "lines"),
       legend.key.width = ggplot2::unit(1.8, "lines"),
       plot.margin = ggplot2::margin(6, 12, 6, 6)
     )
@@ -45,17 +53,25 @@ sgd_colours <- c(
   purple = "#CC79A7", orange = "#E69F00", sky = "#56B4E9"
 )
 
-# Colour and fill for a factor with `count` levels. Levels that are `ordered`,
-# or many, run from dark to light.
-scale_colour_sgd <- function(count, ..., ordered = FALSE) {
-  values <- if (count > length(sgd_colours) || (ordered && count > 3)) {
+# Colour and fill for some `labels`, with a legend unless they are blank. Those
+# that are `ordered` run from dark to light.
+scale_colour_sgd <- function(labels, name = NULL, ordered = FALSE) {
+  count <- length(labels)
+  values <- if (ordered && count > 3) {
     grDevices::hcl.colors(ceiling(count * 1.15), "viridis")
+  } else if (count <= length(sgd_colours)) {
+    sgd_colours
   } else {
-    unname(sgd_colours)
+    # Made to be far apart. The first two are grey, and so look like theory.
+    grDevices::palette.colors(36, "Polychrome 36")[-(1:2)]
   }
+  columns <- min(count, max(1, 110 %/% (max(0, nchar(labels)) + 9)))
+  guide <- ggplot2::guide_legend(order = 1, byrow = TRUE, ncol = columns)
   ggplot2::scale_colour_manual(
-    ...,
-    values = values, aesthetics = c("colour", "fill")
+    name,
+    values = unname(values), limits = labels, na.value = "black",
+    aesthetics = c("colour", "fill"),
+    guide = if (any(nzchar(labels))) guide else "none"
   )
 }
 
@@ -80,9 +96,17 @@ format_breaks <- function(breaks) {
   replace(text, which(breaks == 0), "0")
 }
 
-wrap_caption <- function(sentences) {
-  if (length(sentences)) {
-    paste(strwrap(paste(sentences, collapse = " "), 105), collapse = "\n")
+measure_titles <- function(measures) {
+  sub("^(.)", "\\U\\1", gsub("_", " ", measures), perl = TRUE)
+}
+
+# The title of an axis that shows some measures.
+measure_axis <- function(measures) {
+  is_change <- all(!grepl("^(train|test)_", measures))
+  if (length(measures) == 1) {
+    paste0(measure_titles(measures), if (is_change) " (lower is more stable)")
+  } else {
+    if (is_change) "Lower is more stable" else "Lower is better"
   }
 }
 

@@ -1,8 +1,9 @@
 # One measure against another: a path for each setting, as training goes on.
+# `view` holds the checked arguments of autoplot.sgd_stability(), and from a fit
+# also the `rule` of its choice and a `caption`.
 plot_tradeoff <- function(rows, view, call) {
   check_tradeoff_view(view, call)
-  log <- view$log %||% ""
-  log <- list(x = grepl("x", log), y = grepl("y", log))
+  log <- view$log %||% list(x = FALSE, y = FALSE)
   keys <- distinguishing_names(rows)
   rule <- view$rule %||% if ("stability" %in% rows$measure) "one_se" else "min"
   best <- if (view$measures[[2]] == "test_loss") best_row(rows, rule)
@@ -10,31 +11,33 @@ plot_tradeoff <- function(rows, view, call) {
   arranged <- arrange_series(paired, keys, view$colour)
   kept <- keep_drawable(arranged$rows, log, call)
   rows <- kept$rows
-  ends <- last_steps(rows)
-  best <- rows[rows$setting %in% best$setting & rows$step %in% best$step, ]
-  is_joined <- has_company(rows$setting)
-  marked <- ggplot2::aes(colour = .data$mark)
+  rows$line <- rows$setting
+  # Only the end of a path has intervals.
+  is_end <- rows$step == stats::ave(rows$step, rows$setting, FUN = max)
+  rows$conf_low[!is_end] <- NA
+  lines <- estimate_lines(rows)
+  ends <- lines[is_end, ]
+  best <- lines[lines$setting %in% best$setting & lines$step %in% best$step, ]
 
-  ggplot2::ggplot(rows, ggplot2::aes(
-    .data$x, .data$estimate,
-    colour = .data$series, group = .data$setting
-  )) +
-    ggplot2::geom_path(data = rows[is_joined, ], linewidth = 0.5, alpha = 0.7) +
-    ggplot2::geom_point(marked, size = 0.9, alpha = 0.7) +
-    cross_layers(ends, log) +
-    ggplot2::geom_point(marked, ends, size = 2.4) +
+  plot_lines(lines, log, along = "step") +
+    ggplot2::geom_linerange(
+      ggplot2::aes(
+        xmin = .data$x_low, xmax = .data$x_high, colour = .data$series
+      ),
+      ends[is.finite(ends$x_low) & (ends$x_low > 0 | !log$x), ],
+      orientation = "y", linewidth = 0.4, show.legend = FALSE
+    ) +
+    ggplot2::geom_point(ggplot2::aes(colour = .data$mark), ends, size = 2.4) +
     ring_layer(best) +
-    (if (nlevels(rows$panel) > 1) ggplot2::facet_wrap("panel", nrow = 1)) +
-    scale_axis_sgd("x", log$x) +
-    scale_axis_sgd("y", log$y) +
-    arranged$layers +
-    ggplot2::labs(
-      x = measure_axis(view$measures[[1]]),
-      y = measure_axis(view$measures[[2]]),
-      caption = wrap_caption(c(
+    arranged$scale +
+    setting_titles(rows, arranged$shown) +
+    finish_plot(
+      c(
         describe_paths(rows, ends), describe_best(best, rule, keys),
-        kept$caption
-      ))
+        describe_open_ends(c(ends$high, ends$x_high)),
+        kept$caption, arranged$caption, view$caption
+      ),
+      x = measure_axis(view$measures[[1]]), y = measure_axis(view$measures[[2]])
     )
 }
 
@@ -76,23 +79,6 @@ pair_measures <- function(rows, view, best, call) {
     )
   }
   paired[order(paired$setting, paired$step), ]
-}
-
-# Both intervals, where the axes can show them.
-cross_layers <- function(ends, log) {
-  is_shown <- function(low, log) is.finite(low) & (low > 0 | !log)
-  list(
-    ggplot2::geom_linerange(
-      ggplot2::aes(ymin = .data$conf_low, ymax = .data$conf_high),
-      ends[is_shown(ends$conf_low, log$y), ],
-      show.legend = FALSE
-    ),
-    ggplot2::geom_linerange(
-      ggplot2::aes(xmin = .data$x_low, xmax = .data$x_high),
-      ends[is_shown(ends$x_low, log$x), ],
-      orientation = "y", show.legend = FALSE
-    )
-  )
 }
 
 describe_paths <- function(rows, ends) {

@@ -2,38 +2,25 @@
 #'
 #' Draws each row against the fit's own prediction: the interval in which the
 #' retrained models put it and, if there are decisions, the share of models that
-#' flip it. `autoplot()` returns the ggplot, and `plot()` draws it.
+#' flip it.
 #'
-#' Of more than 2,000 rows, that many are drawn, evenly spaced in the order of
-#' their predictions.
+#' Of more than 2,000 rows, those that move or flip most are all drawn, and
+#' the rest are thinned evenly in the order of their predictions.
 #'
-#' @param x,object A result of [prediction_stability()].
+#' @param object A result of [prediction_stability()].
 #' @param ... Must be empty.
-#' @inherit plot.sgd_stability return
-#' @export
+#' @inherit plot.sgd_result return
+#' @name plot.sgd_prediction_stability
+#' @exportS3Method ggplot2::autoplot
 #' @examplesIf rlang::is_installed("ggplot2")
 #' fit <- sgd_fit(case ~ spontaneous + induced + age, infert, seed = 1)
 #' plot(prediction_stability(fit))
-plot.sgd_prediction_stability <- function(x, ...) {
-  check_dots_empty()
-  draw_plot(plot_spreads(x, current_env()))
-}
-
-#' @rdname plot.sgd_prediction_stability
-#' @exportS3Method ggplot2::autoplot
 # nolint start: object_name_linter, object_length_linter.
 autoplot.sgd_prediction_stability <- function(object, ...) {
+  # nolint end
   check_dots_empty()
-  plot_spreads(object, current_env())
-}
-# nolint end
-
-spread_panels <- c("Retrained prediction", "Share of models that flip")
-
-plot_spreads <- function(x, call) {
-  check_ggplot2(call)
-  rows <- spread_points(x, call)
-  about <- result_attribute(x)$calls[[1]]
+  rows <- spread_points(object, current_env())
+  about <- result_attribute(object)$calls[[1]]
   in_panel <- function(rows, panel) {
     rows$panel <- factor(rep(spread_panels[[panel]], nrow(rows)), spread_panels)
     rows
@@ -68,13 +55,14 @@ plot_spreads <- function(x, call) {
         override.aes = list(alpha = 1, linewidth = 1.5)
       )
     ) +
-    ggplot2::labs(
+    finish_plot(
+      spread_caption(about, nrow(rows) < nrow(object)),
       title = "How far do predictions move?",
-      x = "The fit's prediction", y = NULL,
-      caption = spread_caption(about, nrow(rows) < nrow(x))
-    ) +
-    theme_sgd()
+      x = "The fit's prediction", y = NULL
+    )
 }
+
+spread_panels <- c("Retrained prediction", "Share of models that flip")
 
 # The lines to draw. The seed's come last, since they lie within the data's.
 spread_points <- function(x, call) {
@@ -85,18 +73,28 @@ spread_points <- function(x, call) {
     stop_sgd("result", "The result has no finite interval.", call = call)
   }
   rows <- rows[order(rows$prediction), ]
-  do.call(rbind, lapply(split(rows, rows$vary), function(part) {
-    part[spread_rows(nrow(part), 2000), ]
-  }))
+  do.call(rbind, lapply(split(rows, rows$vary), thin_predictions))
+}
+
+# At most `most` of the `rows`, in their order: the leaders by each way of
+# moving, and an even sample of the others.
+thin_predictions <- function(rows, most = 2000) {
+  moves <- list(rows$mean_change, rows$high - rows$low, rows$flip_rate)
+  leaders <- unique(unlist(lapply(moves, function(move) {
+    utils::head(order(-move, na.last = NA), most / 10)
+  })))
+  others <- setdiff(seq_len(nrow(rows)), leaders)
+  sampled <- others[spread_rows(length(others), most - length(leaders))]
+  rows[sort(c(leaders, sampled)), ]
 }
 
 spread_caption <- function(about, is_partial) {
-  wrap_caption(c(
+  c(
     sprintf(
       "A row's bar holds %s%% of %s models; shorter is more stable.",
       format(100 * about$level), format_count(about$replicates)
     ),
     if (!is.null(about$threshold)) "The dashed line is the threshold.",
-    if (is_partial) "Not all rows are drawn."
-  ))
+    if (is_partial) "Not all rows are drawn, but those that move most are."
+  )
 }

@@ -5,12 +5,10 @@
 \alias{autoplot.sgd_bounds}
 \title{Plot bounds beside a simulation}
 \usage{
-\method{plot}{sgd_bounds}(x, ..., measures = NULL)
-
 autoplot.sgd_bounds(object, ..., measures = NULL)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=stability_bounds]{stability_bounds()}}, or some of its rows.}
+\item{object}{A result of \code{\link[=stability_bounds]{stability_bounds()}}, or some of its rows.}
 
 \item{...}{Must be empty.}
 
@@ -24,7 +22,6 @@ A ggplot, which \code{plot()} returns invisibly.
 Draws each bound of \code{\link[=stability_bounds]{stability_bounds()}} at the steps where it applies, on
 log axes, with the estimates and exact values. A cross marks a violation.
 There is a panel for each measure and each of the first four settings.
-\code{autoplot()} returns the ggplot, and \code{plot()} draws it.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -5,12 +5,10 @@
 \alias{autoplot.sgd_coupled}
 \title{Plot one pair of runs}
 \usage{
-\method{plot}{sgd_coupled}(x, ...)
-
 autoplot.sgd_coupled(object, ...)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=coupled_sgd]{coupled_sgd()}}.}
+\item{object}{A result of \code{\link[=coupled_sgd]{coupled_sgd()}}.}
 
 \item{...}{Must be empty.}
 }
@@ -20,7 +18,7 @@ A ggplot, which \code{plot()} returns invisibly.
 \description{
 Draws the distance between the two runs of \code{\link[=coupled_sgd]{coupled_sgd()}} after each step,
 and marks the steps that drew the replaced row, unless those are over 200 or
-over half of all. \code{autoplot()} returns the ggplot, and \code{plot()} draws it.
+over half of all.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

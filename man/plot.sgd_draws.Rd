@@ -5,12 +5,10 @@
 \alias{autoplot.sgd_draws}
 \title{Plot the tail of the divergence}
 \usage{
-\method{plot}{sgd_draws}(x, ...)
-
 autoplot.sgd_draws(object, ...)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=stability_draws]{stability_draws()}}. A part of one, or several
+\item{object}{A result of \code{\link[=stability_draws]{stability_draws()}}. A part of one, or several
 bound together, is drawn with no bound.}
 
 \item{...}{Must be empty.}
@@ -22,7 +20,6 @@ A ggplot, which \code{plot()} returns invisibly.
 For each distance, draws the share of \code{\link[=stability_draws]{stability_draws()}} that are at least
 that far apart, on a log scale. The mean is marked, and so is the proved
 upper bound on the mean if there is one. Single draws may pass that bound.
-\code{autoplot()} returns the ggplot, and \code{plot()} draws it.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

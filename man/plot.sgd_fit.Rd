@@ -6,19 +6,17 @@
 \alias{print.sgd_fit}
 \title{Print and plot a fit}
 \usage{
-\method{plot}{sgd_fit}(x, type = "loss", ...)
-
 autoplot.sgd_fit(object, type = "loss", ...)
 
 \method{print}{sgd_fit}(x, ..., digits = NULL)
 }
 \arguments{
-\item{x, object}{A fit from \code{\link[=sgd_fit]{sgd_fit()}}.}
-
 \item{type}{\code{"loss"} for the held-out loss against the epochs, or
 \code{"tradeoff"} for it against stability.}
 
 \item{...}{For the plots, must be empty.}
+
+\item{x, object}{A fit from \code{\link[=sgd_fit]{sgd_fit()}}.}
 
 \item{digits}{The number of significant digits.}
 }

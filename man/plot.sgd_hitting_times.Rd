@@ -5,12 +5,10 @@
 \alias{autoplot.sgd_hitting_times}
 \title{Plot the divergence given a hit, and given none}
 \usage{
-\method{plot}{sgd_hitting_times}(x, ..., log = NULL)
-
 autoplot.sgd_hitting_times(object, ..., log = NULL)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=hitting_times]{hitting_times()}}.}
+\item{object}{A result of \code{\link[=hitting_times]{hitting_times()}}.}
 
 \item{...}{Must be empty.}
 
@@ -21,9 +19,9 @@ chooses from the values.}
 A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
-Draws the estimates of \code{\link[=hitting_times]{hitting_times()}} with 95\% intervals, beside the exact
-values. The horizontal axis is the step if several were recorded, and
-otherwise \code{by}. \code{autoplot()} returns the ggplot, and \code{plot()} draws it.
+Draws the estimates of \code{\link[=hitting_times]{hitting_times()}} with two standard errors each way,
+beside the exact values. The horizontal axis is the step if several were
+recorded, and otherwise \code{by}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -5,12 +5,10 @@
 \alias{autoplot.sgd_prediction_stability}
 \title{Plot the stability of predictions}
 \usage{
-\method{plot}{sgd_prediction_stability}(x, ...)
-
 autoplot.sgd_prediction_stability(object, ...)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=prediction_stability]{prediction_stability()}}.}
+\item{object}{A result of \code{\link[=prediction_stability]{prediction_stability()}}.}
 
 \item{...}{Must be empty.}
 }
@@ -20,11 +18,11 @@ A ggplot, which \code{plot()} returns invisibly.
 \description{
 Draws each row against the fit's own prediction: the interval in which the
 retrained models put it and, if there are decisions, the share of models that
-flip it. \code{autoplot()} returns the ggplot, and \code{plot()} draws it.
+flip it.
 }
 \details{
-Of more than 2,000 rows, that many are drawn, evenly spaced in the order of
-their predictions.
+Of more than 2,000 rows, those that move or flip most are all drawn, and
+the rest are thinned evenly in the order of their predictions.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

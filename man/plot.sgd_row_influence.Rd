@@ -5,12 +5,10 @@
 \alias{autoplot.sgd_row_influence}
 \title{Plot the influence of rows}
 \usage{
-\method{plot}{sgd_row_influence}(x, ..., top = 8, type = NULL)
-
 autoplot.sgd_row_influence(object, ..., top = 8, type = NULL)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=row_influence]{row_influence()}}.}
+\item{object}{A result of \code{\link[=row_influence]{row_influence()}}.}
 
 \item{...}{Must be empty.}
 
@@ -29,8 +27,7 @@ A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
 Draws every row of a \code{\link[=row_influence]{row_influence()}} result, and names the leading ones in
-the margin. Rows that are not \code{confirmed} are hollow. \code{autoplot()} returns
-the ggplot, and \code{plot()} draws it.
+the margin. Rows that are not \code{confirmed} are hollow.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -3,19 +3,8 @@
 \name{plot.sgd_stability}
 \alias{plot.sgd_stability}
 \alias{autoplot.sgd_stability}
-\title{Plot a result}
+\title{Plot measured stability}
 \usage{
-\method{plot}{sgd_stability}(
-  x,
-  type = "curves",
-  ...,
-  measures = NULL,
-  against = NULL,
-  colour = NULL,
-  bounds = NULL,
-  log = NULL
-)
-
 autoplot.sgd_stability(
   object,
   type = "curves",
@@ -28,7 +17,8 @@ autoplot.sgd_stability(
 )
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=sgd_stability]{sgd_stability()}}, whole, filtered or combined.}
+\item{object}{A result of \code{\link[=sgd_stability]{sgd_stability()}}, whole, filtered or combined,
+or its \code{summary()}.}
 
 \item{type}{The kind of plot: see the table.}
 
@@ -56,8 +46,7 @@ A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
 Draws the estimates of \code{\link[=sgd_stability]{sgd_stability()}} with their 95\% intervals, beside the
-exact values and the bounds, proved or measured. \code{autoplot()} returns the
-ggplot, for you to add to, and \code{plot()} draws it. Both need ggplot2.
+exact values and the bounds, proved or measured.
 }
 \details{
 \tabular{ll}{
@@ -75,10 +64,11 @@ after the first epoch, unless the ringed choice or the last step comes
 sooner, and ends in a point with intervals.
 
 Colour tells the settings of a grid apart, and panels too if more than one
-thing varies. A column that names whole runs, such as the \code{.id} of
-\code{dplyr::bind_rows()}, counts as a setting. The caption names what is left
-out: bounds that would flatten the curves, settings at which SGD blew up, and
-values that a log axis cannot show.
+thing varies: optimizers and step sizes take the colour, and \code{n} the panels.
+A column that names whole runs, such as the \code{.id} of \code{dplyr::bind_rows()},
+counts as a setting. The caption names what is left out: bounds that would
+flatten the curves, settings at which SGD blew up, more settings than can be
+told apart, and values that a log axis cannot show.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -92,5 +82,5 @@ ggplot2::autoplot(steps, "tradeoff") + ggplot2::labs(title = "Gearboxes")
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\code{\link[=plot.sgd_row_influence]{plot.sgd_row_influence()}}
+\code{\link[=plot.sgd_result]{plot.sgd_result()}}, for the plots of other results.
 }

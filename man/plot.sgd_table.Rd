@@ -5,12 +5,10 @@
 \alias{autoplot.sgd_table}
 \title{Plot the simulations of Table 1}
 \usage{
-\method{plot}{sgd_table}(x, ...)
-
 autoplot.sgd_table(object, ...)
 }
 \arguments{
-\item{x, object}{A result of \code{\link[=stability_table]{stability_table()}}, or some of its rows.}
+\item{object}{A result of \code{\link[=stability_table]{stability_table()}}, or some of its rows.}
 
 \item{...}{Must be empty.}
 }
@@ -21,8 +19,7 @@ A ggplot, which \code{plot()} returns invisibly.
 Draws a panel for each entry of a \code{\link[=stability_table]{stability_table()}} result, in the paper's
 layout. Each shows \code{n} times the stability as \code{T} and \code{n} grow together, on
 log axes. There a bound \code{T^a / n^(1 + a)} is level, so a violation shows at a
-glance. \code{autoplot()} returns the ggplot, and \code{plot()} draws it. The whole
-table is best drawn about 7.5 inches square.
+glance. The whole table is best drawn about 7.5 inches square.
 }
 \details{
 The points are simulated: for each \code{n}, the cell nearest to the ratio of the

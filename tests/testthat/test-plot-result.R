@@ -121,6 +121,81 @@ test_that("optimizers get the colours, and batch sizes the panels", {
   expect_identical(plot$labels$x, "Epochs")
 })
 
+test_that("many optimizers keep the colours and a legend, and n the panels", {
+  for (count in c(5, 12)) {
+    results <- Map(function(name, m) {
+      # As default steps do, these follow the momentum and n.
+      made_result(
+        sizes = c(20, 40, 80), optimizer = name, momentum = m,
+        step_size = (1 - m) / n
+      )
+    }, rep(c("nesterov", "sgd"), c(2, count - 2)), c(1:2, 1:(count - 2)) / 20)
+    result <- do.call(rbind, unname(results))
+    plot <- ggplot2::autoplot(result)
+    expect_identical(levels(plot$data$panel), paste("n =", c(20, 40, 80)))
+    expect_length(unique(drawn(result)$points$colour), count)
+    expect_s3_class(plot$scales$get_scales("colour")$guide, "legend")
+    labels <- levels(ggplot2::autoplot(result, against = "n")$data$series)
+    expect_length(grep("momentum", labels), count)
+  }
+})
+
+test_that("results that differ in two settings are labelled by both", {
+  both <- rbind(made_result(), made_result(sizes = 200, step_size = 0.1))
+  expect_identical(
+    levels(ggplot2::autoplot(both)$data$series),
+    c("step_size = 0.1, n = 200", "step_size = 0.5, n = 100")
+  )
+})
+
+test_that("an interval with no upper end runs off its panel", {
+  result <- made_result(
+    measures = losses, conf_high = ifelse(step > 100, Inf, conf_high)
+  )
+  for (rows in list(result, result[result$step == 4^7, ])) {
+    plot <- drawn(rows)
+    expect_true(Inf %in% unlist(lapply(plot$layers, `[[`, "ymax")))
+    expect_equal(plot$top, max(plot$points$y))
+    expect_match(plot$caption, "no upper end")
+  }
+  expect_match(drawn(result, "tradeoff")$caption, "no upper end")
+  expect_no_match(drawn(made_result())$caption, "no upper end")
+})
+
+test_that("rates are drawn as their exponents", {
+  rates <- stability_rates(made_result(sizes = c(100, 200)))
+  expect_equal(drawn(rates)$layers[[2]]$x, c(1, 1, -1, -1))
+  rates$fitted_t <- rates$fitted_n <- NA_real_
+  expect_refusal(plot(rates), "no fitted exponent", "result")
+})
+
+test_that("a worst pair is drawn beside a typical pair", {
+  skip_on_cran()
+  pair <- quietly(
+    worst_pair(am ~ wt, mtcars, steps = 30, replicates = 20, seed = 1)
+  )
+  layers <- drawn(pair)$layers
+  expect_identical(nrow(layers[[2]]), 4L)
+  expect_equal(
+    layers[[3]]$x[1:2], c(pair$typical[["estimate"]], pair$found$estimate)
+  )
+})
+
+test_that("thinning keeps the predictions that move most", {
+  rows <- with_seed(1, data.frame(
+    mean_change = rexp(9000), low = 0, high = rexp(9000), flip_rate = NA
+  ))
+  kept <- thin_predictions(rows)
+  expect_identical(nrow(kept), 2000L)
+  leaders <- c(order(-rows$mean_change)[1:100], order(-rows$high)[1:100])
+  expect_true(all(leaders %in% rownames(kept)))
+})
+
+test_that("an error names the call that the user wrote", {
+  error <- expect_error(plot(made_result(), log = "z"), "`log`")
+  expect_identical(error$call[[1]], quote(plot))
+})
+
 test_that("a plot that cannot be drawn is refused", {
   result <- made_result()
   expect_refusal(plot(result, "tradeoff"), "test_loss", "result")

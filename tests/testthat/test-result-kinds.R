@@ -71,8 +71,7 @@ expect_verb_works <- function(verb, x, y) {
 
 # TRUE if it draws and FALSE if the package refuses. Any other error fails.
 draws <- function(x) {
-  has_method <- exists(paste0("autoplot.", class(x)[[1]]))
-  has_method && tryCatch(
+  tryCatch(
     inherits(ggplot2::autoplot(x), "ggplot"),
     sgdstability_error = function(error) FALSE
   )
@@ -100,8 +99,7 @@ for (kind in names(makers)) {
     y <- quietly(makers[[kind]](2))
     expect_identical(class(x), c(kind, "sgd_result", "data.frame"))
     expect_named(x, own_columns(x))
-    undrawn <- c("sgd_stability_summary", "sgd_rates", "sgd_audit")
-    expect_identical(draws(x), !kind %in% undrawn)
+    expect_identical(draws(x), kind != "sgd_audit")
     for (verb in idle_verbs) {
       expect_identical(printed(eval(verb)), printed(x), label = deparse1(verb))
     }
