@@ -24,6 +24,12 @@
 #' covers Adam, and only `gradient_norms` a baseline start. A `clip` or `radius`
 #' that provably never acts counts as absent.
 #'
+#' An optimizer is *linear* if it only adds up weights, states and gradients,
+#' times numbers that are the same for every weight and are not random. Those
+#' may depend on `t`, `T`, `a` and states that never read `w` or `g`. It may add
+#' anything that twins share, such as `normal`. So SGD with any momentum is
+#' linear, and `sign(g)`, `g - mean(g)` and `c(1, 30) * g` are not.
+#'
 #' The constants are those of the loss without its penalty, over all rows,
 #' held-out ones included. They are `Inf` where none is known.
 #'
@@ -63,6 +69,13 @@
 #' time, which takes seconds for a million. A `function(t)` is evaluated at
 #' every step, in blocks. `predicted_gradient_norms` takes a few passes over the
 #' table for a setting.
+#'
+#' `linear_optimizer` costs nothing where it is `recursion` for a convex loss.
+#' Elsewhere it goes over the run a few times for each recorded step, and is
+#' given up to step 1,000,000. For a rule with `g` gradients an update and `k`
+#' states, divide that by `g max(1, k / 2)^2`; here `k` counts `w`, the average
+#' and all gradients but one, and is at most 16. If the recorded steps add up to
+#' more than twice the limit, the latest and the earliest get a value.
 #'
 #' @section Orders without constants:
 #' The bound of Kuzborskij and Lampert (2018) has order

@@ -6,6 +6,9 @@ sampled_case <- function(problem, setting, run,
   if (waits_for("predicted", x)) {
     case <- add_prediction(case, problem, setting)
   }
+  if (waits_for("linear_rule", x)) {
+    case <- add_linear(case, problem, setting)
+  }
   is_cheap <- min(x$n, x$d) <= 200 && x$n * x$d <= limit_of("cells")
   if (is_cheap && waits_for("known_xi", x)) {
     run$replicates <- min(run$replicates, 200)

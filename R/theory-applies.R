@@ -66,7 +66,8 @@ classic_features <- c("weight decay", "projection", loss_features)
 hypothesis_table <- function() {
   c(
     problem_hypotheses, loss_hypotheses, update_hypotheses, step_hypotheses,
-    predicted_hypotheses, measured_hypotheses, noise_hypotheses
+    predicted_hypotheses, measured_hypotheses, noise_hypotheses,
+    linear_hypotheses
   )
 }
 

@@ -1,9 +1,9 @@
 # Every bound, by name. docs/extending.md describes an entry.
 bound_table <- function() {
   c(
-    general_bounds, momentum_bounds, predicted_bounds, measured_bounds,
-    convex_theorems, nonconvex_theorems, published_theorems, box_bounds,
-    noise_bounds
+    general_bounds, linear_bounds, momentum_bounds, predicted_bounds,
+    measured_bounds, convex_theorems, nonconvex_theorems, published_theorems,
+    box_bounds, noise_bounds
   )
 }
 

@@ -44,15 +44,23 @@ recursion_rates <- function(problem, setting) {
   constants <- problem$constants
   beta <- constants$smoothness
   lambda <- problem$geometry$gap_eigenvalue %||% NA
-  # A clipped gradient is still monotone only if it has a single margin.
-  stays_convex <- problem$loss$margin$convex && problem$loss$outputs == 1
   rates <- list(
-    free = c(constants$curvature, beta),
-    clipped = c(if (stays_convex) 0 else -beta, beta),
+    free = hessian_range(constants, problem$loss, is_clipped = FALSE),
+    clipped = hessian_range(constants, problem$loss, is_clipped = TRUE),
     gap = c(lambda, lambda)
   )
   wanted <- is.finite(c(beta, beta + setting$clip, lambda))
   lapply(rates[wanted], `+`, setting$weight_decay)
+}
+
+# The least and greatest curvature of a row's loss. A clipped gradient is still
+# monotone only if it has a single margin.
+hessian_range <- function(constants, loss, is_clipped) {
+  beta <- constants$smoothness
+  if (!is_clipped) {
+    return(c(constants$curvature, beta))
+  }
+  c(if (loss$margin$convex && loss$outputs == 1) 0 else -beta, beta)
 }
 
 # The least of the bounds on the norm of an iterate, before it is projected,

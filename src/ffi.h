@@ -33,6 +33,7 @@ SEXP ffi_summarise(SEXP list);
 SEXP ffi_encode(SEXP list);
 SEXP ffi_squares(SEXP matrix);
 SEXP ffi_logistic_excess(SEXP list);
+SEXP ffi_sector(SEXP list);
 SEXP ffi_column(SEXP pieces, SEXP ends);
 
 // ffi_columns.c: the classes of the vectors that ffi_column() makes.
