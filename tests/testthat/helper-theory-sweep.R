@@ -50,7 +50,7 @@ random_table <- function(loss, scale) {
     pick("0", "1"), "a", pick("b", NULL),
     if (name != "softmax") sometimes("offset(shift)", chance = 0.3)
   )
-  weights <- sometimes(c(4, rep_len(c(1, 2), 63)), chance = 0.3)
+  weights <- sometimes(I(c(4, rep_len(1:2, 63))), chance = 0.3)
   group <- sometimes(c(1:32, rep(17:32, 2)), chance = 0.3)
   row <- sometimes(1, chance = 0.3)
   twin <- replace(data[1, ], "y", responses[[2]])

@@ -57,7 +57,8 @@ test_that("no choice of Hessians in the plane makes hits do more", {
   set.seed(1)
   for (trial in 1:12) {
     rule <- linear_rule_for(
-      optimizer = random_linear_rule(), step_size = pick(0.3, 1.5), steps = 5
+      batch_size = Inf, optimizer = random_linear_rule(),
+      step_size = pick(0.3, 1.5), steps = 5
     )
     gamma <- pick(-1, 0, 0.3)
     k <- rule$states
@@ -172,40 +173,48 @@ random_linear_study <- function(seed) {
     }
   )
   size <- log_uniform(0.01, 1)
-  suppressWarnings(sgd_stability(
+  training <- list(
     problem,
     n = if (problem$source$kind != "pair") pick(4, 30), steps = pick(8, 60),
     step_size = pick(size, size, ~ size / t, ~ size * (t %% 3)),
     sampling = pick("uniform", "reshuffle", "permutation"),
     weight_decay = sometimes(log_uniform(0.01, 1), 0, 0.3), control = control,
-    record = 3, measures = "divergence", replicates = 50, seed = seed,
-    bounds = "none"
+    record = 3
+  )
+  result <- suppressWarnings(rlang::exec(
+    sgd_stability, !!!training,
+    measures = "divergence", replicates = 50, bounds = "none", seed = seed
   ))
+  error <- replace(result$std_error, is.na(result$std_error), 0)
+  list(
+    problem = problem, setting = do.call(resolve_one_setting, training),
+    at_least = result$estimate - 3 * error
+  )
 }
 
-# For each recorded step that has a bound, whether the estimate is over three
-# standard errors above it.
-exceeds_linear_bound <- function(seeds) {
-  unlist(lapply(seeds, function(seed) {
-    rows <- as.data.frame(stability_bounds(random_linear_study(seed)))
-    rows <- rows[rows$bound == "linear_optimizer" & rows$applies, ]
-    error <- replace(rows$std_error, is.na(rows$std_error), 0)
-    rows$estimate - 3 * error > rows$value * (1 + 1e-9)
-  }))
+# At each recorded step that has the bound, whether the estimate is over three
+# standard errors above it. `alter` changes the case that it is taken from.
+exceeds_linear_bound <- function(study, alter = identity) {
+  case <- alter(theory_case(study$problem, study$setting))
+  x <- case_symbols(add_linear(case, study$problem, study$setting))
+  bound <- evaluate_bound(linear_bounds$linear_optimizer, "divergence", x)
+  (study$at_least > bound$value * (1 + 1e-9))[bound$applies]
 }
 
 test_that("no measurement of a random linear rule passes the bound", {
   seeds <- seq_len(sweep_size(sample = 40, full = 600))
-  exceeds <- exceeds_linear_bound(seeds)
+  studies <- lapply(seeds, random_linear_study)
+  exceeds <- unlist(lapply(studies, exceeds_linear_bound))
   expect_gt(length(exceeds), 1.5 * length(seeds))
   expect_false(any(exceeds))
-})
 
-test_that("the sweep catches a recursion that drops the sector's radius", {
-  right <- linear_expansion
-  local_mocked_bindings(linear_expansion = function(rule, setting, t, range) {
-    middle <- if (all(is.finite(range))) rep(mean(range), 2)
-    right(rule, setting, t, middle %||% range)
-  })
-  expect_true(any(exceeds_linear_bound(1:12)))
+  # A recursion that dropped its terms in r would be caught.
+  drop_radius <- function(case) {
+    if (is.finite(case$smoothness)) {
+      middle <- (case$smoothness + case$curvature) / 2
+      case$smoothness <- case$curvature <- middle
+    }
+    case
+  }
+  expect_true(any(unlist(lapply(studies, exceeds_linear_bound, drop_radius))))
 })
