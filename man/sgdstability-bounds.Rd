@@ -30,6 +30,12 @@ weights. Any other makes it decline, with a reason: only \code{noisy_gradients}
 covers Adam, and only \code{gradient_norms} a baseline start. A \code{clip} or \code{radius}
 that provably never acts counts as absent.
 
+An optimizer is \emph{linear} if it only adds up weights, states and gradients,
+times numbers that are the same for every weight and are not random. Those
+may depend on \code{t}, \code{T}, \code{a} and states that never read \code{w} or \code{g}. It may add
+anything that twins share, such as \code{normal}. So SGD with any momentum is
+linear, and \code{sign(g)}, \code{g - mean(g)} and \code{c(1, 30) * g} are not.
+
 The constants are those of the loss without its penalty, over all rows,
 held-out ones included. They are \code{Inf} where none is known.\tabular{ll}{
    column \tab meaning \cr
@@ -96,6 +102,13 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} a convex loss; a Lipschitz loss.
 \emph{Covers} projection, weights, groups, an offset, a given start.
+
+\strong{\code{linear_optimizer}} (upper bound, proved)
+
+\verb{divergence <= 2 min(L, clip) sum(sqrt(q_t)) / n}, where \code{sqrt(q_t)} bounds the effect on the last weights of a unit change in gradient \code{t}, over all losses with Hessians between \code{gamma} (or \code{-beta}) and \code{beta}. For plain SGD that is \code{recursion}. Where it is less, and for a loss that is not smooth, the value is the distance between runs whose gradients are opposite from the first hit on. The method is that of Lessard, Recht and Packard (2016). The proof is this package's and is unrefereed.
+
+\emph{Needs} a Lipschitz loss or clipping; an optimizer that is linear, and a step within the limits under Cost.
+\emph{Covers} weight decay, averaging, clipping, minibatches, full batches, weights, groups, an offset, a given start, momentum, Nesterov momentum, gradient noise, a custom optimizer, an optimizer that calls gradient().
 
 \strong{\code{momentum_recursion}} (upper bound, proved)
 
@@ -323,6 +336,13 @@ number of steps. But momentum under a changing step is followed one step at a
 time, which takes seconds for a million. A \verb{function(t)} is evaluated at
 every step, in blocks. \code{predicted_gradient_norms} takes a few passes over the
 table for a setting.
+
+\code{linear_optimizer} costs nothing where it is \code{recursion} for a convex loss.
+Elsewhere it goes over the run a few times for each recorded step, and is
+given up to step 1,000,000. For a rule with \code{g} gradients an update and \code{k}
+states, divide that by \verb{g max(1, k / 2)^2}; here \code{k} counts \code{w}, the average
+and all gradients but one, and is at most 16. If the recorded steps add up to
+more than twice the limit, the latest and the earliest get a value.
 }
 
 \section{Orders without constants}{

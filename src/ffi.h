@@ -105,7 +105,7 @@ Program unpack_program(SEXP list, const Kernel *kernel, Layout layout);
 // ffi_formulas.c
 void unpack_formula_loss(SEXP loss, const Kernel *kernel, Model *model);
 void unpack_rule(SEXP list, const Kernel *kernel, int size, Update *update);
-void report_fault(const Model *model); // an R error, if its formula has one
+void report_fault(const Model *model);    // an R error, if its formula has one
 void report_rule_fault(const Plan *plan); // the same for a user's optimizer
 
 // ffi_custom_loss.c: a head that calls the R functions in model->context.

@@ -37,9 +37,10 @@ SEXP ffi_sector(SEXP list) {
   for (int i = count - 1; i >= 0; i--) {
     const int updates = (int)record[i];
     const double ceiling = n * saturated_sum(&search, updates, share);
-    REAL(sums)[i] = isfinite(sector.radius)
-                        ? sector_sum(&search, updates, sector, ceiling)
-                        : ceiling;
+    REAL(sums)
+    [i] =
+        isfinite(sector.radius) ? sector_sum(&search, updates, sector, ceiling)
+                                : ceiling;
   }
   UNPROTECT(1);
   return sums;

@@ -130,6 +130,8 @@ test_that("what release 0.3.0 saved still runs", {
   runs <- coupled_sgd(saved$centre, n = 4, step_size = 1, indices = 3, seed = 1)
   expect_equal(unname(runs$w[2, ]), c(2, 1))
   expect_refusal(sgd_stability(saved$flat_start), "runs start", "loss")
+  bounds <- stability_bounds(saved$optimizers)
+  expect_setequal(bounds$optimizer[bounds$applies], c("sgd", "nesterov"))
 })
 
 # nolint end

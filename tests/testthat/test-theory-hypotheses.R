@@ -32,6 +32,7 @@ test_that("every hypothesis can fail, and gives its reason", {
       problem_data(mpg ~ wt, mtcars, loss = "huber"),
       control = sgd_control(start = "baseline")
     ),
+    linear_rule = on_convex(),
     has_noise = on_convex(),
     capped_gradient = network,
     theorem_1_construction = case_for("worst_case"),
