@@ -73,6 +73,7 @@ check-quick: check
 lint: setup-lint build/optimised/installed
 	$(call using,optimised) Rscript tools/lint.R
 	Rscript tools/layers.R
+	Rscript tools/layers-c.R
 	Rscript tools/document.R --check
 	shellcheck configure configure.win cleanup .ci/run tools/*.sh
 	clang-format --dry-run --Werror $(C_FILES)

@@ -110,9 +110,3 @@ has_slope_jump <- function(loss, y) {
   typical <- stats::median(scale, na.rm = TRUE)
   any(unexplained(low, high) > 1e-4 * (scale + typical), na.rm = TRUE)
 }
-
-may_have_kinks <- function(loss) {
-  parts <- c(loss$value$expressions, loss$gradient$expressions)
-  kinked <- c(kinked_operations(), names(rewritten_functions), "min", "max")
-  any(kinked %in% unlist(lapply(parts, all.names)))
-}

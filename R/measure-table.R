@@ -1,6 +1,6 @@
 # A measure is one row of this table.
 #
-#   slots       what the engine reports for it (src/engine/measuring/report.h)
+#   slots       what the engine reports for it (src/engine/measuring/slots.h)
 #   derive      its value in a replicate, given a function that reads a slot;
 #               NULL if it is the slot of its own name
 #   largest_of  the rows of whose means it is the largest, if not a plain mean

@@ -128,7 +128,7 @@ bounds_request <- function(problem, replicates, swept) {
   )
 }
 
-# One bound from two `rows` of the engine's (see certifier.h), which were taken
+# One bound from two `rows` of the engine's (see run_bounds.h), which were taken
 # at `steps`, some of those recorded.
 bound_record <- function(moments, rows, steps, job, problem, setting) {
   at <- match(setting$record, steps)

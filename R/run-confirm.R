@@ -1,5 +1,5 @@
 # Which rows of the linear method get a real twin. `estimates` are the backward
-# pass's, whose `leverage` and `reach` the engine's adjoint.h describes. Twins
+# pass's, whose `leverage` and `reach` adjoint_state.h describes. Twins
 # are trained a block at a time, so they are chosen in whole blocks.
 
 fewest_confirmed <- function() 2 * block_twins

@@ -9,23 +9,28 @@ run_chunk <- function(plan, chunk, call) {
   }
   plan$kernel <- choose_kernel(plan$kernel, call)
   chunk$threads <- local_threads(chunk$threads)
-  chunk$progress <- chunk$progress %||% function(done) show_progress(0)
+  chunk$progress <- chunk$progress %||% hold_progress
   plan$loss$refuse <- result_refuser(plan$loss, call)
   if (plan$calls_r) {
-    # The name is only worked out on an error, while the culprit still runs.
-    call_user_function(
-      .Call(ffi_simulate, plan, chunk), running_function(plan$loss), call,
-      kind = "loss"
-    )
-  } else {
-    .Call(ffi_simulate, plan, chunk)
+    return(simulate_with_r(plan, chunk, call))
   }
+  .Call(ffi_simulate, plan, chunk)
 }
 
-running_function <- function(loss) {
-  running <- lapply(seq_len(sys.nframe()), sys.function)
-  is_running <- function(arg) any(vapply(running, identical, NA, loss[[arg]]))
-  Find(is_running, c("gradient", "value")) %||% "loss"
+# A handler around each call of the user's functions would double its cost. So
+# one handler covers the run, and each function leaves its name for it.
+simulate_with_r <- function(plan, chunk, call) {
+  latest <- "loss"
+  leave_name <- function(name, f) {
+    force(f)
+    function(...) {
+      latest <<- name
+      f(...)
+    }
+  }
+  names <- c("value", "gradient")
+  plan$loss[names] <- Map(leave_name, names, plan$loss[names])
+  call_user_function(.Call(ffi_simulate, plan, chunk), latest, call, "loss")
 }
 
 # For a plan that is run once, as its first `replicate`.

@@ -4,15 +4,15 @@
 #
 # Returns a step function: segment i ends at update ends[i] and has the share
 # masses[i] of the twins. The share that is left goes to all rows evenly, which
-# caps a twin's weight at 1 / even_share. On data, `hedges` are the shares of
-# the typical curvature at which a hit is guessed to fade.
+# caps a twin's weight at 1 / even_share. On data, `guesses` are the shares of
+# the typical curvature at which a hit might fade.
 step_importance <- function(problem, setting, even_share = 1 / 4,
-                            hedges = c(0, 0.01, 0.1, 1)) {
+                            guesses = c(0, 0.01, 0.1, 1)) {
   ends <- segment_ends(setting$record)
   widths <- diff(c(0, ends))
   sizes <- schedule_values(setting$schedule, ends - widths %/% 2)
   is_recorded <- ends %in% setting$record
-  curvatures <- likely_curvatures(problem, setting, hedges) +
+  curvatures <- likely_curvatures(problem, setting, guesses) +
     setting$weight_decay
   masses <- Reduce(`+`, lapply(curvatures, function(curvature) {
     segment_masses(sizes, widths, is_recorded, curvature)
@@ -48,11 +48,11 @@ log_cumsum_exp <- function(x) {
   x
 }
 
-# Guesses at the curvature along which the twins part, to be hedged between.
-likely_curvatures <- function(problem, setting, hedges) {
+# Guesses at the curvature along which the twins part. Each gets a share.
+likely_curvatures <- function(problem, setting, guesses) {
   geometry <- problem$geometry
   if (!is.null(geometry$mean_square)) {
-    return(typical_curvature(problem) * hedges)
+    return(typical_curvature(problem) * guesses)
   }
   is_linear <- !setting$average && setting$momentum == 0 &&
     is.infinite(setting$radius) && is.infinite(setting$clip)
@@ -66,12 +66,11 @@ likely_curvatures <- function(problem, setting, hedges) {
 
 # Importance takes every hit to add to the divergence. At a kink the first hit
 # can do it all, and the weights are then only noise: see the engine's twins.h.
-# A loss that is a function keeps its seeded numbers.
+# A user's own problem may have a kink unless it states its smoothness.
 ranks_twins <- function(problem, setting, twins) {
-  loss <- problem$loss
   contracts <- setting$weight_decay > 0 || problem$constants$curvature > 0
-  loss$model == "formula" && twins >= 8 && !contracts &&
-    is.infinite(problem$constants$smoothness) && may_have_kinks(loss)
+  problem$loss$model %in% c("formula", "custom") && twins >= 8 && !contracts &&
+    is.infinite(problem$constants$smoothness)
 }
 
 # The ends of the twins' bands in the order of first visits. Each recorded step

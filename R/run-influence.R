@@ -10,7 +10,7 @@ twin_influence <- function(study, positions, run, bounded = positions) {
   rows
 }
 
-# First-order estimates from the backward pass (see adjoint.h), with real
+# First-order estimates from the backward pass (see adjoint_state.h), with real
 # twins in their place for the rows that R/run-confirm.R picks.
 linear_influence <- function(study, positions, run) {
   if (length(positions) <= fewest_confirmed()) {
@@ -20,18 +20,17 @@ linear_influence <- function(study, positions, run) {
   if (study$bounds == "auto" && length(positions) > 2000) {
     study$bounds <- "gradient"
   }
-  first <- run_part(run, 0, 0.5)
-  estimates <- simulate_influence(study, positions, first, "linear")
+  halves <- split_run(run, 2)
+  estimates <- simulate_influence(study, positions, halves[[1]], "linear")
   estimates$leverage <- estimates$leverage / leverage_spread(study$problem$loss)
   rows <- cbind(estimates, confirmed = FALSE)
   chosen <- rows_to_confirm(estimates, study$setting$n)
-  second <- run_part(run, 0.5, 0.9)
-  twins <- twin_influence(study, positions[chosen], second, positions)
+  twins <- twin_influence(study, positions[chosen], halves[[2]], positions)
   rows[chosen, names(twins)] <- twins
   noise <- direction_noise(study$problem, run$replicates)
   close <- runners_up(estimates, rows, study$setting$n, noise)
   if (length(close)) {
-    more <- twin_influence(study, positions[close], run_part(run, 0.9, 1), NULL)
+    more <- twin_influence(study, positions[close], unwatched(run), NULL)
     rows[close, names(more)] <- more
   }
   understated <- sum(is_levered(rows) & !rows$confirmed)

@@ -8,9 +8,9 @@
 #' @section Threads:
 #' `threads` defaults to `getOption("sgdstability.threads", 2)`, and is capped
 #' at the number of cores. It defaults to 1 wherever the option `mc.cores` is 1,
-#' as it is in a future's worker. One thread is always used in a forked child,
-#' as of [parallel::mclapply()], where OpenMP can hang; for a loss that is an R
-#' function and not a formula; and in a build without OpenMP.
+#' as it is in a future's worker. One thread is always used in a child that
+#' was forked with the package loaded, as by [parallel::mclapply()]; for a loss
+#' that is an R function and not a formula; and in a build without OpenMP.
 #'
 #' @section Clusters:
 #' Set a plan yourself, and the replicates go to its workers in equal chunks.
@@ -54,9 +54,7 @@ NULL
 loaded <- new.env(parent = emptyenv())
 
 .onLoad <- function(libname, pkgname) {
-  # A child that is the first to load the package has no pid to differ from.
-  is_child <- get0("isChild", asNamespace("parallel"), ifnotfound = \() FALSE)
-  loaded$pid <- if (is_child()) 0 else Sys.getpid()
+  loaded$pid <- Sys.getpid()
 }
 
 # Checks `threads`. NULL is kept, as its meaning depends on where the work runs.

@@ -9,7 +9,7 @@
 # "twins" (numbers for each twin), "linear" (the same, to first order),
 # "weights" (the models) or "slopes" (each example's loss and slope).
 #
-# The dots are further fields: see src/engine/plan.h.
+# The dots are further fields: see src/engine/plan/plan.h.
 new_plan <- function(problem, setting, seed, report, ...,
                      lanes = natural_lanes(problem), twins = length(positions),
                      positions = NULL, placing = NULL,

@@ -9,7 +9,7 @@ new_run <- function(replicates, threads, seed, call = caller_env(),
     replicates = check_count(replicates, limit = "replicates", call = call),
     threads = resolve_threads(threads, call),
     seed = resolve_seed(seed, call),
-    progress = function(share) show_progress(0),
+    progress = hold_progress,
     call = call
   )
   if (is.null(loaded$bar) && rlang::is_interactive()) {
@@ -22,12 +22,17 @@ new_run <- function(replicates, threads, seed, call = caller_env(),
   run
 }
 
-# The bar never goes back, so a share of 0 only keeps it alive.
+# The bar never goes back.
 show_progress <- function(share) {
   if (!is.null(loaded$bar)) {
     loaded$shown <- max(loaded$shown, floor(9999 * min(share, 1)))
     cli::cli_progress_update(id = loaded$bar, set = loaded$shown)
   }
+}
+
+# Keeps the bar's clock going, and leaves its share as it is.
+hold_progress <- function(share) {
+  show_progress(0)
 }
 
 # The run of work that takes the whole run's progress `from` one share `to`
@@ -38,10 +43,20 @@ run_part <- function(run, from, to) {
   run
 }
 
+# `count` runs, each of which fills an equal part of this one's progress.
+split_run <- function(run, count) {
+  lapply(seq_len(count), function(part) {
+    progress <- function(share) run$progress((part - 1 + share) / count)
+    replace(run, "progress", list(progress))
+  })
+}
+
+# For brief work on the side, which should not move the bar.
+unwatched <- function(run) {
+  replace(run, "progress", list(hold_progress))
+}
+
 # Calls `f(setting, run)` on each setting, with an equal part of the run.
 map_settings <- function(settings, run, f) {
-  count <- length(settings)
-  lapply(seq_len(count), function(i) {
-    f(settings[[i]], run_part(run, (i - 1) / count, i / count))
-  })
+  unname(Map(f, settings, split_run(run, length(settings))))
 }

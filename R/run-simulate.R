@@ -35,6 +35,7 @@ collect_replicates <- function(plan, run, collectors, derive = identity,
       }
     }
     done <- done + count
+    run$progress(done / run$replicates)
   }
   collected
 }

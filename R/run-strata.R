@@ -13,7 +13,7 @@ stratify_plan <- function(plan, problem, setting, survey, call) {
   }
   new_stratum <- function(record, kind) {
     setting$record <- record
-    importance <- step_importance(problem, setting, 1 / 8, sharp_hedges)
+    importance <- step_importance(problem, setting, 1 / 8, sharp_guesses)
     list(record = record, importance = importance, gross_run = kind)
   }
   plan$strata <- list(
@@ -28,7 +28,7 @@ stratify_plan <- function(plan, problem, setting, survey, call) {
 # Shares of the typical curvature, for step_importance(). If a visit's effect
 # lasts, most replicates see some visit to a gross row and need no help. So
 # these guesses favour high curvature, under which the effect soon fades.
-sharp_hedges <- c(0, 0.03, 0.3, 1, 1, 2)
+sharp_guesses <- c(0, 0.03, 0.3, 1, 1, 2)
 
 # Splits the recorded steps into stages, each 1.5 times as long as the last, so
 # that together they cost at most about three runs. Once the model remembers a
@@ -69,7 +69,7 @@ run_strata <- function(plan, chunk, call) {
   runs <- c(list(strata$held), strata$stages)
   costs <- vapply(runs, function(run) max(run$record), 1)
   shares <- costs / sum(costs)
-  progress <- chunk$progress %||% function(done) show_progress(0)
+  progress <- chunk$progress %||% hold_progress
   run_stratum <- function(run, share, before) {
     plan[c(names(run), "gross")] <- c(run, list(strata$chances))
     plan$bounds <- NULL

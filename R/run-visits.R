@@ -13,8 +13,8 @@ doubt_rare_visits <- function(problem, setting, replicates, rows) {
   }
   # A visit's effect fades faster in some directions than in others, so try
   # several multiples of the typical curvature and take the worst.
-  skews <- vapply(c(0.3, 1, 2), function(hedge) {
-    visit_skewness(visit_importance(problem, setting, hedge), setting)
+  skews <- vapply(c(0.3, 1, 2), function(guess) {
+    visit_skewness(visit_importance(problem, setting, guess), setting)
   }, 1)
   squared_skew <- max(0, skews^2, na.rm = TRUE)
   # Past an exponential's skewness of 2, and with fewer replicates than this,
@@ -47,10 +47,10 @@ visit_skewness <- function(visits, setting) {
 
 # The `importance` of a visit, as a matrix of part of an epoch x epoch, and the
 # `chances` of the parts. Of many epochs, only the first and last can stand out.
-visit_importance <- function(problem, setting, hedge) {
+visit_importance <- function(problem, setting, guess) {
   setting$record <- setting$steps
   size <- setting$epoch_steps
-  curve <- step_importance(problem, setting, even_share = 0, hedges = hedge)
+  curve <- step_importance(problem, setting, even_share = 0, guesses = guess)
   density <- c(curve$masses / diff(c(0, curve$ends)), 0)
   ends <- segment_ends(setdiff(c(setting$steps %% size, size), 0))
   widths <- diff(c(0, ends))

@@ -13,9 +13,9 @@ rounding.
 
 \code{threads} defaults to \code{getOption("sgdstability.threads", 2)}, and is capped
 at the number of cores. It defaults to 1 wherever the option \code{mc.cores} is 1,
-as it is in a future's worker. One thread is always used in a forked child,
-as of \code{\link[parallel:mclapply]{parallel::mclapply()}}, where OpenMP can hang; for a loss that is an R
-function and not a formula; and in a build without OpenMP.
+as it is in a future's worker. One thread is always used in a child that
+was forked with the package loaded, as by \code{\link[parallel:mclapply]{parallel::mclapply()}}; for a loss
+that is an R function and not a formula; and in a build without OpenMP.
 }
 
 \section{Clusters}{

@@ -3,8 +3,9 @@
 #ifndef SGD_FFI_H
 #define SGD_FFI_H
 
-#include "engine/crew.h"
-#include "engine/plan.h"
+#include "engine/kernel/kernels.h"
+#include "engine/plan/plan.h"
+#include "engine/support/crew.h"
 
 #define R_NO_REMAP
 #define STRICT_R_HEADERS
@@ -13,6 +14,7 @@
 
 // Well past the limits that the R code enforces, and safe from overflow.
 enum { MOST_ROWS = 100000000, MOST_WEIGHTS = 1000000 };
+#define LONGEST_RUN 1e15
 
 // The time between two checks for an interrupt.
 #define SLICE_SECONDS 0.05
@@ -50,6 +52,10 @@ const double *field_doubles(SEXP list, const char *name, R_xlen_t length);
 const double *optional_doubles(SEXP list, const char *name, R_xlen_t length);
 const int *field_positions(SEXP list, const char *name, R_xlen_t length, int n);
 SEXP field_function(SEXP list, const char *name);
+const int64_t *field_steps(SEXP list, const char *name, double least,
+                           int *count);
+const Kernel *field_kernel(SEXP plan);
+uint32_t field_seed(SEXP list);
 
 static inline void require(bool holds, const char *name) {
   if (!holds) {
@@ -64,10 +70,6 @@ void *allocate_in_r(size_t count, size_t size);
 void unpack_plan(SEXP list, Plan *plan);
 // All but its report, its bounds and its stepper.
 void unpack_training_plan(SEXP list, Plan *plan);
-const int64_t *unpack_steps(SEXP list, const char *name, double least,
-                            int *count);
-const Kernel *unpack_kernel(SEXP plan);
-uint32_t unpack_seed(SEXP list);
 
 // ffi_lanes.c
 void unpack_lanes(SEXP list, Plan *plan);

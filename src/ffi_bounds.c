@@ -1,7 +1,7 @@
 // Unpacks a plan's `bounds`: which measured bounds to take, and on how many
 // replicates. Whether they are proved for the plan is for R to say; here they
 // need only be possible to compute.
-#include "engine/bounds/certifier.h"
+#include "engine/bounds/run_bounds.h"
 #include "ffi.h"
 
 #include <limits.h>
@@ -43,7 +43,7 @@ Bounds unpack_bounds(SEXP list, const Plan *plan) {
 SEXP allocate_bounds(const Plan *plan, int first, int count) {
   const int left = plan->bounds.replicates - first + 1;
   count = left > 0 ? smaller(left, count) : 0;
-  const size_t size = certifier_size(plan);
+  const size_t size = run_bounds_size(plan);
   require((double)size * plan->records * count <= INT_MAX, "count");
   SEXP bounds = Rf_alloc3DArray(REALSXP, (int)size, plan->records, count);
   for (R_xlen_t i = 0; i < Rf_xlength(bounds); i++) {

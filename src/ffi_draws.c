@@ -9,7 +9,7 @@
 // of x for each example, the training rows first; or for a table, list(order).
 SEXP ffi_dataset(SEXP source, SEXP chunk) {
   const Source unpacked = unpack_source(source);
-  const StreamKey key = {unpack_seed(chunk),
+  const StreamKey key = {field_seed(chunk),
                          field_int(chunk, "first", 0, MOST_ROWS)};
   Dataset dataset = dataset_new(&unpacked, allocate_in_r);
   dataset_start(&dataset, key);

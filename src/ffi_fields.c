@@ -2,6 +2,7 @@
 
 #include <R_ext/Memory.h>
 #include <R_ext/Utils.h>
+#include <limits.h>
 #include <string.h>
 
 // R_NilValue if the list has no such field.
@@ -79,6 +80,36 @@ SEXP field_function(SEXP list, const char *name) {
   SEXP function = field(list, name);
   require(Rf_isFunction(function), name);
   return function;
+}
+
+const Kernel *field_kernel(SEXP plan) {
+  const char *name = field_string(plan, "kernel");
+  int index = 0;
+  while (kernel_at(index) && strcmp(kernel_at(index)->name, name) != 0) {
+    index++;
+  }
+  require(kernel_at(index) != NULL, "kernel");
+  return kernel_at(index);
+}
+
+uint32_t field_seed(SEXP list) {
+  return (uint32_t)field_int(list, "seed", -INT_MAX, INT_MAX);
+}
+
+// Increasing numbers of updates, none below `least`.
+const int64_t *field_steps(SEXP list, const char *name, double least,
+                           int *count) {
+  const R_xlen_t length = Rf_xlength(field(list, name));
+  require(length >= 1 && length <= MOST_ROWS, name);
+  const double *values = field_doubles(list, name, length);
+  int64_t *steps = allocate_in_r(length, sizeof(int64_t));
+  for (R_xlen_t i = 0; i < length; i++) {
+    require(values[i] >= least && values[i] <= LONGEST_RUN, name);
+    steps[i] = (int64_t)values[i];
+    least = (double)steps[i] + 1;
+  }
+  *count = (int)length;
+  return steps;
 }
 
 void *allocate_in_r(size_t count, size_t size) {

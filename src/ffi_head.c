@@ -1,6 +1,6 @@
 // What R asks of a head: its values and derivatives, and what it declares. A
 // `job` has the `kernel`, and the `loss` that engine_head() packs.
-#include "engine/running/totals.h"
+#include "engine/baseline/totals.h"
 #include "ffi.h"
 
 #include <limits.h>

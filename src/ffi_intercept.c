@@ -1,6 +1,6 @@
 // The intercept-only model, fitted to the training examples of some replicates
 // and scored on their held-out examples.
-#include "engine/running/baseline.h"
+#include "engine/baseline/fit.h"
 #include "ffi.h"
 
 #include <R_ext/Utils.h>
@@ -42,7 +42,7 @@ SEXP ffi_intercept(SEXP job) {
   const Model model = unpack_lone_head(job);
   const Source source = unpack_source(field(job, "source"));
   require_classes(&model, &source);
-  const uint32_t seed = unpack_seed(job);
+  const uint32_t seed = field_seed(job);
   const int count = field_int(job, "count", 1, MOST_ROWS / model.outputs);
   const double *reference = optional_doubles(job, "reference", model.outputs);
 

@@ -3,7 +3,7 @@
 
 static Importance unpack_importance(SEXP list, int64_t steps) {
   Importance importance = {0};
-  importance.ends = unpack_steps(list, "ends", 1, &importance.count);
+  importance.ends = field_steps(list, "ends", 1, &importance.count);
   importance.masses = field_doubles(list, "masses", importance.count);
   double total = 0;
   for (int i = 0; i < importance.count; i++) {

@@ -86,7 +86,7 @@ Model unpack_model(SEXP plan, const Kernel *kernel, const Table *table) {
 }
 
 Model unpack_lone_head(SEXP job) {
-  Model model = unpack_model(job, unpack_kernel(job), &(Table){.d = 1});
+  Model model = unpack_model(job, field_kernel(job), &(Table){.d = 1});
   require(model.head != NULL, "head");
   if (model.formula) {
     model.formula =

@@ -1,40 +1,7 @@
 // Unpacks the list that new_plan() makes in R.
 #include "ffi.h"
 
-#include <limits.h>
 #include <string.h>
-
-#define LONGEST_RUN 1e15
-
-const Kernel *unpack_kernel(SEXP plan) {
-  const char *name = field_string(plan, "kernel");
-  int index = 0;
-  while (kernel_at(index) && strcmp(kernel_at(index)->name, name) != 0) {
-    index++;
-  }
-  require(kernel_at(index) != NULL, "kernel");
-  return kernel_at(index);
-}
-
-uint32_t unpack_seed(SEXP list) {
-  return (uint32_t)field_int(list, "seed", -INT_MAX, INT_MAX);
-}
-
-// Increasing numbers of updates, none below `least`.
-const int64_t *unpack_steps(SEXP list, const char *name, double least,
-                            int *count) {
-  const R_xlen_t length = Rf_xlength(field(list, name));
-  require(length >= 1 && length <= MOST_ROWS, name);
-  const double *values = field_doubles(list, name, length);
-  int64_t *steps = allocate_in_r(length, sizeof(int64_t));
-  for (R_xlen_t i = 0; i < length; i++) {
-    require(values[i] >= least && values[i] <= LONGEST_RUN, name);
-    steps[i] = (int64_t)values[i];
-    least = (double)steps[i] + 1;
-  }
-  *count = (int)length;
-  return steps;
-}
 
 static void unpack_training(SEXP list, Plan *plan) {
   static const char *const samplings[] = {"uniform", "reshuffle", "permutation",
@@ -42,7 +9,7 @@ static void unpack_training(SEXP list, Plan *plan) {
   static const char *const schedules[] = {"constant", "inverse", "inverse_sqrt",
                                           "function", NULL};
   const int n = plan->source.n;
-  plan->record = unpack_steps(list, "record", 0, &plan->records);
+  plan->record = field_steps(list, "record", 0, &plan->records);
   const int64_t steps = last_step(plan);
 
   Sampling *sampling = &plan->sampling;
@@ -125,10 +92,10 @@ static const Stepper *unpack_stepper(SEXP list, const Plan *plan) {
 }
 
 void unpack_training_plan(SEXP list, Plan *plan) {
-  *plan = (Plan){.kernel = unpack_kernel(list),
+  *plan = (Plan){.kernel = field_kernel(list),
                  .source = unpack_source(field(list, "source")),
                  .calls_r = field_flag(list, "calls_r"),
-                 .seed = unpack_seed(list)};
+                 .seed = field_seed(list)};
   plan->model = unpack_model(list, plan->kernel, &plan->source.table);
   require(plan->model.depth > 0 || !plan->source.table.starts, "x");
   // R must never be called from another thread, whatever the plan says.

@@ -139,7 +139,7 @@ SEXP ffi_evaluate(SEXP list, SEXP inputs) {
     layout.sizes[i] = Rf_nrows(input);
   }
   const Program program =
-      unpack_program(field(list, "program"), unpack_kernel(list), layout);
+      unpack_program(field(list, "program"), field_kernel(list), layout);
   const Machine machine = machine_new(&program, allocate_in_r);
   for (int i = SPACE_RESULT; i < layout.spaces; i++) {
     const bool is_shared =

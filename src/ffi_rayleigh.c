@@ -9,9 +9,9 @@ enum { MOST_EIGENVALUES = 10000 };
 // xi_S of the first replicates of `plan`: list(kernel, source, seed). `chunk`
 // is list(count, threads). Returns a column of two numbers for each.
 SEXP ffi_rayleigh(SEXP plan, SEXP chunk) {
-  const Kernel *kernel = unpack_kernel(plan);
+  const Kernel *kernel = field_kernel(plan);
   const Source source = unpack_source(field(plan, "source"));
-  const uint32_t seed = unpack_seed(plan);
+  const uint32_t seed = field_seed(plan);
   const int count = field_int(chunk, "count", 1, MOST_ROWS);
   const int threads = field_int(chunk, "threads", 1, INT_MAX);
   require(source.n <= MOST_EIGENVALUES || source.table.d <= MOST_EIGENVALUES,

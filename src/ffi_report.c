@@ -1,6 +1,7 @@
 // Unpacks what a plan reports, and lays out the report's slots.
-#include "engine/influence/adjoint.h"
+#include "engine/influence/linear.h"
 #include "engine/measuring/measures.h"
+#include "engine/measuring/report.h"
 #include "ffi.h"
 
 #include <limits.h>
@@ -53,7 +54,7 @@ static bool can_report(const Plan *plan) {
     return plan->twins > 0 && !has_candidates &&
            !(plan->test.count && plan->model.architecture->loss_gap);
   case REPORT_LINEAR:
-    return adjoint_accepts(plan);
+    return influence_accepts(plan);
   case REPORT_SLOPES:
     return plan->model.head && plan->lanes == LANES_ALONE;
   default:

@@ -134,6 +134,6 @@ SEXP ffi_describe(SEXP plan) {
 SEXP ffi_backward_obstacle(SEXP plan) {
   Plan unpacked;
   unpack_training_plan(plan, &unpacked);
-  const char *obstacle = adjoint_obstacle(&unpacked);
+  const char *obstacle = influence_obstacle(&unpacked);
   return obstacle ? Rf_mkString(obstacle) : R_NilValue;
 }

@@ -80,14 +80,19 @@ test_that("a forked child runs after its parent used threads", {
   expect_identical(result[[1]], expected)
 })
 
-test_that("a forked child that loads the package itself uses one thread", {
+test_that("a forked child that loads the package itself does not hang", {
   skip_on_os("windows")
   skip_unless_installed()
-  code <- "library(parallel)
-    child <- mcparallel(loadNamespace('sgdstability')$local_threads(2))
-    cat(mccollect(child)[[1]])"
+  # The parent has used OpenMP, and the child cannot tell that it is a fork.
+  code <- "run <- function() sgdstability::sgd_stability(seed = 1)$estimate
+    expected <- run()
+    unloadNamespace('sgdstability')
+    child <- parallel::mcparallel(run())
+    result <- parallel::mccollect(child, wait = FALSE, timeout = 120)
+    if (is.null(result)) tools::pskill(child$pid)
+    cat(identical(result[[1]], expected))"
   rscript <- file.path(R.home("bin"), "Rscript")
-  expect_identical(system2(rscript, c("-e", shQuote(code)), TRUE), "1")
+  expect_identical(system2(rscript, c("-e", shQuote(code)), TRUE), "TRUE")
 })
 
 test_that("a run of 1e10 steps can be stopped, and the next call works", {
@@ -142,7 +147,7 @@ test_that("one bar covers a whole call, and only an interactive one", {
   expect_identical(study(), quiet)
   expect_identical(max(bars), 1L)
   expect_false(is.unsorted(shown))
-  expect_gt(max(shown), 0)
+  expect_gt(max(shown), 4000)
   expect_equal(cli::cli_progress_num(), 0)
   expect_error(sgd_fit(mpg ~ wt, mtcars, epochs = 1, step_size = 1e200))
   expect_null(loaded$bar)

@@ -3,45 +3,46 @@
 #include <string.h>
 
 static const Plan *plan_of(const Curvature *self) {
-  return self->ledger->trainer->plan;
+  return self->norms->trainer->plan;
 }
 
-void curvature_init(Curvature *self, const Ledger *ledger, Allocate allocate) {
-  const Plan *plan = ledger->trainer->plan;
+void curvature_init(Curvature *self, const NormBound *norms,
+                    Allocate allocate) {
+  const Plan *plan = norms->trainer->plan;
   const Table *table = &plan->source.table;
-  self->ledger = ledger;
-  self->path = allocate(last_step(plan), sizeof(Footprint));
+  self->norms = norms;
+  self->path = allocate(last_step(plan), sizeof(PathStep));
   self->sweep = (Sweep){
       .d = table->d,
       .secants = plan->model.head->secants,
       .shift = table->shift,
       .path = self->path,
-      .accounts = allocate(table->count, sizeof(Account)),
+      .examples = allocate(table->count, sizeof(SweptExample)),
       .dense = allocate(table->d, sizeof(double)),
       .memory = allocate(sweep_vectors(table->d),
                          plan->kernel->sweeper->width * sizeof(double))};
 }
 
 void curvature_start(Curvature *self, int only) {
-  memset(self->sweep.accounts, 0,
-         plan_of(self)->source.table.count * sizeof(Account));
+  memset(self->sweep.examples, 0,
+         plan_of(self)->source.table.count * sizeof(SweptExample));
   self->only = only;
   self->steps = self->settled = self->known = 0;
 }
 
 void curvature_follow(Curvature *self, int run, int count) {
-  const Block *block = &self->ledger->trainer->block;
+  const Block *block = &self->norms->trainer->block;
   for (int i = 0; i < count; i++) {
     const Visit *visit = &block->visits[i];
     const Row *row = traced_row(visit, run);
     const double rate = visit->step_size * row->weight;
-    self->path[self->steps++] = (Footprint){
+    self->path[self->steps++] = (PathStep){
         .row = *row,
-        .length = ledger_length(self->ledger, row),
+        .length = cached_length(self->norms, row),
         .margin = block->trace[i].margin[run],
         .rate = rate,
         .keep = 1 - visit->step_size * block->plan->update.weight_decay,
-        .pull = rate * fabs(block->trace[i].slope[run])};
+        .multiple = rate * fabs(block->trace[i].slope[run])};
   }
 }
 
@@ -75,12 +76,12 @@ static void start_sweep(Curvature *self) {
   int first_level = RADII;
   self->last_level = -1;
   for (int i = 0; i < plan_of(self)->source.table.count; i++) {
-    Account *account = &self->sweep.accounts[i];
+    SweptExample *example = &self->sweep.examples[i];
     const bool is_wanted = self->only == NO_EXAMPLE || self->only == i;
-    const double distance = self->is_whole ? account->highest : account->peak;
+    const double distance = self->is_whole ? example->highest : example->peak;
     const int level = is_wanted ? level_of(self, distance) : -1;
-    account->level = level;
-    account->swept = 0;
+    example->level = level;
+    example->swept = 0;
     first_level = level >= 0 && level < first_level ? level : first_level;
     self->last_level = level > self->last_level ? level : self->last_level;
   }
@@ -88,33 +89,33 @@ static void start_sweep(Curvature *self) {
   start_lanes(self, first_level);
 }
 
-// The ledger's argument over the next epoch, or what there is of it, bounds
-// each distance throughout (`peak`) and at the end (`latest`).
+// The gradient-norm argument over the next epoch, or what there is of it,
+// bounds each distance throughout (`peak`) and at the end (`latest`).
 static void start_epoch(Curvature *self) {
   const Plan *plan = plan_of(self);
-  Account *accounts = self->sweep.accounts;
+  SweptExample *examples = self->sweep.examples;
   const int left = self->steps - self->settled;
   self->is_whole = false;
   self->first = self->settled;
   self->end = self->first + smaller(left, plan->source.n);
   for (int i = 0; i < plan->source.table.count; i++) {
-    accounts[i].peak = accounts[i].settled;
-    accounts[i].latest = 0;
+    examples[i].peak = examples[i].settled;
+    examples[i].latest = 0;
   }
   for (int t = self->first; t < self->end; t++) {
-    Footprint *step = &self->path[t];
-    step->before = accounts[step->row.example].peak;
-    accounts[step->row.example].peak += step->pull * step->length;
+    PathStep *step = &self->path[t];
+    step->before = examples[step->row.example].peak;
+    examples[step->row.example].peak += step->multiple * step->length;
   }
   double kept = 1;
   for (int t = self->end - 1; t >= self->first; t--) {
-    const Footprint *step = &self->path[t];
-    accounts[step->row.example].latest += kept * step->pull * step->length;
+    const PathStep *step = &self->path[t];
+    examples[step->row.example].latest += kept * step->multiple * step->length;
     kept *= fabs(step->keep);
   }
   for (int i = 0; i < plan->source.table.count; i++) {
-    accounts[i].latest += kept * accounts[i].settled;
-    accounts[i].highest = fmax(accounts[i].highest, accounts[i].peak);
+    examples[i].latest += kept * examples[i].settled;
+    examples[i].highest = fmax(examples[i].highest, examples[i].peak);
   }
   start_sweep(self);
 }
@@ -125,15 +126,15 @@ static void finish_sweep(Curvature *self) {
   const bool settles =
       !self->is_whole && self->end - self->first == plan->source.n;
   for (int i = 0; i < plan->source.table.count; i++) {
-    Account *account = &self->sweep.accounts[i];
-    if (account->level >= 0) {
+    SweptExample *example = &self->sweep.examples[i];
+    if (example->level >= 0) {
       const double carried =
-          self->first > 0 ? self->stretches[account->level] * account->settled
+          self->first > 0 ? self->stretches[example->level] * example->settled
                           : 0;
-      const double lemma = carried + account->swept;
-      account->latest = lemma < account->latest ? lemma : account->latest;
+      const double lemma = carried + example->swept;
+      example->latest = lemma < example->latest ? lemma : example->latest;
     }
-    account->settled = settles ? account->latest : account->settled;
+    example->settled = settles ? example->latest : example->settled;
   }
   self->settled = settles ? self->end : self->settled;
   self->is_sweeping = false;

@@ -6,13 +6,13 @@
 enum { MOST_HELD_OUT = 1024, MOST_EXAMPLES = 4096 };
 
 static const Model *model_of(const LeaveOut *self) {
-  return &self->ledger->trainer->plan->model;
+  return &self->norms->trainer->plan->model;
 }
 
-void leave_out_init(LeaveOut *self, const Ledger *ledger, Allocate allocate) {
-  const Source *source = &ledger->trainer->plan->source;
+void leave_out_init(LeaveOut *self, const NormBound *norms, Allocate allocate) {
+  const Source *source = &norms->trainer->plan->source;
   const int held_out = source->table.count - source->n;
-  self->ledger = ledger;
+  self->norms = norms;
   self->w = allocate(source->table.d, sizeof(double));
   self->gradient = allocate(source->table.d, sizeof(double));
   self->held_out = smaller(held_out, MOST_HELD_OUT);
@@ -20,8 +20,8 @@ void leave_out_init(LeaveOut *self, const Ledger *ledger, Allocate allocate) {
 
 void leave_out_start(LeaveOut *self) {
   const int d = model_of(self)->d;
-  const Lanes *models = trainer_models(self->ledger->trainer);
-  const double *shift = self->ledger->centre.shift;
+  const Lanes *models = trainer_models(self->norms->trainer);
+  const double *shift = self->norms->centre.shift;
   for (int j = 0; j < d; j++) {
     self->w[j] = models[j].lane[0];
   }
@@ -82,7 +82,7 @@ static void serve_waiting(LeaveOut *self) {
 
 // An example is one of `count`, and its loss is the mean over its rows.
 static void add_example(LeaveOut *self, int example, int count, double bound) {
-  const Table *table = &self->ledger->trainer->dataset->table;
+  const Table *table = &self->norms->trainer->dataset->table;
   const int size = example_size(table, example);
   for (int member = 0; member < size; member++) {
     const int k = self->waiting++;
@@ -93,7 +93,7 @@ static void add_example(LeaveOut *self, int example, int count, double bound) {
     self->y.lane[k] = row->y;
     self->share.lane[k] = row->weight / ((double)count * size);
     self->reach.lane[k] =
-        bound == 0 ? 0 : bound * ledger_length(self->ledger, row);
+        bound == 0 ? 0 : bound * cached_length(self->norms, row);
     if (self->waiting == LANES) {
       serve_waiting(self);
     }
@@ -102,7 +102,7 @@ static void add_example(LeaveOut *self, int example, int count, double bound) {
 
 static void finish_gradient(LeaveOut *self) {
   const int d = model_of(self)->d;
-  const double *shift = self->ledger->centre.shift;
+  const double *shift = self->norms->centre.shift;
   serve_waiting(self);
   for (int j = 0; shift && j < d; j++) {
     self->gradient[j] -= self->slope_sum * shift[j];
@@ -113,7 +113,7 @@ static void finish_gradient(LeaveOut *self) {
 // Held-out examples have u = 0, so the table can be read in its own order,
 // which is the quickest.
 bool leave_out_work(LeaveOut *self, SkipBound bound, const void *state) {
-  const Dataset *dataset = self->ledger->trainer->dataset;
+  const Dataset *dataset = self->norms->trainer->dataset;
   const int n = dataset->source->n;
   const int count = dataset->table.count;
   const int pause =

@@ -6,10 +6,10 @@
 //
 // where G is the mean gradient on held-out examples. vignette("bounds") has the
 // proof.
-#ifndef SGD_LEAVE_OUT_H
-#define SGD_LEAVE_OUT_H
+#ifndef SGD_BOUNDS_LEAVE_OUT_H
+#define SGD_BOUNDS_LEAVE_OUT_H
 
-#include "ledger.h"
+#include "norms.h"
 
 typedef double (*SkipBound)(const void *state, int example);
 
@@ -19,7 +19,7 @@ typedef struct {
   Row rows[LANES];
   int waiting;
 
-  const Ledger *ledger;
+  const NormBound *norms;
   double *w, *gradient;
   double constant;  // added to the stored product of every row with w
   double slope_sum; // the multiple of the shift that `gradient` still lacks
@@ -30,7 +30,7 @@ typedef struct {
   double divergence, gap;
 } LeaveOut;
 
-void leave_out_init(LeaveOut *self, const Ledger *ledger, Allocate allocate);
+void leave_out_init(LeaveOut *self, const NormBound *norms, Allocate allocate);
 // Starts on the base run's model as it is now.
 void leave_out_start(LeaveOut *self);
 // Does a bounded part, and says whether `divergence` and `gap` are ready. After

@@ -1,6 +1,6 @@
 // Where rows come from, and the dataset of one replicate.
-#ifndef SGD_DATASET_H
-#define SGD_DATASET_H
+#ifndef SGD_DATA_DATASET_H
+#define SGD_DATA_DATASET_H
 
 #include "random.h"
 #include "rows.h"

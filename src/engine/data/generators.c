@@ -1,6 +1,7 @@
 // The datasets that are built rather than given. In a construction, row 0 is
 // the one that is replaced, and the held-out row n is its replacement.
-#include "kernel.h"
+#include "dataset.h"
+#include "support/entries.h"
 
 #include <gsl/gsl_randist.h>
 #include <math.h>

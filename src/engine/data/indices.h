@@ -1,7 +1,7 @@
 // The stream of training positions that SGD visits. It can be started again and
 // then repeats itself, so it is never stored.
-#ifndef SGD_INDICES_H
-#define SGD_INDICES_H
+#ifndef SGD_DATA_INDICES_H
+#define SGD_DATA_INDICES_H
 
 #include "random.h"
 

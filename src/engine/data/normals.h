@@ -1,7 +1,7 @@
 // A vector of standard normal numbers that is drawn anew for each update. All
 // lanes share it, unless they are independent runs.
-#ifndef SGD_NORMALS_H
-#define SGD_NORMALS_H
+#ifndef SGD_DATA_NORMALS_H
+#define SGD_DATA_NORMALS_H
 
 #include "random.h"
 

@@ -17,12 +17,8 @@ static uint32_t scatter(uint32_t word) {
 // GSL takes 32 bits of seed, so random seeds would collide. Instead a run
 // counts its streams from an origin, and no two of them can be equal. Origins
 // are multiples of 2^32 / golden ratio, which keeps nearby seeds far apart:
-// seeds 1 to 300 share no stream even at a million replicates each.
-//
-// A replicate's streams stand five apart. Each further five purposes are
-// counted from a distant origin, so that adding one moves no other.
+// seeds 1 to 200 share no stream even at a million replicates each.
 void random_seed(const gsl_rng *rng, StreamKey key, Purpose purpose) {
-  const uint32_t stride = 5;
-  const uint32_t origin = key.seed * 0x9E3779B9U + (purpose / stride << 28U);
-  gsl_rng_set(rng, scatter(origin + key.replicate * stride + purpose % stride));
+  const uint32_t origin = key.seed * 0x9E3779B9U;
+  gsl_rng_set(rng, scatter(origin + key.replicate * PURPOSES + purpose));
 }

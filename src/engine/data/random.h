@@ -1,13 +1,12 @@
 // Random streams: one for each replicate and purpose, never for each thread.
-#ifndef SGD_RANDOM_H
-#define SGD_RANDOM_H
+#ifndef SGD_DATA_RANDOM_H
+#define SGD_DATA_RANDOM_H
 
-#include "lanes.h"
+#include "support/lanes.h"
 
 #include <gsl/gsl_rng.h>
 #include <stdint.h>
 
-// Every released seed depends on these numbers: add a purpose at the end.
 typedef enum {
   STREAM_DATASET,
   STREAM_INDICES,
@@ -20,7 +19,8 @@ typedef enum {
   STREAM_OTHER_NOISE,
   STREAM_SPARE_MEMBERS,
   STREAM_RULE,
-  STREAM_OTHER_RULE
+  STREAM_OTHER_RULE,
+  PURPOSES
 } Purpose;
 
 typedef struct {

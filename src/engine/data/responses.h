@@ -1,7 +1,7 @@
 // Reads a dataset's rows without their predictors, one row to a lane, so that a
 // head can take LANES different rows in one call.
-#ifndef SGD_RESPONSES_H
-#define SGD_RESPONSES_H
+#ifndef SGD_DATA_RESPONSES_H
+#define SGD_DATA_RESPONSES_H
 
 #include "dataset.h"
 

@@ -1,6 +1,6 @@
 // Scalar arithmetic on one row, for work that is not done in lanes.
-#ifndef SGD_ROW_ALGEBRA_H
-#define SGD_ROW_ALGEBRA_H
+#ifndef SGD_DATA_ROW_ALGEBRA_H
+#define SGD_DATA_ROW_ALGEBRA_H
 
 #include "rows.h"
 

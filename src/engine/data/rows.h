@@ -1,6 +1,6 @@
 // Tables of rows, dense or sparse. An example is one row, or a group of them.
-#ifndef SGD_ROWS_H
-#define SGD_ROWS_H
+#ifndef SGD_DATA_ROWS_H
+#define SGD_DATA_ROWS_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,10 +1,10 @@
 // A program is a user's formula as a list of instructions, which R compiles
 // (R/compile-program.R) and ffi_program.c checks. Its values are vectors, and
 // each of their elements has a number for every lane.
-#ifndef SGD_PROGRAM_H
-#define SGD_PROGRAM_H
+#ifndef SGD_FORMULAS_PROGRAM_H
+#define SGD_FORMULAS_PROGRAM_H
 
-#include "lanes.h"
+#include "support/lanes.h"
 
 #include <stdbool.h>
 

@@ -22,7 +22,7 @@ static int64_t segment_steps(const Plan *plan, int batch_rows) {
 Tape tape_new(Trainer *trainer, Allocate allocate) {
   const Plan *plan = trainer->plan;
   Tape tape = {.trainer = trainer,
-               .point_size = 2 * plan->model.outputs,
+               .segment = allocate(1, sizeof(Segment)),
                .batch_rows =
                    visits_whole_groups(plan)
                        ? example_start(&plan->source.table, plan->source.n)
@@ -30,8 +30,9 @@ Tape tape_new(Trainer *trainer, Allocate allocate) {
   tape.segment_steps = segment_steps(plan, tape.batch_rows);
   tape.segments = (int)(1 + (last_step(plan) - 1) / tape.segment_steps);
   const size_t room = tape.segment_steps * tape.batch_rows;
-  tape.entries = allocate(room, sizeof(Entry));
-  tape.points = allocate(room * tape.point_size, sizeof(double));
+  tape.segment->entries = allocate(room, sizeof(Entry));
+  tape.segment->points =
+      allocate(room * 2 * plan->model.outputs, sizeof(double));
   tape.checkpoints = allocate(tape.segments + 1, sizeof(Checkpoint));
   for (int i = 0; i <= tape.segments; i++) {
     tape.checkpoints[i] =
@@ -67,23 +68,24 @@ void tape_restore(Tape *tape, int segment, double *weights) {
 static void add_visit(Tape *tape, const Visit *visit, int64_t update) {
   const Plan *plan = tape->trainer->plan;
   if (!visits_whole_groups(plan)) {
-    tape->entries[tape->count++] =
+    tape->segment->entries[tape->segment->count++] =
         (Entry){.row = visit->row, .update = update, .rate = visit->row.weight};
     return;
   }
   const int size = example_size(&plan->source.table, visit->row.example);
   for (int member = 0; member < size; member++) {
     const Row row = table_row(&plan->source.table, visit->row.example, member);
-    tape->entries[tape->count++] =
+    tape->segment->entries[tape->segment->count++] =
         (Entry){.row = row, .update = update, .rate = row.weight / size};
   }
 }
 
 static void complete_update(Tape *tape, const Visit *visit, int64_t update) {
   const double decay = tape->trainer->plan->update.weight_decay;
-  for (int i = tape->count; i-- > 0 && tape->entries[i].update == update;) {
-    tape->entries[i].keep = 1 - visit->step_size * decay;
-    tape->entries[i].rate *= visit->step_size / visit->batch_rows;
+  for (int i = tape->segment->count;
+       i-- > 0 && tape->segment->entries[i].update == update;) {
+    tape->segment->entries[i].keep = 1 - visit->step_size * decay;
+    tape->segment->entries[i].rate *= visit->step_size / visit->batch_rows;
   }
 }
 

@@ -1,10 +1,15 @@
-// The arithmetic of influence/adjoint.h.
+// The passes that adjoint_state.h describes.
 #ifndef SGD_KERNEL_ADJOINT_H
 #define SGD_KERNEL_ADJOINT_H
 
-#include "influence/adjoint.h"
-#include "lazy.h"
-#include "measuring/report.h"
+#include "adjoint_state.h"
+#include "lazy_rows.h"
+
+INLINE double *entry_point(const Adjoint *self, const Entry *entry) {
+  const Segment *segment = self->segment;
+  return segment->points +
+         (entry - segment->entries) * 2 * self->plan->model.outputs;
+}
 
 // The product of two displacements, from their parts along the directions.
 INLINE double displacement_product(const Lanes *a, const Lanes *b) {
@@ -17,7 +22,7 @@ INLINE double displacement_product(const Lanes *a, const Lanes *b) {
 // Writes the base run's outputs at a row, and to every lane of `self->outputs`.
 INLINE void base_outputs(Adjoint *self, const Row *row, double *outputs) {
   const Model *model = &self->plan->model;
-  const Lanes *baseline = self->tape.trainer->baseline;
+  const Lanes *baseline = self->baseline;
   lazy_products(1, &self->weights, lazy_row(&self->weights, row), outputs);
   for (int k = 0; k < model->outputs; k++) {
     outputs[k] += row->offset + (baseline ? baseline[k].lane[0] : 0);
@@ -40,7 +45,7 @@ INLINE void base_point(Adjoint *self, const Row *row, double *point) {
 INLINE void forward_factors(Adjoint *self, const Entry *entry,
                             double *factors) {
   const int outputs = self->plan->model.outputs;
-  double *point = tape_point(&self->tape, entry);
+  double *point = entry_point(self, entry);
   base_point(self, &entry->row, point);
   for (int k = 0; k < outputs; k++) {
     factors[k] = point[outputs + k];
@@ -51,7 +56,7 @@ INLINE void forward_factors(Adjoint *self, const Entry *entry,
 INLINE void backward_factors(Adjoint *self, const Entry *entry,
                              double *factors) {
   const Model *model = &self->plan->model;
-  const double *point = tape_point(&self->tape, entry);
+  const double *point = entry_point(self, entry);
   const double *slopes = point + model->outputs;
   const double length = row_length(&entry->row, self->weights.centre);
   Tally *tally = &self->tallies[entry->row.example];
@@ -130,8 +135,8 @@ INLINE bool adjoint_pass(Adjoint *self, bool is_backward) {
   enum { WEIGHTS_AT_ONCE = 1 << 16, AHEAD = 6 };
   const int width = is_backward ? LANES : 1;
   const int step = is_backward ? -1 : 1;
-  const int count = self->tape.count;
-  const Entry *first = self->tape.entries + (is_backward ? count - 1 : 0);
+  const int count = self->segment->count;
+  const Entry *first = self->segment->entries + (is_backward ? count - 1 : 0);
   const Model *model = &self->plan->model;
   Place at = self->place;
   for (int work = 0; work < WEIGHTS_AT_ONCE && at.batch_start < count;) {
@@ -213,31 +218,15 @@ KERNEL void adjoint_add_goal(Adjoint *self, int example) {
   }
 }
 
-KERNEL void adjoint_report(Adjoint *self, int example, double *out) {
-  const Plan *plan = self->plan;
-  const Model *model = &plan->model;
-  const Table *table = &plan->source.table;
-  const Tally *tally = &self->tallies[example];
-  Lanes displacement = tally->total;
-  const Lanes *total = &displacement;
-  if (plan->baseline) {
-    baseline_without(self->tape.trainer->fit, 0, example, self->factors);
-    for (int k = 0; k < model->outputs; k++) {
-      combine(&displacement, 1, self->factors[k], &self->through_baseline[k],
-              1);
-    }
+KERNEL Effect adjoint_effect(Adjoint *self, int example) {
+  const Model *model = &self->plan->model;
+  const Table *table = &self->plan->source.table;
+  Lanes total = self->tallies[example].total;
+  for (int k = 0; self->baseline && k < model->outputs; k++) {
+    combine(&total, 1, self->factors[k], &self->through_baseline[k], 1);
   }
-  *slot_of(plan, out, TWIN_DIVERGENCE) =
-      sqrt(displacement_product(total, total));
-  *slot_of(plan, out, TWIN_FIRST_HIT) =
-      tally->first_hit ? (double)tally->first_hit : INFINITY;
-  *slot_of(plan, out, TWIN_LEVERAGE) = tally->leverage;
-  *slot_of(plan, out, TWIN_REACH) = tally->reach;
-  if (plan->test.count > 0 || has_target(plan)) {
-    *slot_of(plan, out,
-             has_target(plan) ? TWIN_TARGET_CHANGE : TWIN_TEST_LOSS_CHANGE) =
-        total->lane[GOAL_LANE];
-  }
+  Effect effect = {.divergence = sqrt(displacement_product(&total, &total)),
+                   .goal_change = total.lane[GOAL_LANE]};
   const int size = example_size(table, example);
   for (int member = 0; member < size; member++) {
     const Row row = table_row(table, example, member);
@@ -246,19 +235,19 @@ KERNEL void adjoint_report(Adjoint *self, int example, double *out) {
                   (double *)self->scratch);
     for (int k = 0; k < model->outputs; k++) { // lane 1 becomes the twin
       self->outputs[k].lane[1] +=
-          displacement_product(&self->scratch[k], total);
+          displacement_product(&self->scratch[k], &total);
     }
     Lanes y;
     Lanes loss;
     fill(&y, row.y);
     model->head->value(model, self->outputs, &y, &loss);
-    *slot_of(plan, out, TWIN_LOSS) += row.weight / size * loss.lane[0];
-    *slot_of(plan, out, TWIN_LOSS_CHANGE) +=
-        row.weight / size * (loss.lane[1] - loss.lane[0]);
+    effect.loss += row.weight / size * loss.lane[0];
+    effect.loss_change += row.weight / size * (loss.lane[1] - loss.lane[0]);
   }
+  return effect;
 }
 
 static const AdjointKernel adjoint_kernel = {adjoint_forward, adjoint_backward,
-                                             adjoint_add_goal, adjoint_report};
+                                             adjoint_add_goal, adjoint_effect};
 
 #endif

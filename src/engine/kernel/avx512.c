@@ -1,4 +1,4 @@
-#include "kernel.h"
+#include "kernels.h"
 
 #ifdef SGD_HAS_AVX_KERNELS
 #include <immintrin.h>

@@ -6,6 +6,7 @@
 #ifndef SGD_KERNEL_SWEEP_H
 #define SGD_KERNEL_SWEEP_H
 
+#include "sweep_state.h"
 #include "vector.h"
 
 #include <float.h>
@@ -61,7 +62,7 @@ INLINE Vector triangle_product(const Sweep *sweep, const double *x,
 
 // Makes P dominate A P A for every A = keep I - b x x' with b within `half` of
 // `middle`. Returns x'Px, of the P that it was given.
-INLINE Vector dominate(Sweep *sweep, const Footprint *step, Vector middle,
+INLINE Vector dominate(Sweep *sweep, const PathStep *step, Vector middle,
                        Vector half) {
   const int d = sweep->d;
   const double *x = sweep_row(sweep, &step->row);
@@ -96,7 +97,7 @@ INLINE Vector dominate(Sweep *sweep, const Footprint *step, Vector middle,
 
 KERNEL void sweep_go_back(Sweep *sweep, int first, int end) {
   for (int t = end - 1; t >= first; t--) {
-    const Footprint *step = &sweep->path[t];
+    const PathStep *step = &sweep->path[t];
     Lanes reach;
     Lanes low;
     Lanes high;
@@ -105,12 +106,12 @@ KERNEL void sweep_go_back(Sweep *sweep, int first, int end) {
     const Vector form =
         dominate(sweep, step, (AT(high, 0) + AT(low, 0)) * (step->rate / 2),
                  (AT(high, 0) - AT(low, 0)) * (step->rate / 2));
-    Account *account = &sweep->accounts[step->row.example];
-    const int lane = account->level - sweep->first_level;
+    SweptExample *example = &sweep->examples[step->row.example];
+    const int lane = example->level - sweep->first_level;
     if (lane >= 0 && lane < WIDTH) {
       const double least = step->rate * low.lane[lane];
-      account->swept += sqrt(fabs(form[lane])) *
-                        (step->pull + least * step->length * step->before);
+      example->swept += sqrt(fabs(form[lane])) *
+                        (step->multiple + least * step->length * step->before);
     }
   }
 }

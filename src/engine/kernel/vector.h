@@ -3,7 +3,7 @@
 #ifndef SGD_KERNEL_VECTOR_H
 #define SGD_KERNEL_VECTOR_H
 
-#include "plan.h"
+#include "plan/plan.h"
 
 #ifndef VECTOR_BYTES
 #define VECTOR_BYTES 16

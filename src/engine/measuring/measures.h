@@ -1,9 +1,9 @@
 // The measures that are weighted means over a replicate's twins.
-#ifndef SGD_MEASURES_H
-#define SGD_MEASURES_H
+#ifndef SGD_MEASURING_MEASURES_H
+#define SGD_MEASURING_MEASURES_H
 
 #include "pairs.h"
-#include "report.h"
+#include "slots.h"
 
 // The pairs, with each one's loss gap at the example that its twin goes without
 // and at the replacement; zeros for a fixed pair, whose rows are probes

@@ -1,9 +1,10 @@
 // The pairs of runs in a block, held still at a recorded step to be compared. A
 // pair is a twin and its base run; each candidate has its own.
-#ifndef SGD_PAIRS_H
-#define SGD_PAIRS_H
+#ifndef SGD_MEASURING_PAIRS_H
+#define SGD_MEASURING_PAIRS_H
 
-#include "running/trainer.h"
+#include "snapshot.h"
+#include "training/seats.h"
 
 typedef struct {
   int base, twin; // lanes

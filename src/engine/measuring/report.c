@@ -1,3 +1,5 @@
+#include "report.h"
+
 #include "measures.h"
 
 #include <string.h>

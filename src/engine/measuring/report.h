@@ -1,62 +1,9 @@
-// What a replicate writes at each recorded step: one slot after another, each
-// as wide as the plan makes it.
-#ifndef SGD_REPORT_H
-#define SGD_REPORT_H
+// Lays out the report that a plan asks for, and writes a block's part of it.
+#ifndef SGD_MEASURING_REPORT_H
+#define SGD_MEASURING_REPORT_H
 
-#include "running/trainer.h"
-
-// REPORT_MEASURES: a number for each candidate. The last has a number for each
-// probe, for one candidate after another.
-typedef enum {
-  SLOT_DIVERGENCE,
-  SLOT_DIVERGENCE_NORM, // of the twins' terms, to count those that carry it
-  SLOT_SQUARED_DIVERGENCE,
-  SLOT_AVERAGE_STABILITY,
-  SLOT_PREDICTION_CHANGE,
-  SLOT_SEED_DIVERGENCE,
-  SLOT_TRAIN_LOSS,
-  SLOT_TEST_LOSS,
-  SLOT_PROBE_LOSS,
-  SLOT_INITIAL_PROBE_LOSS,
-  SLOT_TRAIN_ERROR,
-  SLOT_TEST_ERROR,
-  SLOT_TRAIN_RESIDUAL, // the mean slope of the first output
-  SLOT_TWIN_PROBE,
-  SLOT_BASE_WEIGHT, // with gross.h, for the measures of the base run ...
-  SLOT_SEED_WEIGHT, // ... but for this one, which has two index streams
-  SLOT_PROBE,
-  MEASURE_SLOTS
-} MeasureSlot;
-
-// REPORT_TWINS and REPORT_LINEAR: a number for each twin, where it applies.
-typedef enum {
-  TWIN_DIVERGENCE,
-  TWIN_LOSS_CHANGE, // at the example that it goes without
-  TWIN_LOSS,        // the base run's, there
-  TWIN_WEIGHT,
-  TWIN_POSITION,
-  TWIN_HITS,
-  TWIN_FIRST_HIT,
-  TWIN_TEST_LOSS_CHANGE,
-  TWIN_TARGET_CHANGE,
-  TWIN_PROBE_CHANGE, // in the loss at each probe, for one twin after another
-  TWIN_LEVERAGE,     // these two are REPORT_LINEAR's alone; see adjoint.h
-  TWIN_REACH,
-  TWIN_SLOTS
-} TwinSlot;
-
-// REPORT_WEIGHTS: those of each twin's base run, or of each model if there are
-// no twins, and then those of each twin.
-typedef enum {
-  WEIGHTS_OF_BASE,
-  WEIGHTS_OF_TWIN,
-  BASELINE_OF_BASE,
-  BASELINE_OF_TWIN,
-  WEIGHT_SLOTS
-} WeightSlot;
-
-// REPORT_SLOPES: a number for each example.
-typedef enum { EXAMPLE_LOSS, EXAMPLE_SLOPE, EXAMPLE_SLOTS } ExampleSlot;
+#include "slots.h"
+#include "training/trainer.h"
 
 typedef struct {
   const char *name;
@@ -65,19 +12,6 @@ typedef struct {
 
 // Lists the slots of the plan's report, and returns their number.
 int report_slots(const Plan *plan, Slot *slots);
-
-// The numbers in one recorded step of one replicate.
-static inline size_t report_size(const Plan *plan) {
-  return plan->slot_starts[MOST_SLOTS];
-}
-
-static inline double *slot_of(const Plan *plan, double *out, int slot) {
-  return out + plan->slot_starts[slot];
-}
-
-static inline bool is_wanted(const Plan *plan, MeasureSlot slot) {
-  return (plan->wanted >> (unsigned)slot) & 1U;
-}
 
 // Adds the trainer's block to `out`, which starts as zeros.
 void report_block(const Trainer *trainer, double *out);

@@ -4,10 +4,12 @@
 // Each candidate's model at each recorded step is put aside in a lane of its
 // own, so that one pass over the data scores many steps. If there are probes,
 // the last lane keeps the initial model.
-#ifndef SGD_SCORER_H
-#define SGD_SCORER_H
+#ifndef SGD_MEASURING_SCORER_H
+#define SGD_MEASURING_SCORER_H
 
-#include "report.h"
+#include "slots.h"
+#include "snapshot.h"
+#include "training/seats.h"
 
 typedef struct {
   Score score; // of the examples of `part` so far

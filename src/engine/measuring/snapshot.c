@@ -2,10 +2,6 @@
 
 #include <string.h>
 
-size_t snapshot_work_size(const Model *model) {
-  return model_work_size(model) + (model->shift ? model->layers[0].units : 0);
-}
-
 Snapshot snapshot_new(const Plan *plan, const Lanes *w, Lanes *work) {
   Snapshot snapshot = {
       .model = plan->model, .kernel = plan->kernel, .w = w, .work = work};

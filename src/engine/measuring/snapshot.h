@@ -1,8 +1,8 @@
 // A block of models that is held still while it is scored on many examples.
-#ifndef SGD_SNAPSHOT_H
-#define SGD_SNAPSHOT_H
+#ifndef SGD_MEASURING_SNAPSHOT_H
+#define SGD_MEASURING_SNAPSHOT_H
 
-#include "plan.h"
+#include "plan/plan.h"
 
 typedef struct {
   Model model; // a copy, which keeps what all rows share
@@ -11,9 +11,8 @@ typedef struct {
   Lanes *work;
 } Snapshot;
 
-// `work` has snapshot_work_size() entries.
+// `work` has block_work_size() entries.
 Snapshot snapshot_new(const Plan *plan, const Lanes *w, Lanes *work);
-size_t snapshot_work_size(const Model *model);
 
 // The examples order[first], order[first + 1], ... of a table.
 typedef struct {

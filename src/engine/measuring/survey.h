@@ -1,9 +1,11 @@
 // What a report reads from a whole table, a few examples at a time: for
 // REPORT_SLOPES the training table, and for REPORT_TWINS the test rows.
-#ifndef SGD_SURVEY_H
-#define SGD_SURVEY_H
+#ifndef SGD_MEASURING_SURVEY_H
+#define SGD_MEASURING_SURVEY_H
 
-#include "report.h"
+#include "slots.h"
+#include "snapshot.h"
+#include "training/seats.h"
 
 typedef struct {
   Score score; // of the test rows so far

@@ -1,10 +1,10 @@
 // xi_S of each replicate's training rows: the least non-zero eigenvalue of
 // X'X / n (Definition 8 and Remark 1 of Zhang et al. 2021).
-#ifndef SGD_RAYLEIGH_H
-#define SGD_RAYLEIGH_H
+#ifndef SGD_RAYLEIGH_RAYLEIGH_H
+#define SGD_RAYLEIGH_RAYLEIGH_H
 
-#include "crew.h"
-#include "kernel.h"
+#include "plan/kernel.h"
+#include "support/crew.h"
 
 typedef struct Rayleigh Rayleigh;
 

@@ -3,8 +3,8 @@
 //
 // GSL's solver is no use on a worker thread. It calls R's BLAS, which can hang
 // there, and it reports failures to a handler that the whole process shares.
-#ifndef SGD_TRIDIAGONAL_H
-#define SGD_TRIDIAGONAL_H
+#ifndef SGD_RAYLEIGH_TRIDIAGONAL_H
+#define SGD_RAYLEIGH_TRIDIAGONAL_H
 
 #include <stddef.h>
 

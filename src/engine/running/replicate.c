@@ -1,6 +1,8 @@
 #include "replicate.h"
 
-#include "gross.h"
+#include "measuring/report.h"
+#include "training/gross.h"
+#include "training/visits.h"
 
 static bool picks_twice(const Plan *plan) {
   return plan->gross && is_wanted(plan, SLOT_SEED_DIVERGENCE);
@@ -42,10 +44,10 @@ Replicate *replicate_new(const Plan *plan, int first_replicate, double *results,
     self->scorer = scorer_new(&self->trainer, allocate);
   }
   if (plan->report == REPORT_LINEAR) {
-    self->adjoint = adjoint_new(&self->trainer, allocate);
+    self->influence = influence_new(&self->trainer, allocate);
   }
   if (first_replicate <= plan->bounds.replicates) {
-    self->certifier = certifier_new(&self->trainer, allocate);
+    self->run_bounds = run_bounds_new(&self->trainer, allocate);
   }
   return self;
 }
@@ -56,8 +58,8 @@ static void replicate_start(void *worker, int item) {
   self->key = (StreamKey){plan->seed, self->first_replicate + item};
   self->out = self->results + report_size(plan) * plan->records * item;
   self->phase = PHASE_DRAW;
-  if (self->certifier) {
-    certifier_start(self->certifier, self->key, self->bounds, item);
+  if (self->run_bounds) {
+    run_bounds_start(self->run_bounds, self->key, self->bounds, item);
   }
   dataset_start(&self->dataset, self->key);
   picker_start(&self->picker, self->key);
@@ -108,12 +110,12 @@ static void start_block(Replicate *self, int first_twin) {
 
 static void start_training(Replicate *self) {
   if (self->plan->report == REPORT_LINEAR) {
-    self->phase = PHASE_ADJOINT;
-    adjoint_start(&self->adjoint, self->key);
+    self->phase = PHASE_INFLUENCE;
+    influence_start(&self->influence, self->key);
     return;
   }
   self->phase = PHASE_TRAIN;
-  self->is_followed = self->certifier && certifier_seat(self->certifier);
+  self->is_followed = self->run_bounds && run_bounds_seat(self->run_bounds);
   if (measures_base_run(self)) {
     scorer_start(&self->scorer);
   }
@@ -169,9 +171,9 @@ static WorkState train(Replicate *self) {
       return WORK_WAITS;
     }
     if (self->is_followed) {
-      certifier_follow(self->certifier, &self->schedule);
+      run_bounds_follow(self->run_bounds, &self->schedule);
     }
-  } else if (!self->is_followed || certifier_report(self->certifier)) {
+  } else if (!self->is_followed || run_bounds_report(self->run_bounds)) {
     record_step(self);
   }
   return WORK_GOES_ON;
@@ -200,8 +202,8 @@ static WorkState replicate_advance(void *worker) {
     break;
   case PHASE_TRAIN:
     return train(self);
-  case PHASE_ADJOINT:
-    return adjoint_advance(&self->adjoint, &self->schedule, self->out);
+  case PHASE_INFLUENCE:
+    return influence_advance(&self->influence, &self->schedule, self->out);
   case PHASE_SURVEY:
     if (survey_read(&self->survey)) {
       self->phase = PHASE_TRAIN;
@@ -221,8 +223,8 @@ double replicate_progress(const Replicate *replicate) {
   if (replicate->phase < PHASE_PREPARE) {
     return 0;
   }
-  if (replicate->phase == PHASE_ADJOINT) {
-    return adjoint_progress(&replicate->adjoint);
+  if (replicate->phase == PHASE_INFLUENCE) {
+    return influence_progress(&replicate->influence);
   }
   const Plan *plan = replicate->plan;
   const Trainer *trainer = &replicate->trainer;

@@ -1,10 +1,10 @@
 // One replicate from start to finish, as a job that can pause anywhere: draw
 // the dataset, pick the twins, then train and report each block of them.
-#ifndef SGD_REPLICATE_H
-#define SGD_REPLICATE_H
+#ifndef SGD_RUNNING_REPLICATE_H
+#define SGD_RUNNING_REPLICATE_H
 
-#include "bounds/certifier.h"
-#include "influence/adjoint.h"
+#include "bounds/run_bounds.h"
+#include "influence/linear.h"
 #include "measuring/measures.h"
 #include "measuring/scorer.h"
 #include "measuring/survey.h"
@@ -16,13 +16,13 @@ typedef enum {
   PHASE_TRAIN,
   PHASE_SCORE,
   PHASE_SURVEY,
-  PHASE_ADJOINT
+  PHASE_INFLUENCE
 } Phase;
 
 typedef struct {
   Scorer scorer;
   Survey survey;
-  Adjoint adjoint; // for REPORT_LINEAR, in place of training
+  Influence influence; // for REPORT_LINEAR, in place of training
   Trainer trainer;
   Trainer other_seed; // the base run on another index stream, if wanted
   const Plan *plan;
@@ -31,13 +31,13 @@ typedef struct {
   TwinPicker picker;
   TwinPicker other_picker; // reads other_seed's stream, for gross.h
   double base_weight, seed_weight;
-  Certifier *certifier; // if the plan takes measured bounds
-  bool is_followed;     // by it, in this block
+  RunBounds *run_bounds; // if the plan takes measured bounds
+  bool is_followed;      // by it, in this block
 
   int first_replicate;
   double *results; // report_size() x records x items, shared by the crew
   double *out;     // this replicate's part of it
-  double *bounds;  // certifier_size() x records x the items that take them
+  double *bounds;  // run_bounds_size() x records x the items that take them
   StreamKey key;
   Phase phase;
   int recorded;

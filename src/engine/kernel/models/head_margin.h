@@ -4,7 +4,7 @@
 #define SGD_KERNEL_MODELS_HEAD_MARGIN_H
 
 #include "kernel/elementary.h"
-#include "kernel/steppers/chain.h"
+#include "kernel/steppers/plain_steps.h"
 
 #include <math.h>
 

@@ -10,7 +10,7 @@
 #ifndef SGD_KERNEL_STEPPERS_FRAME_H
 #define SGD_KERNEL_STEPPERS_FRAME_H
 
-#include "triple.h"
+#include "pass.h"
 
 // A pull is divided by the factors, and the terms above then cancel. So before
 // a factor is this far from 1, all are multiplied into the tracks.

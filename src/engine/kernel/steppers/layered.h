@@ -24,7 +24,7 @@ typedef struct {
   Labels labels[MOST_PAGE_ROWS]; // for independent runs
   Row rows[MOST_PAGE_ROWS];
   const double *x[MOST_PAGE_ROWS];
-  Role roles[MOST_PAGE_ROWS];
+  RowUse uses[MOST_PAGE_ROWS];
   int count, room;
   int ends[MOST_PAGE_ROWS]; // the row after each batch
   int batches;
@@ -104,7 +104,7 @@ KERNEL void run_batch(Block *block, int first, int end, const Move *move) {
   Queue *queue = block->memory;
   const Page page = queued_page(block, first, end);
   layer_forward(page, block->weights, 0);
-  take_slopes(block, page, queue->roles + first);
+  take_slopes(block, page, queue->uses + first);
   const bool is_whole = block->plan->update.optimizer->needs_all_weights;
   for (int layer = page.model->depth - 1; layer >= 0; layer--) {
     descend(block, page, layer, is_whole ? NULL : move);
@@ -154,7 +154,7 @@ KERNEL void run_batches(Block *block) {
     const Move *move = &queue->moves[b];
     const Page batch = page_part(page, first, queue->ends[b]);
     catch_up(page, first, queue->ends[b], scale, pulls);
-    take_slopes(block, batch, queue->roles + first);
+    take_slopes(block, batch, queue->uses + first);
     for (int layer = 1; layer < model->depth; layer++) {
       descend(block, batch, layer, move);
     }
@@ -202,7 +202,7 @@ KERNEL const double *write_in_full(const Model *model, const Row *row,
   return x;
 }
 
-KERNEL void queue_row(Block *block, const Row *row, Role role) {
+KERNEL void queue_row(Block *block, const Row *row, RowUse use) {
   const Model *model = &block->model;
   Queue *queue = block->memory;
   if (queue->count == queue->room) {
@@ -211,7 +211,7 @@ KERNEL void queue_row(Block *block, const Row *row, Role role) {
   const size_t r = queue->count++;
   double *full_rows = queue_panels(block) + queue->room * panel_length(model);
   queue->rows[r] = *row;
-  queue->roles[r] = role;
+  queue->uses[r] = use;
   queue->x[r] = row->columns
                     ? write_in_full(model, row, full_rows + r * model->d)
                     : row->x;
@@ -224,7 +224,7 @@ KERNEL void queue_own_rows(Block *block, const int *rows) {
     layered_settle(block);
   }
   const int r = queue->count++;
-  queue->roles[r].share = 1;
+  queue->uses[r].share = 1;
   gather_labels(table, rows, &queue->labels[r]);
   gather_rows(table, rows, queued_page(block, r, r + 1).inputs);
 }

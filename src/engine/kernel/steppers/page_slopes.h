@@ -5,8 +5,8 @@
 
 #include "kernel/models/page.h"
 #include "kernel/shrink.h"
-#include "roles.h"
-#include "triple.h"
+#include "pass.h"
+#include "visit_rows.h"
 
 KERNEL void output_slopes(const Model *model, const Row *row, Lanes *work) {
   Lanes y;
@@ -61,7 +61,7 @@ KERNEL void clip_slopes(Page row, double limit) {
 }
 
 // Starts from the first layer's units.
-INLINE void take_slopes(const Block *block, Page page, const Role *roles) {
+INLINE void take_slopes(const Block *block, Page page, const RowUse *uses) {
   const Model *model = page.model;
   finish_forward(page, block->weights);
   for (int r = 0; r < page.count; r++) {
@@ -74,18 +74,18 @@ INLINE void take_slopes(const Block *block, Page page, const Role *roles) {
     }
     output_slopes(model, &page.rows[r], work);
     if (block->trace) {
-      trace_row(block, roles[r], work);
+      trace_row(block, uses[r], work);
     }
-    const double weight = page.rows[r].weight * roles[r].share;
-    if (weight != 1 || roles[r].lanes != UINT32_MAX) {
+    const double weight = page.rows[r].weight * uses[r].share;
+    if (weight != 1 || uses[r].lanes != UINT32_MAX) {
       weigh_slopes(work + model->outputs, model->outputs, weight,
-                   roles[r].lanes);
+                   uses[r].lanes);
     }
   }
   page_backward(page, block->weights);
   const double clip = block->plan->update.clip;
   for (int r = 0; isfinite(clip) && r < page.count; r++) {
-    clip_slopes(page_part(page, r, r + 1), clip * roles[r].share);
+    clip_slopes(page_part(page, r, r + 1), clip * uses[r].share);
   }
 }
 

@@ -60,7 +60,7 @@ INLINE void sparse_slopes(const Block *block, const Lanes *y,
   model->head->slope(model, margins, y, margins + model->outputs);
 }
 
-KERNEL void add_gradient(Block *block, const Row *row, Role role) {
+KERNEL void add_gradient(Block *block, const Row *row, RowUse use) {
   Sparse *self = block->memory;
   const size_t outputs = block->model.outputs;
   const LazyRow x = touch_row(self, row);
@@ -73,10 +73,10 @@ KERNEL void add_gradient(Block *block, const Row *row, Role role) {
   fill(&labels.offset, row->offset);
   sparse_slopes(block, &labels.y, &labels.offset);
   if (block->trace) {
-    trace_row(block, role, block->work);
+    trace_row(block, use, block->work);
   }
   Lanes *slopes = block->work + outputs;
-  weigh_slopes(slopes, (int)outputs, role.share * row->weight, role.lanes);
+  weigh_slopes(slopes, (int)outputs, use.share * row->weight, use.lanes);
   for (int i = 0; i < SPARSE_VECTORS; i++) {
     if (takes_gradient(self, i)) {
       memcpy(block->work, slopes, outputs * sizeof(Lanes));

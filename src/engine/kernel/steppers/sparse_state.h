@@ -2,7 +2,7 @@
 #ifndef SGD_KERNEL_STEPPERS_SPARSE_STATE_H
 #define SGD_KERNEL_STEPPERS_SPARSE_STATE_H
 
-#include "kernel/lazy.h"
+#include "kernel/lazy_rows.h"
 #include "periods.h"
 
 typedef struct {

@@ -1,4 +1,0 @@
-// Two doubles a vector, which every 64-bit CPU has: vector.h's defaults.
-#include "table.h"
-
-const Kernel kernel_baseline = KERNEL_TABLE("baseline");
