@@ -1,5 +1,5 @@
 // Unpacks what a plan reports, and lays out the report's slots.
-#include "engine/influence/linear.h"
+#include "engine/influence/influence.h"
 #include "engine/measuring/measures.h"
 #include "engine/measuring/report.h"
 #include "ffi.h"

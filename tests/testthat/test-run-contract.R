@@ -62,7 +62,8 @@ test_on_kernels("every setting acts, and alike on every stepper", {
   skip_if_not_installed("Matrix")
   for (problem in contract_problems()) {
     plain <- lapply(lane_plans(problem, list()), weights_by, "general")
-    for (name in names(setting_defaults())) {
+    # No argument sets `horizon`, which only labels a result.
+    for (name in setdiff(names(setting_defaults()), "horizon")) {
       plans <- lane_plans(problem, away_from_default(name))
       # Candidates bring their own decay.
       for (i in seq_len(length(plans) - (name == "weight_decay"))) {

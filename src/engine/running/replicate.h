@@ -4,7 +4,7 @@
 #define SGD_RUNNING_REPLICATE_H
 
 #include "bounds/run_bounds.h"
-#include "influence/linear.h"
+#include "influence/influence.h"
 #include "measuring/measures.h"
 #include "measuring/scorer.h"
 #include "measuring/survey.h"

@@ -1,7 +1,7 @@
 // Linear influence as a job that can pause: runs SGD forwards, sets the
 // directions, carries them backwards (kernel/adjoint_state.h), and reports.
-#ifndef SGD_INFLUENCE_LINEAR_H
-#define SGD_INFLUENCE_LINEAR_H
+#ifndef SGD_INFLUENCE_INFLUENCE_H
+#define SGD_INFLUENCE_INFLUENCE_H
 
 #include "tape.h"
 

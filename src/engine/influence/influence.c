@@ -1,4 +1,4 @@
-#include "linear.h"
+#include "influence.h"
 
 #include "baseline/without.h"
 #include "measuring/slots.h"
