@@ -57,7 +57,9 @@ lay_out.sgd_row_influence <- function(x, max_rows, figures) {
   )
   has_marks <- any(grepl(" ~", tables, fixed = TRUE))
   list(
-    lines = c(influence_header(rows, about$unit), wrap_line(about$notes), tables),
+    lines = c(
+      influence_header(rows, about$unit), wrap_line(about$notes), tables
+    ),
     notes = influence_notes(rows, about, has_target, has_marks)
   )
 }
@@ -136,7 +138,7 @@ influence_notes <- function(rows, about, has_target, has_marks) {
     },
     if (isTRUE(stats::sd(rows$divergence) < 2 * mean(rows$std_error))) {
       "The rows differ by little more than their errors, so the ranks are noisy:
-       lower step_size or raise replicates."
+       raise replicates."
     }
   )
 }

@@ -69,12 +69,11 @@ print.sgd_result <- function(x, ..., max_rows = NULL, digits = NULL) {
 # A layout picks, sorts and hides rows and columns, which must never hide what
 # the user did to them.
 suits_layout <- function(x, kind) {
-  stored <- attr(x, "sgdstability")
-  if (nrow(x) == 0 || !setequal(names(x), stored$columns)) {
+  if (nrow(x) == 0 || !has_made_columns(x)) {
     return(FALSE)
   }
   switch(kind$layout_of,
-    call = has_made_rows(x) && length(stored$calls) == 1,
+    call = has_made_rows(x) && length(attr(x, "sgdstability")$calls) == 1,
     calls = has_made_rows(x),
     any = TRUE
   )

@@ -62,22 +62,26 @@ layout_by_row <- function(rows, keys, max_rows, figures) {
   }
   rows <- utils::head(rows, min(max_rows, nrow(rows)))
   theory <- lapply(rows[c("exact", "lower_bound")], figures)
+  estimates <- figures(rows$estimate, missing = "NaN")
+  errors <- figures(rows$std_error, 2, missing = "NA")
   cells <- c(
-    list(estimate = figures(rows$estimate, missing = "NaN")),
-    list(std_error = figures(rows$std_error, 2, missing = "NA")),
+    list(estimate = say_at_least(estimates, rows, figures)),
+    list(std_error = replace(errors, is_open_above(rows), "")),
     Filter(\(cell) any(cell != ""), c(theory, sharpest_cells(rows, figures))),
-    caution_cells(rows)
+    blow_up_cells(rows)
   )
   list(lines = format_keyed_table(rows, c("measure", keys), cells), rows = rows)
 }
 
-# A column that marks the estimates which are not what they seem. A note says
-# the rest.
-caution_cells <- function(rows) {
-  least <- paste("at least", format_figures(rows$conf_low, 2))
-  cautions <- ifelse(is_open_above(rows), least, "")
-  cautions[rows$blew_up] <- "blew up"
-  if (any(cautions != "")) list(" " = cautions)
+blow_up_cells <- function(rows) {
+  if (any(rows$blew_up)) list(" " = ifelse(rows$blew_up, "blew up", ""))
+}
+
+# Where an interval has no upper end, its lower end replaces the estimate's
+# `text`. A note says why.
+say_at_least <- function(text, rows, figures) {
+  is_open <- is_open_above(rows)
+  replace(text, is_open, paste("at least", figures(rows$conf_low[is_open], 2)))
 }
 
 is_open_above <- function(rows) {
@@ -94,9 +98,7 @@ layout_by_setting <- function(rows, keys, max_rows, figures) {
       "%s (%s)", figures(at$estimate, 3, missing = "NaN"),
       figures(at$std_error, 1, missing = "NA")
     )
-    is_open <- is_open_above(at)
-    text[is_open] <- paste("at least", figures(at$conf_low[is_open], 2))
-    replace(text, is.na(at$setting), "")
+    replace(say_at_least(text, at, figures), is.na(at$setting), "")
   })
   count_fitting <- function(gap) {
     widths <- function(cells) cumsum(column_widths(cells) + gap)
@@ -107,9 +109,7 @@ layout_by_setting <- function(rows, keys, max_rows, figures) {
   cells <- cells[seq_len(max(1, count_fitting(2), min(3, count_fitting(1))))]
   is_shown <- rows$setting %in% settings$setting &
     rows$measure %in% names(cells)
-  if (any(settings$blew_up)) {
-    cells$` ` <- ifelse(settings$blew_up, "blew up", "")
-  }
+  cells <- c(cells, blow_up_cells(settings))
   list(
     lines = format_keyed_table(settings, keys, cells), rows = rows[is_shown, ]
   )

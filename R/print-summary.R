@@ -28,7 +28,7 @@ lay_out.sgd_stability_summary <- function(x, max_rows, figures) {
       format_result_header(x, rows, keys), "",
       describe_coverage(rows, rows, is_wide = FALSE),
       format_keyed_table(
-        rows, c("measure", keys), c(cells, caution_cells(rows))
+        rows, c("measure", keys), c(cells, blow_up_cells(rows))
       )
     ),
     notes = c(

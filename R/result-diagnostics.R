@@ -84,6 +84,10 @@ diagnose <- function(evidence, problem, setting) {
     # A blow-up makes the other doubts moot.
     if (!is.null(found$blow_up)) break
   }
+  # More twins are no cure for rare runs, whose warning covers every step.
+  if (any(names(found) %in% c("heavy_tail", "gross_rows"))) {
+    found$few_twins <- NULL
+  }
   unlist(found)
 }
 

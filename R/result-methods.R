@@ -86,18 +86,17 @@ join_results <- function(rows, parts, kind) {
   if (length(origin) != nrow(rows)) {
     origin <- rep(NA_integer_, nrow(rows))
   }
-  is_whole <- !anyNA(origin) && all(vapply(parts, is_unchanged, NA))
+  is_whole <- !anyNA(origin) && all(vapply(parts, has_made_rows, NA))
   calls <- unlist(calls, recursive = FALSE, use.names = FALSE)
   bound <- as_result(kind$name, rows, calls, origin, is_whole)
+  if (!all(vapply(parts, has_made_columns, NA))) {
+    attr(bound, "sgdstability")$columns <- NULL
+  }
   for (name in kind$attributes) {
     values <- unique(lapply(parts, attr, name))
     attr(bound, name) <- if (length(values) == 1) values[[1]]
   }
   bound
-}
-
-is_unchanged <- function(x) {
-  has_made_rows(x) && setequal(names(x), attr(x, "sgdstability")$columns)
 }
 
 #' Tidy a result

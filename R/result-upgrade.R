@@ -52,8 +52,8 @@ upgrade_released <- function(x, name) {
     old_lone_call(x, name)
   }
   result <- as_result(name, rows, made$calls, made$origin, was_whole(x, rows))
-  attr(result, "sgdstability")$columns <-
-    c(own_columns(result), attr(x, "added"))
+  own <- intersect(names(rows), c(own_columns(result), attr(x, "added")))
+  attr(result, "sgdstability")$columns <- column_modes(rows[own])
   documented <- attributes(x)[intersect(kind$attributes, names(attributes(x)))]
   rlang::exec(structure, result, class = class, !!!documented)
 }

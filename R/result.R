@@ -7,7 +7,7 @@
 #   calls     the details of each call that made some of the rows: its `sizes`,
 #             which count the rows of each setting; its `diagnostics`; and
 #             whatever else its kind keeps, such as the `seed`
-#   columns   the names of the columns, as they were made
+#   columns   the mode of each column as it was made, by name
 #   origin    for each row, its number among the rows of all those calls
 #   marks     the columns that show whether `origin` is still in step with the
 #             rows: see R/result-origins.R
@@ -27,9 +27,20 @@ new_result <- function(kind, rows, details = list()) {
 as_result <- function(kind, rows, calls, origin, is_whole) {
   class(rows) <- c(kind, "sgd_result", "data.frame")
   attr(rows, "sgdstability") <- list(
-    version = result_version, kind = kind, calls = calls, columns = names(rows)
+    version = result_version, kind = kind, calls = calls,
+    columns = column_modes(rows)
   )
   track_rows(rows, origin, is_whole)
+}
+
+# In the order of their names, since moving a column changes nothing.
+column_modes <- function(x) {
+  vapply(x, mode, "")[order(names(x), method = "radix")]
+}
+
+# Whether `x` has the columns that were made, of the same modes, and no others.
+has_made_columns <- function(x) {
+  identical(column_modes(x), attr(x, "sgdstability")$columns)
 }
 
 # NULL for a frame that has lost it, as one does with some of its columns.

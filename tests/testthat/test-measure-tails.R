@@ -41,7 +41,7 @@ test_that("a mean that rare runs decide has no upper limit, and no verdict", {
   expect_true(all(open$conf_low > 0 & open$conf_low < 3014))
 
   expect_warning(
-    result <- without_few_twins_warning(study(fired[[1]])),
+    result <- study(fired[[1]]),
     class = "sgdstability_warning_heavy_tail"
   )
   expect_output(print(result), "at least")

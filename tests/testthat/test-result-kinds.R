@@ -34,7 +34,7 @@ makers <- list(
 base_verbs <- alist(
   x[-1, ], x[rev(seq_len(nrow(x))), ], x[c(1, NA), ], x[c(1, 1), ], x[0, ],
   x[1:2], x[-1], subset(x, select = -1), rbind(x, y), rbind(x[-1, ], y),
-  replace(x, "site", "north")
+  replace(x, "site", "north"), rbind(within(x, site <- 1), within(y, site <- 2))
 )
 dplyr_verbs <- alist(
   dplyr::mutate(x, site = "north"), dplyr::slice(x, -1),
@@ -103,6 +103,8 @@ for (kind in names(makers)) {
     for (verb in idle_verbs) {
       expect_identical(printed(eval(verb)), printed(x), label = deparse1(verb))
     }
+    # A layout cannot read numbers that have become text.
+    expect_output(print(replace(x, TRUE, lapply(x, format))))
     for (verb in c(base_verbs, dplyr_verbs)) {
       found <- expect_verb_works(verb, x, y)
       is_drawn <- draws(found)
