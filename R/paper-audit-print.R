@@ -1,5 +1,6 @@
 #' @export
-lay_out.sgd_audit <- function(x, max_rows, figures) {
+lay_out.sgd_audit <- function(x, # nolint: object_name_linter.
+                              max_rows, figures) {
   at <- match(x$statement, rownames(paper_statements))
   if (anyNA(at) || is.unsorted(at)) {
     return(NULL)

@@ -1,5 +1,6 @@
 #' @export
-lay_out.sgd_table <- function(x, max_rows, figures) {
+lay_out.sgd_table <- function(x, # nolint: object_name_linter.
+                              max_rows, figures) {
   lay_out_table(x, band = function(rows) {
     band_cells(rows, rows$bound, "T^%s n^%s")
   }, key = c(table_key(x), "summary() has the errors, limits and caveats."))
@@ -18,7 +19,8 @@ summary.sgd_table <- function(object, ...) {
 }
 
 #' @export
-lay_out.sgd_table_summary <- function(x, max_rows, figures) {
+lay_out.sgd_table_summary <- function(x, # nolint: object_name_linter.
+                                      max_rows, figures) {
   lay_out_table(x, band = band_in_full, key = c(
     source_key(x$source),
     "Pairs are the exponents of T and n. 'exact' is the fit to exact values on

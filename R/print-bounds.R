@@ -1,5 +1,6 @@
 #' @export
-lay_out.sgd_bounds <- function(x, max_rows, figures) {
+lay_out.sgd_bounds <- function(x, # nolint: object_name_linter.
+                               max_rows, figures) {
   rows <- plain_frame(x)
   # A setting's rows are together, and begin where the bound changes.
   starts <- which(c(TRUE, rows$bound[-1] != rows$bound[-nrow(rows)]))

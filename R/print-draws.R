@@ -1,5 +1,6 @@
 #' @export
-lay_out.sgd_draws <- function(x, max_rows, figures) {
+lay_out.sgd_draws <- function(x, # nolint: object_name_linter.
+                              max_rows, figures) {
   rows <- draw_samples(x)
   keys <- distinguishing_names(rows[c(setting_names, "run", "setting", "call")])
   shown <- utils::head(rows, max_rows)

@@ -1,5 +1,6 @@
 #' @export
-lay_out.sgd_row_influence <- function(x, max_rows, figures) {
+lay_out.sgd_row_influence <- function(x, # nolint: object_name_linter.
+                                      max_rows, figures) {
   rows <- plain_frame(x)
   about <- attr(x, "sgdstability")$calls[[1]]
   about$unit <- about$unit %||% "row"

@@ -1,5 +1,6 @@
 #' @export
-lay_out.sgd_rates <- function(x, max_rows, figures) {
+lay_out.sgd_rates <- function(x, # nolint: object_name_linter.
+                              max_rows, figures) {
   if (anyNA(x$measure)) {
     return(NULL)
   }

@@ -1,7 +1,8 @@
 # The print of sgd_stability().
 
 #' @export
-lay_out.sgd_stability <- function(x, max_rows, figures) {
+lay_out.sgd_stability <- function(x, # nolint: object_name_linter.
+                                  max_rows, figures) {
   rows <- result_rows(x, NULL)
   shown <- if (nrow(rows) <= max_rows) rows else last_steps(rows)
   # The two have the same expectation, so one row will do.

@@ -1,5 +1,6 @@
 #' @export
-lay_out.sgd_stability_summary <- function(x, max_rows, figures) {
+lay_out.sgd_stability_summary <- function(x, # nolint: object_name_linter.
+                                          max_rows, figures) {
   rows <- result_rows(x, NULL, also = summary_names)
   rows <- rows[order(match(rows$measure, rows$measure)), ]
   keys <- printed_keys(rows)

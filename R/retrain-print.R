@@ -48,9 +48,10 @@ mean_errors <- function(part, kind) {
   if (isTRUE(is_complete) && !anyDuplicated(part$row)) errors[[kind]]
 }
 
+# nolint start: object_name_linter, object_length_linter.
 #' @export
-lay_out.sgd_prediction_stability <- function(x, # nolint: object_length_linter.
-                                             max_rows, figures) {
+lay_out.sgd_prediction_stability <- function(x, max_rows, figures) {
+  # nolint end
   if (all(is.na(x$prediction))) {
     return(NULL)
   }
