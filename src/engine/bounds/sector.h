@@ -4,7 +4,7 @@
 #ifndef SGD_SECTOR_H
 #define SGD_SECTOR_H
 
-#include "lanes.h"
+#include "support/lanes.h"
 
 #include <stdbool.h>
 
