@@ -24,7 +24,7 @@ static LinearSystem unpack_system(SEXP list, int updates) {
 // batch holds `rows` of the `n` examples.
 SEXP ffi_sector(SEXP list) {
   int count = 0;
-  const int64_t *record = unpack_steps(list, "record", 1, &count);
+  const int64_t *record = field_steps(list, "record", 1, &count);
   require(record[count - 1] <= MOST_UPDATES, "record");
   const int last = (int)record[count - 1];
   const double n = field_number(list, "n", 1, INFINITY);
