@@ -26,7 +26,6 @@ new_table_problem <- function(name, subject, encoded, ..., row_names, options,
   shown <- c(role_labels[roles], Filter(isFALSE, options), replaced)
   label <- c(subject, if (length(shown)) format_parameters(shown))
   examples <- length(source$rows)
-  collect_garbage(source)
   squares <- row_squares(source)
   geometry <- table_geometry(source, squares, loss, call)
   new_problem(

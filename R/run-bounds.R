@@ -16,7 +16,7 @@ new_bounds_job <- function(problem, plan, case, design, run) {
   if (job$bounds == "none" || !any(applies(unmeasured("gradient_norms"), x))) {
     return(job)
   }
-  job$work <- count_work(problem, plan)
+  job$work <- bounds_work(problem, plan)
   job$gross_share <- gross_share(plan$strata$chances)
   job$swept_steps <- x$t[applies(unmeasured("curvature"), x)]
   job$sweep_excuse <- sweep_excuse(x, job$swept_steps, job$bounds, run$call)
@@ -183,7 +183,11 @@ new_row_bounds_job <- function(study, positions, twins, run) {
   can_sweep <- applies(unmeasured("curvature"), x) &&
     is.null(sweep_excuse(x, x$t, study$bounds, run$call))
   if (can_sweep) {
-    work <- count_work(study$problem, c(setting, twins = twins))
+    plan <- new_plan(
+      study$problem, setting, run$seed, "twins",
+      lanes = "skip", twins = twins, placing = "uniform"
+    )
+    work <- bounds_work(study$problem, plan)
     swept <- affordable_sweeps(work, x$t, run$replicates, study$bounds)
   }
   engine <- bounds_request(study$problem, run$replicates, swept)

@@ -10,10 +10,8 @@ survey_rows <- function(problem, call = NULL) {
     return(NULL)
   }
   scores <- example_scores(problem, call)
-  collect_garbage(problem$source)
   score <- pmax(scores[, "gradient"], scores[, "loss"])
   chances <- score * (score > min(5, max(score) / 2))
-  collect_garbage(problem$source)
   list(chances = chances / sum(chances), tails = colMeans(scores^2))
 }
 
@@ -46,14 +44,12 @@ remembered_rows <- function(problem, setting, steps,
 example_scores <- function(problem, call) {
   table <- problem$source
   fit <- survey_fit(problem, call)
-  collect_garbage(table)
   lengths <- example_means(replace(table, "weights", NULL), row_squares(table))
   temper <- function(x) x + mean(x)
   scores <- cbind(
     gradient = temper(fit[, 2]) * lengths,
     loss = temper(abs(fit[, 1] - stats::median(fit[, 1])))
   )
-  collect_garbage(table)
   scores <- sweep(scores, 2, colMeans(scores), `/`)
   replace(scores, !is.finite(scores), 1)
 }
@@ -74,7 +70,6 @@ survey_fit <- function(problem, call) {
     fn = function(t) safe * (1 - (t - 1) / steps)
   )
   report_at <- function(step) {
-    collect_garbage(problem$source)
     setting$record <- step
     plan <- new_plan(problem, setting, 0L, "slopes", lanes = "alone")
     matrix(run_once(plan, list(call = call)), ncol = 2)

@@ -145,7 +145,7 @@ check_draw <- function(replicate, twin, seed, indices, call) {
 draw_position <- function(problem, setting, run, draw) {
   setting$record <- 0
   plan <- draws_plan(problem, setting, run$seed, draw$twin)
-  placed <- run_once(plan, run_part(run, 0, 0), draw$replicate)
+  placed <- run_once(plan, unwatched(run), draw$replicate)
   read_slots(placed, "position")[[draw$twin]]
 }
 

@@ -71,13 +71,13 @@ stability_draws <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
 }
 
 study_draws <- function(plan, problem, setting, run) {
-  draws <- draw_lines(problem, setting, run_part(run, 0, 0.9), plan$twins)
+  draws <- draw_lines(problem, setting, run, plan$twins)
   case <- sampled_case(problem, setting, run)
   count <- run$replicates * plan$twins
   overflows <- colSums(matrix(is.infinite(draws$divergence), count))
   run$replicates <- ceiling(run$replicates / 20)
   runs <- find_blow_up(
-    problem, setting, run_part(run, 0.9, 1),
+    problem, setting, unwatched(run),
     new_blow_up(setting$record, count, overflows)
   )
   list(

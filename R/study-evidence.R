@@ -36,7 +36,7 @@ last_losses <- function(parts, plan, problem, run, design) {
   splits <- paste(plan$n, run$replicates, is_paired)
   known <- design$intercept_losses
   known[[splits]] <- known[[splits]] %||%
-    intercept_test_loss(problem, plan$n, run_part(run, 1, 1), is_paired)
+    intercept_test_loss(problem, plan$n, unwatched(run), is_paired)
   list(
     test = last("test_loss", "estimate"),
     std_error = last("test_loss", "std_error"),

@@ -177,7 +177,7 @@ diagnose_hits <- function(problem, setting, run, rows, effective, overflows) {
   by_step <- tapply(overflows, rows$step, max)
   runs <- new_blow_up(sort(unique(rows$step)), run$replicates, by_step)
   diagnose(list(
-    blow_up = find_blow_up(problem, setting, run_part(run, 1, 1), runs),
+    blow_up = find_blow_up(problem, setting, unwatched(run), runs),
     few_twins = list(count = effective, where = sprintf(
       "step %s given %s by step %s", format_count(rows$step),
       c(hit = "a hit", no_hit = "no hit")[rows$condition], format_count(rows$by)

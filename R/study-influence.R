@@ -175,8 +175,8 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
   positions <- resolve_rows(problem$source, rows, call)
   estimate <- choose_method(method, study, is.null(rows), !is.null(fit), call)
   setting <- study$setting
-  runs <- find_blow_up(problem, setting, run_part(run, 0, 0.05))
-  rows <- estimate(study, positions, run_part(run, 0.05, 1))
+  runs <- find_blow_up(problem, setting, unwatched(run))
+  rows <- estimate(study, positions, run)
   found <- diagnose(list(
     blow_up = runs, never_drawn = rows$is_hit == 0, leverage = lacks_twin(rows),
     rare_visits = if (all(rows$is_hit > 0)) {
@@ -196,7 +196,7 @@ base_outputs <- function(study, fit, table, run) {
 first_weights <- function(study, run) {
   setting <- replace(study$setting, "record", study$setting$steps)
   plan <- new_plan(study$problem, setting, run$seed, "weights", lanes = "alone")
-  c(read_slots(run_once(plan, run_part(run, 0, 0)), "w"))
+  c(read_slots(run_once(plan, unwatched(run)), "w"))
 }
 
 influence_setting <- function(problem, ..., step_size, call) {

@@ -26,11 +26,11 @@ collect_setting <- function(plan, problem, setting, run, design) {
   case <- theory_case(problem, setting)
   job <- new_bounds_job(problem, plan, case, design, run)
   plan$bounds <- job$engine
-  collected <- collect_measures(plan, run_part(run, 0, 0.9), design)
+  collected <- collect_measures(plan, run, design)
   run$replicates <- collected$moments$count
   case <- sampled_case(problem, setting, run, case)
   case$measured <- measure_bounds(
-    job, problem, setting, collected$bounds, run_part(run, 0.9, 1)
+    job, problem, setting, collected$bounds, unwatched(run)
   )
   study <- new_study(problem, setting, design, case, collected)
   losses <- last_losses(study$parts, plan, problem, run, design)

@@ -140,15 +140,6 @@ row_pieces <- function(count, width, cells = 2^16) {
   })
 }
 
-# R lets garbage grow to nearly half of what is in use before it collects any,
-# and beside a large table that sets the peak. Call this between passes.
-collect_garbage <- function(table) {
-  if (is.matrix(table$x) && length(table$x) > 1e7) {
-    gc()
-  }
-  invisible()
-}
-
 # The mean size of the user's groups, which is 1 without any.
 rows_per_example <- function(source) {
   if (is.null(source$member_rows)) {

@@ -54,7 +54,6 @@ predicted_hypotheses <- list(
 
 # Fills in the bound for the recorded steps of `case` at which it applies.
 add_prediction <- function(case, problem, setting) {
-  collect_garbage(problem$source)
   x <- case_symbols(case)
   usable <- holds("contracting_step", x)
   size <- max(x$largest_step[usable])
@@ -67,7 +66,6 @@ add_prediction <- function(case, problem, setting) {
   anchors <- utils::tail(totals[usable], 1) * shrinks
   centres <- ridge_fits(problem$loss, rows$sample, anchors)
   margins <- table_products(problem$source, centres) + rows$offset
-  collect_garbage(problem$source)
   lines <- lapply(seq_along(anchors), function(i) {
     norm_lines(problem$loss, rows, margins[, i], centres[, i], anchors[[i]])
   })
