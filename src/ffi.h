@@ -37,7 +37,6 @@ SEXP ffi_squares(SEXP matrix);
 SEXP ffi_logistic_excess(SEXP list);
 SEXP ffi_sector(SEXP list);
 
-
 // ffi_fields.c: typed fields of a named list, or an R error.
 SEXP field(SEXP list, const char *name);
 double field_number(SEXP list, const char *name, double low, double high);

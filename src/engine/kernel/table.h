@@ -57,8 +57,9 @@ static const Head heads[] = {
      .curve = formula_curve},
     {0}};
 
-static const Activation activations[] = {
-    {"tanh", tanh_apply, tanh_chain}, {"relu", relu_apply, relu_chain}, {0}};
+static const Activation activations[] = {{"tanh", tanh_apply, tanh_backward},
+                                         {"relu", relu_apply, relu_backward},
+                                         {0}};
 
 #define KERNEL_TABLE(name)                                                     \
   {                                                                            \

@@ -10,7 +10,7 @@
 enum { MOST_PAGE_ROWS = 48 };
 
 typedef struct Model Model;
-typedef struct Chain Chain;
+typedef struct PlainSteps PlainSteps;
 
 // The constant outputs at which a head's summed loss is least, in terms of the
 // responses. The log-odds are so only without offsets.
@@ -46,7 +46,7 @@ typedef struct {
   void (*respond)(const Model *model, Lanes *out);
   // Plain steps with the slope built in (kernel/steppers/plain_steps.h); may be
   // NULL.
-  void (*chain)(const Model *model, const Chain *chain);
+  void (*plain_steps)(const Model *model, const PlainSteps *steps);
   // Multiplies `changes` in the outputs by the Hessian at one point, given by
   // its outputs and the slopes there; NULL if the slope jumps or is not known.
   void (*curve)(const Model *model, const double *out, const double *slope,
@@ -58,7 +58,7 @@ typedef struct {
   const char *name;
   void (*apply)(Lanes *units, int count);
   // Turns slopes in the units' outputs into slopes in their inputs.
-  void (*chain)(const Lanes *units, int count, Lanes *slopes);
+  void (*backward)(const Lanes *units, int count, Lanes *slopes);
 } Activation;
 
 // `w` and `gradient` have model->size entries, `work` has model_work_size().

@@ -12,8 +12,8 @@ KERNEL void box_gradient(const Model *model, const Lanes *w, const Row *row,
   (void)work;
   const double side = 1 / sqrt(model->d);
   for (int j = 0; j < model->d; j++) {
-    const double pull = row->x[j];
-    EACH_VECTOR(v) { AT(gradient[j], v) = -pull - clamp(AT(w[j], v), side); }
+    const double linear = row->x[j];
+    EACH_VECTOR(v) { AT(gradient[j], v) = -linear - clamp(AT(w[j], v), side); }
   }
 }
 
@@ -23,9 +23,9 @@ KERNEL void box_value(const Model *model, const Lanes *w, const Row *row,
   const double side = 1 / sqrt(model->d);
   Lanes sum = {0};
   for (int j = 0; j < model->d; j++) {
-    const double pull = row->x[j];
+    const double linear = row->x[j];
     EACH_VECTOR(v) {
-      AT(sum, v) -= pull * AT(w[j], v) + huber(AT(w[j], v), side);
+      AT(sum, v) -= linear * AT(w[j], v) + huber(AT(w[j], v), side);
     }
   }
   *value = sum;

@@ -30,7 +30,7 @@ INLINE bool has_work(const Model *model, int v) {
     }                                                                          \
   }
 
-// Defines name_values(), name_slopes() and name_chain().
+// Defines name_values(), name_slopes() and name_plain_steps().
 #define MARGIN_LOSS(name, value, slope)                                        \
   INLINE Vector name##_slope(Vector m, Vector y, const double *p) {            \
     (void)p;                                                                   \
@@ -38,14 +38,15 @@ INLINE bool has_work(const Model *model, int v) {
   }                                                                            \
   OVER_LANES(name##_values, value)                                             \
   OVER_LANES(name##_slopes, name##_slope(m, y, p))                             \
-  KERNEL void name##_chain(const Model *model, const Chain *chain) {           \
-    run_chain(model, chain, name##_slope);                                     \
+  KERNEL void name##_plain_steps(const Model *model,                           \
+                                 const PlainSteps *steps) {                    \
+    run_plain_steps(model, steps, name##_slope);                               \
   }
 
 // The fields of a Head that MARGIN_LOSS() defines.
 #define MARGIN_HEAD(loss)                                                      \
   .name = #loss, .value = loss##_values, .slope = loss##_slopes,               \
-  .chain = loss##_chain
+  .plain_steps = loss##_plain_steps
 
 // Defines a Head's curve from its second derivative, an expression in the
 // numbers m, y and the slope g.

@@ -13,7 +13,7 @@ KERNEL void tanh_apply(Lanes *units, int count) {
   }
 }
 
-KERNEL void tanh_chain(const Lanes *units, int count, Lanes *slopes) {
+KERNEL void tanh_backward(const Lanes *units, int count, Lanes *slopes) {
   for (int k = 0; k < count; k++) {
     EACH_VECTOR(v) {
       AT(slopes[k], v) *= 1 - AT(units[k], v) * AT(units[k], v);
@@ -27,7 +27,7 @@ KERNEL void relu_apply(Lanes *units, int count) {
   }
 }
 
-KERNEL void relu_chain(const Lanes *units, int count, Lanes *slopes) {
+KERNEL void relu_backward(const Lanes *units, int count, Lanes *slopes) {
   for (int k = 0; k < count; k++) {
     EACH_VECTOR(v) {
       AT(slopes[k], v) =
@@ -127,8 +127,8 @@ KERNEL void layers_gradient(const Model *model, const Lanes *w, const Row *row,
     layer_backward(&model->layers[layer], w, inputs,
                    layer_slopes(model, work, layer), weight, input_slopes,
                    gradient);
-    model->activation->chain(inputs, model->layers[layer - 1].units,
-                             input_slopes);
+    model->activation->backward(inputs, model->layers[layer - 1].units,
+                                input_slopes);
     weight = 1;
   }
   first_layer_backward(model, row, layer_slopes(model, work, 0), weight,

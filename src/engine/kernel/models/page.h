@@ -134,8 +134,8 @@ INLINE void page_backward(Page page, const Lanes *w) {
                         .width = page.count,
                         .depth = layer->units});
     for (int r = 0; r < page.count; r++) {
-      model->activation->chain(entry_at(inputs, 0, r), layer->inputs - 1,
-                               entry_at(slopes, 0, r));
+      model->activation->backward(entry_at(inputs, 0, r), layer->inputs - 1,
+                                  entry_at(slopes, 0, r));
     }
   }
 }

@@ -25,10 +25,10 @@ KERNEL void quadratic_gradient(const Model *model, const Lanes *w,
     fill(factor, 1);
   }
   for (int j = 0; j < model->d; j++) {
-    const double pull = row->y * row->x[j];
+    const double linear = row->y * row->x[j];
     const double eigenvalue = eigenvalues[j];
     EACH_VECTOR(v) {
-      AT(gradient[j], v) = eigenvalue * AT(w[j], v) * AT(*factor, v) - pull;
+      AT(gradient[j], v) = eigenvalue * AT(w[j], v) * AT(*factor, v) - linear;
     }
   }
 }

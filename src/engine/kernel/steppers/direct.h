@@ -5,6 +5,7 @@
 #ifndef SGD_KERNEL_STEPPERS_DIRECT_H
 #define SGD_KERNEL_STEPPERS_DIRECT_H
 
+#include "factors.h"
 #include "kernel/lane_rows.h"
 #include "optimizers.h"
 
@@ -77,31 +78,31 @@ INLINE Vector input_at(const double *shared, const Lanes *own, bool is_shared,
   return AT(own[j], v);
 }
 
-// For one output: w <- keep w + pull x, and then its margin at the next rows.
-// Stores are what a pass waits for, so only every second one `averages`: it
-// adds w to `sum` as it was before and as it is after.
+// For one output: w <- keep w + multiple x, and then its margin at the next
+// rows. Stores are what a pass waits for, so only every second one `averages`:
+// it adds w to `sum` as it was before and as it is after.
 INLINE void direct_pass(PassForm form, int d, const Lanes *keep,
-                        const Lanes *pull, const Inputs *now,
+                        const Lanes *multiple, const Inputs *now,
                         const Inputs *next, Lanes *w, Lanes *sum,
                         Lanes *margin) {
   const double *const shared[] = {now->shared, next->shared};
   const Lanes *const own[] = {now->own, next->own};
   for (int first = 0; first < VECTORS; first += TILE) {
     Vector keeps[TILE];
-    Vector pulls[TILE];
+    Vector multiples[TILE];
     Vector margins[TILE] = {{0}};
     REPEAT(v, TILE) {
       keeps[v] = AT(*keep, first + v);
-      pulls[v] = AT(*pull, first + v);
+      multiples[v] = AT(*multiple, first + v);
     }
     for (int j = 0; j < d; j++) {
       Vector old[TILE];
       Vector moved[TILE];
       REPEAT(v, TILE) {
         old[v] = AT(w[j], first + v);
-        moved[v] = keeps[v] * old[v] + pulls[v] * input_at(shared[0], own[0],
-                                                           form.is_shared, j,
-                                                           first + v);
+        moved[v] = keeps[v] * old[v] +
+                   multiples[v] * input_at(shared[0], own[0], form.is_shared, j,
+                                           first + v);
         margins[v] += moved[v] * input_at(shared[1], own[1],
                                           form.is_next_shared, j, first + v);
       }
@@ -114,7 +115,7 @@ INLINE void direct_pass(PassForm form, int d, const Lanes *keep,
   }
 }
 
-// The pulls follow the margins in the block's work.
+// The multiples follow the margins in the block's work.
 INLINE void direct_passes(Block *block, PassForm form, const Lanes *keep,
                           const Inputs *now, const Inputs *next) {
   const int d = block->model.d;
@@ -141,17 +142,15 @@ INLINE void choose_pass(Block *block, bool averages, const Lanes *keep,
 
 KERNEL void direct_step(Block *block, const Visit *visits, int count) {
   const Model *model = &block->model;
-  Lanes *pulls = block->work + model->outputs;
+  Lanes *multiples = block->work + model->outputs;
   Inputs inputs[2];
   inputs[0].own = block->memory;
   inputs[1].own = inputs[0].own + model->d;
-  if (block->mean) { // it holds their sum meanwhile
-    combine(block->mean, (double)block->updates, 0, block->mean, model->size);
-  }
+  mean_to_sum(block);
   // A pass that moves nothing takes the first margins.
   Move move;
   fill(&move.keep, 1);
-  memset(pulls, 0, model->outputs * sizeof(Lanes));
+  memset(multiples, 0, model->outputs * sizeof(Lanes));
   read_visit(block, visits, inputs);
   choose_pass(block, false, &move.keep, inputs, inputs);
   for (int i = 0; i < count; i++) {
@@ -162,9 +161,9 @@ KERNEL void direct_step(Block *block, const Visit *visits, int count) {
     }
     next_move(block, &visits[i], &move);
     add_offsets(model, &now->labels.offset, block->work);
-    model->head->slope(model, block->work, &now->labels.y, pulls);
+    model->head->slope(model, block->work, &now->labels.y, multiples);
     EACH_VECTOR(v) { AT(now->labels.weight, v) *= -AT(move.rate, v); }
-    weigh_lanes(pulls, model->outputs, &now->labels.weight);
+    weigh_lanes(multiples, model->outputs, &now->labels.weight);
     if (block->mean && i % 2) {
       choose_pass(block, true, &move.keep, now, next);
     } else {

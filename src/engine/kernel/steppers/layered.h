@@ -5,8 +5,8 @@
 // optimizer takes each piece of it while that is still in the nearest cache.
 //
 // Small batches of plain SGD share a page, and so one pass over the first
-// layer's weights. A step that adds pull * x to a unit's weights adds
-// pull * x'z to that unit at a later row z, which needs no weights at all.
+// layer's weights. A step that adds multiple * x to a unit's weights adds
+// multiple * x'z to that unit at a later row z, which needs no weights at all.
 #ifndef SGD_KERNEL_STEPPERS_LAYERED_H
 #define SGD_KERNEL_STEPPERS_LAYERED_H
 
@@ -119,9 +119,9 @@ KERNEL void run_batch(Block *block, int first, int end, const Move *move) {
 }
 
 // Brings the first layer's units at rows `first` to `end` up to date. Its true
-// weights are scale * w + the sum over earlier rows of pull * slope * x.
+// weights are scale * w + the sum over earlier rows of multiple * slope * x.
 KERNEL void catch_up(Page page, int first, int end, double scale,
-                     const double *pulls) {
+                     const double *multiples) {
   const Page later = page_part(page, first, end);
   double products[MOST_PAGE_ROWS][SHARING_ROWS];
   const double *columns[MOST_PAGE_ROWS];
@@ -129,7 +129,7 @@ KERNEL void catch_up(Page page, int first, int end, double scale,
     columns[r] = products[r];
     for (int s = 0; s < first; s++) {
       products[r][s] =
-          pulls[s] * row_product(later.x[r], page.x[s], page.model->d);
+          multiples[s] * row_product(later.x[r], page.x[s], page.model->d);
     }
   }
   multiply(&(Product){.c = page_units(later, 0),
@@ -148,12 +148,12 @@ KERNEL void run_batches(Block *block) {
   const Model *model = &block->model;
   const Page page = queued_page(block, 0, queue->ends[queue->batches - 1]);
   layer_forward(page, block->weights, 0);
-  double pulls[MOST_PAGE_ROWS];
+  double multiples[MOST_PAGE_ROWS];
   double scale = 1;
   for (int b = 0, first = 0; b < queue->batches; first = queue->ends[b++]) {
     const Move *move = &queue->moves[b];
     const Page batch = page_part(page, first, queue->ends[b]);
-    catch_up(page, first, queue->ends[b], scale, pulls);
+    catch_up(page, first, queue->ends[b], scale, multiples);
     take_slopes(block, batch, queue->uses + first);
     for (int layer = 1; layer < model->depth; layer++) {
       descend(block, batch, layer, move);
@@ -161,15 +161,15 @@ KERNEL void run_batches(Block *block) {
     const double keep = move->keep.lane[0];
     scale *= keep;
     for (int r = 0; r < queue->ends[b]; r++) {
-      pulls[r] =
-          r < first ? pulls[r] * keep : -move->rate.lane[0] * move->share;
+      multiples[r] =
+          r < first ? multiples[r] * keep : -move->rate.lane[0] * move->share;
     }
   }
   for (int r = 0; r < page.count; r++) {
-    Lanes pull;
-    fill(&pull, pulls[r]);
+    Lanes multiple;
+    fill(&multiple, multiples[r]);
     rescale(entry_at(page_slopes(page, 0), 0, r), model->layers[0].units,
-            &pull);
+            &multiple);
   }
   Product update = layer_gradient(page, 0, queue_panels(block));
   update.c = layer_weights(model->layers, block->weights);

@@ -3,7 +3,7 @@
 #ifndef SGD_KERNEL_STEPPERS_MARGIN_H
 #define SGD_KERNEL_STEPPERS_MARGIN_H
 
-#include "frame.h"
+#include "factors.h"
 #include "kernel/models/head_margin.h"
 #include "kernel/shrink.h"
 
@@ -14,8 +14,15 @@ typedef struct {
   LinearRule rule;
   double weight_decay, radius, clip;
   const Lanes *baseline;
-  double share; // of one iterate in the mean
-} Stride;
+} Constants;
+
+// What the steps of one call change.
+typedef struct {
+  PassVector vectors[STORED_VECTORS]; // W, V and M
+  Factors factors;
+  Lanes square; // of the weights' norm, if they are projected
+  Pass pass;
+} State;
 
 // Each lane's row, at a visit where some lanes have their own.
 typedef struct {
@@ -37,18 +44,19 @@ KERNEL bool margin_suits(const Plan *plan) {
 }
 
 // On a row of that squared norm, clipping is this limit on the slope.
-INLINE double cap_at(const Stride *stride, double square) {
-  return stride->clip / sqrt(square);
+INLINE double cap_at(const Constants *constants, double square) {
+  return constants->clip / sqrt(square);
 }
 
-KERNEL void take_own_rows(const Stride *stride, const Visit *visit,
+KERNEL void take_own_rows(const Constants *constants, const Visit *visit,
                           double square, OwnRows *own) {
-  const bool takes_squares = isfinite(stride->clip) || isfinite(stride->radius);
+  const bool takes_squares =
+      isfinite(constants->clip) || isfinite(constants->radius);
   fill(&own->y, visit->row.y);
   fill(&own->weight, visit->row.weight);
   fill(&own->offset, visit->row.offset);
   fill(&own->square, square);
-  fill(&own->cap, takes_squares ? cap_at(stride, square) : 0);
+  fill(&own->cap, takes_squares ? cap_at(constants, square) : 0);
   for (const Patch *patch = visit->patches; patch; patch = patch->next) {
     const Row *row = &patch->row; // one that is skipped has a weight of 0
     const double own_square =
@@ -59,7 +67,7 @@ KERNEL void take_own_rows(const Stride *stride, const Visit *visit,
       own->weight.lane[lane] = row->weight;
       own->offset.lane[lane] = row->offset;
       own->square.lane[lane] = own_square;
-      own->cap.lane[lane] = takes_squares ? cap_at(stride, own_square) : 0;
+      own->cap.lane[lane] = takes_squares ? cap_at(constants, own_square) : 0;
     }
   }
 }
@@ -74,7 +82,7 @@ INLINE Vector own_or_shared(const Lanes *own, double shared, int v) {
 #define OWN(field, shared, v) own_or_shared(own ? &own->field : NULL, shared, v)
 
 // The multiple of its row that is each lane's gradient.
-INLINE void take_gradient(const Stride *stride, Variant variant,
+INLINE void take_gradient(const Constants *constants, Variant variant,
                           const Visit *visit, const OwnRows *own, double square,
                           const Lanes *product, Lanes *gradient) {
   const Row *row = &visit->row;
@@ -83,12 +91,12 @@ INLINE void take_gradient(const Stride *stride, Variant variant,
   Lanes slope;
   EACH_VECTOR(v) {
     AT(margin, v) = AT(*product, v) +
-                    (OWN(offset, row->offset, v) + AT(*stride->baseline, v));
+                    (OWN(offset, row->offset, v) + AT(*constants->baseline, v));
     AT(y, v) = OWN(y, row->y, v);
   }
-  stride->model->head->slope(stride->model, &margin, &y, &slope);
-  trace_visit(stride->block, visit, &margin, &slope);
-  const double shared_cap = variant.clips ? cap_at(stride, square) : 0;
+  constants->model->head->slope(constants->model, &margin, &y, &slope);
+  trace_visit(constants->block, visit, &margin, &slope);
+  const double shared_cap = variant.clips ? cap_at(constants, square) : 0;
   EACH_VECTOR(v) {
     AT(*gradient, v) = AT(slope, v) * OWN(weight, row->weight, v);
     if (variant.clips) {
@@ -98,109 +106,173 @@ INLINE void take_gradient(const Stride *stride, Variant variant,
   }
 }
 
-// Step i of the triple. `own` is NULL unless the visit has patches.
-INLINE void take_step(const Stride *stride, Variant variant, Frame *frame,
-                      int i, const Visit *visit, const OwnRows *own) {
-  const Triple *triple = &frame->triple;
-  const double square = triple->products[i][i];
-  Lanes product;
-  Lanes gradient;
-  EACH_VECTOR(v) { AT(product, v) = frame_margin(frame, variant, i, v); }
-  take_gradient(stride, variant, visit, own, square, &product, &gradient);
+INLINE bool is_in_use(Variant variant, int vector) {
+  return vector == OF_WEIGHTS ||
+         (vector == OF_SUM ? variant.averages : variant.has_velocity);
+}
 
-  const double keep = 1 - visit->step_size * stride->weight_decay;
-  const double rate = -visit->step_size * stride->rule.of_gradient;
-  coast(frame, variant, &stride->rule, visit->step_size, keep);
-  set_pulls(frame, variant, i, &gradient, rate);
-  if (own) {
-    patch_pulls(triple, &frame->weights, i, visit->patches);
-    if (variant.has_velocity) {
-      patch_pulls(triple, &frame->velocity, i, visit->patches);
-    }
-    if (variant.averages) {
-      patch_pulls(triple, &frame->mean, i, visit->patches);
+KERNEL void apply_factors(State *state, Variant variant) {
+  PassVector *w = &state->vectors[OF_WEIGHTS];
+  PassVector *v = &state->vectors[OF_VELOCITY];
+  PassVector *m = &state->vectors[OF_SUM];
+  for (int j = 0; j < state->pass.d; j++) {
+    multiply_entry(&state->factors, &w->stored[j],
+                   variant.has_velocity ? &v->stored[j] : NULL,
+                   variant.averages ? &m->stored[j] : NULL);
+  }
+  for (int i = 0; i < PASS_ROWS; i++) {
+    multiply_entry(&state->factors, &w->pending[i], &v->pending[i],
+                   &m->pending[i]);
+    multiply_entry(&state->factors, &w->margins[i], &v->margins[i], NULL);
+  }
+  unit_factors(&state->factors);
+}
+
+INLINE void take_pass(State *state, Variant variant, const Visit *visits,
+                      int count) {
+  if (variant.projects || variant.clips) {
+    next_pass(&state->pass, visits, count, true);
+  } else {
+    next_pass(&state->pass, visits, count, false);
+  }
+  REPEAT(k, STORED_VECTORS) {
+    if (is_in_use(variant, k)) {
+      pass_over_vector(&state->pass, &state->vectors[k], count, k != OF_SUM);
     }
   }
-  pull_later_margins(triple, &frame->weights, i);
-  if (variant.has_velocity) {
-    pull_later_margins(triple, &frame->velocity, i);
+}
+
+// Brings the weights, whose `square` is up to date, within the radius.
+INLINE void project(State *state, double radius) {
+  const double limit = radius * radius;
+  Bits is_outside = {0};
+  EACH_VECTOR(v) { is_outside |= (Bits)(AT(state->square, v) > limit); }
+  if (!any_lane(is_outside)) {
+    return;
+  }
+  EACH_VECTOR(v) {
+    // An overflow gives NaN here, and not weights of zero.
+    const Vector excess = at_least(AT(state->square, v) * (1 / limit), 1);
+    AT(state->factors.scale, v) *= inverse_root(excess);
+    AT(state->square, v) = SMALLER(splat(limit), AT(state->square, v));
+  }
+}
+
+// The weights' product with row i of the pass.
+INLINE void take_product(State *state, Variant variant, int i,
+                         const Patch *patches, Lanes *product) {
+  REPEAT(k, OF_SUM) {
+    if (patches && is_in_use(variant, k)) {
+      patch_margins(&state->pass, &state->vectors[k], i, patches);
+    }
+  }
+  const Factors *factors = &state->factors;
+  EACH_VECTOR(v) {
+    Vector sum =
+        AT(factors->scale, v) * AT(state->vectors[OF_WEIGHTS].margins[i], v);
+    if (variant.has_velocity) {
+      sum +=
+          AT(factors->carry, v) * AT(state->vectors[OF_VELOCITY].margins[i], v);
+    }
+    AT(*product, v) = sum;
+  }
+}
+
+// Step i of the pass. `own` is NULL unless the visit has patches.
+INLINE void take_step(const Constants *constants, Variant variant, State *state,
+                      int i, const Visit *visit, const OwnRows *own) {
+  const Pass *pass = &state->pass;
+  const double square = pass->products[i][i];
+  Lanes product;
+  Lanes gradient;
+  take_product(state, variant, i, own ? visit->patches : NULL, &product);
+  take_gradient(constants, variant, visit, own, square, &product, &gradient);
+
+  const double keep = 1 - visit->step_size * constants->weight_decay;
+  Move move;
+  fill(&move.keep, keep);
+  fill(&move.rate, visit->step_size);
+  if (decay_factors(variant, &constants->rule, &move, &state->factors)) {
+    apply_factors(state, variant);
+  }
+  Lanes *multiples[STORED_VECTORS];
+  REPEAT(k, STORED_VECTORS) { multiples[k] = &state->vectors[k].pending[i]; }
+  set_multiples(variant, &constants->rule, &move, &state->factors, &gradient,
+                multiples);
+  REPEAT(k, STORED_VECTORS) {
+    if (own && is_in_use(variant, k)) {
+      patch_steps(pass, &state->vectors[k], i, visit->patches);
+    }
+    if (k != OF_SUM && is_in_use(variant, k)) {
+      update_later_margins(pass, &state->vectors[k], i);
+    }
   }
   if (variant.projects) {
     EACH_VECTOR(v) {
-      const Vector pull = rate * AT(gradient, v);
-      AT(frame->square, v) =
-          keep * keep * AT(frame->square, v) +
-          pull * (2 * keep * AT(product, v) + pull * OWN(square, square, v));
+      const Vector step = -visit->step_size * AT(gradient, v);
+      AT(state->square, v) =
+          keep * keep * AT(state->square, v) +
+          step * (2 * keep * AT(product, v) + step * OWN(square, square, v));
     }
-    project(frame, variant, stride->radius);
+    project(state, constants->radius);
   }
-  if (variant.averages) {
-    add_to_mean(frame, stride->share);
-  }
+  count_iterate(variant, &state->factors);
 }
 
-INLINE void take_patched_step(const Stride *stride, Variant variant,
-                              Frame *frame, int i, const Visit *visit) {
-  OwnRows own;
-  take_own_rows(stride, visit, frame->triple.products[i][i], &own);
-  patch_margins(&frame->triple, &frame->weights, i, visit->patches);
-  if (variant.has_velocity) {
-    patch_margins(&frame->triple, &frame->velocity, i, visit->patches);
-  }
-  take_step(stride, variant, frame, i, visit, &own);
-}
-
-// Takes a whole triple of plain steps at once, unless something in it needs
-// care.
-INLINE bool take_chain(const Stride *stride, Frame *frame,
-                       const Visit *visits) {
-  const Block *block = stride->block;
-  Chain chain = {
-      .triple = &frame->triple,
-      .track = &frame->weights,
+// Takes the three plain steps of a pass at once, unless one of them needs care.
+// With no projection, all lanes have one scale.
+INLINE bool take_plain_steps(const Constants *constants, State *state,
+                             const Visit *visits) {
+  const Block *block = constants->block;
+  PlainSteps steps = {
+      .pass = &state->pass,
+      .vector = &state->vectors[OF_WEIGHTS],
       .visits = visits,
-      .baseline = stride->baseline,
+      .baseline = constants->baseline,
       .traces = block->trace ? block->trace + (visits - block->visits) : NULL};
-  double scale = frame->scale;
+  double scale = state->factors.scale.lane[0];
   bool is_plain = true;
-  REPEAT(i, TRIPLE) {
-    chain.scales[i] = scale;
-    chain.offsets[i] = visits[i].row.offset;
-    chain.rates[i] = -visits[i].step_size * visits[i].row.weight;
-    if (stride->weight_decay > 0) {
-      scale *= 1 - visits[i].step_size * stride->weight_decay;
-      chain.rates[i] /= scale;
+  REPEAT(i, PASS_ROWS) {
+    steps.scales[i] = scale;
+    steps.offsets[i] = visits[i].row.offset;
+    steps.rates[i] = -visits[i].step_size * visits[i].row.weight;
+    if (constants->weight_decay > 0) {
+      scale *= 1 - visits[i].step_size * constants->weight_decay;
+      steps.rates[i] /= scale;
     }
-    is_plain &= !visits[i].patches && scale >= LEAST_FACTOR;
+    is_plain &= !visits[i].patches && scale >= least_factor((Variant){0});
   }
   if (is_plain) {
-    stride->model->head->chain(stride->model, &chain);
-    frame->scale = scale;
+    constants->model->head->plain_steps(constants->model, &steps);
+    fill(&state->factors.scale, scale);
   }
   return is_plain;
 }
 
-INLINE void take_steps(const Stride *stride, Variant variant, bool can_chain,
-                       Frame *frame, const Visit *visits, int count) {
+INLINE void take_steps(const Constants *constants, Variant variant,
+                       bool has_plain_steps, State *state, const Visit *visits,
+                       int count) {
   // A large table is not in the cache, and its rows come in random order.
-  enum { AHEAD = 2 * TRIPLE };
-  const size_t row_bytes = frame->triple.d * sizeof(double) + CACHE_LINE - 8;
-  for (int first = 0; first < count; first += TRIPLE) {
+  enum { AHEAD = 2 * PASS_ROWS };
+  const size_t row_bytes = state->pass.d * sizeof(double) + CACHE_LINE - 8;
+  for (int first = 0; first < count; first += PASS_ROWS) {
     const int left = count - first;
-    for (int i = AHEAD; i < AHEAD + TRIPLE && i < left; i++) {
+    for (int i = AHEAD; i < AHEAD + PASS_ROWS && i < left; i++) {
       prefetch(visits[first + i].row.x, row_bytes);
     }
-    advance_tracks(frame, variant, visits + first, left);
-    if (can_chain && left >= TRIPLE &&
-        take_chain(stride, frame, visits + first)) {
+    take_pass(state, variant, visits + first, left);
+    if (has_plain_steps && left >= PASS_ROWS &&
+        take_plain_steps(constants, state, visits + first)) {
       continue;
     }
-    for (int i = 0; i < TRIPLE && i < left; i++) {
+    for (int i = 0; i < PASS_ROWS && i < left; i++) {
       const Visit *visit = &visits[first + i];
       if (visit->patches) {
-        take_patched_step(stride, variant, frame, i, visit);
+        OwnRows own;
+        take_own_rows(constants, visit, state->pass.products[i][i], &own);
+        take_step(constants, variant, state, i, visit, &own);
       } else {
-        take_step(stride, variant, frame, i, visit, NULL);
+        take_step(constants, variant, state, i, visit, NULL);
       }
     }
   }
@@ -210,41 +282,36 @@ KERNEL void margin_step(Block *block, const Visit *visits, int count) {
   static const Lanes no_baseline = {{0}};
   const Model *model = &block->model;
   const Update *update = &block->plan->update;
-  const Variant variant = {.has_velocity = update->optimizer->states > 0,
-                           .averages = update->average,
-                           .projects = isfinite(update->radius),
-                           .clips = isfinite(update->clip)};
-  block->updates += count;
-  const Stride stride = {
+  const Variant variant = update_variant(update);
+  const Constants constants = {
       .block = block,
       .model = model,
       .rule = update->optimizer->as_linear(update->parameters),
       .weight_decay = update->weight_decay,
       .radius = update->radius,
       .clip = update->clip,
-      .baseline = model->baseline ? model->baseline : &no_baseline,
-      .share = 1 / (double)block->updates};
-  Frame frame = {.weights.stored = block->weights,
-                 .velocity.stored = block->state,
-                 .mean.stored = block->mean,
-                 .triple.d = model->d};
-  reset_factors(&frame);
-  REPEAT(i, TRIPLE) { frame.triple.rows[i] = visits[0].row.x; }
-  if (variant.averages) {
-    combine(block->mean, 1 - count * stride.share, 0, block->mean, model->d);
-  }
+      .baseline = model->baseline ? model->baseline : &no_baseline};
+  State state = {.vectors = {{.stored = block->weights},
+                             {.stored = block->state},
+                             {.stored = block->mean}},
+                 .pass.d = model->d};
+  unit_factors(&state.factors);
+  REPEAT(i, PASS_ROWS) { state.pass.rows[i] = visits[0].row.x; }
+  mean_to_sum(block);
   if (variant.projects) { // afresh, so that rounding does not add up
-    squared_norms(block->weights, model->d, &frame.square);
+    squared_norms(block->weights, model->d, &state.square);
   }
   if (variant.has_velocity || variant.averages || variant.projects ||
       variant.clips) {
-    take_steps(&stride, variant, false, &frame, visits, count);
+    take_steps(&constants, variant, false, &state, visits, count);
   } else { // the same code, compiled without the branches
-    take_steps(&stride, (Variant){0}, model->head->chain != NULL, &frame,
-               visits, count);
+    take_steps(&constants, (Variant){0}, model->head->plain_steps != NULL,
+               &state, visits, count);
   }
-  advance_tracks(&frame, variant, visits, 0);
-  apply_factors(&frame, variant);
+  take_pass(&state, variant, visits, 0);
+  apply_factors(&state, variant);
+  block->updates += count;
+  sum_to_mean(block);
 }
 
 #endif

@@ -1,31 +1,32 @@
-// A linear model's steps, taken three at a time: a triple.
+// One pass over a linear model's weights for every three steps.
 //
-// A step that rewrote the weights would wait on memory. So one pass over them
-// applies the last triple's updates and takes the next triple's margins. Within
-// a triple, a step that adds pull * x to the weights adds pull * x'z to the
-// margin of a later row z, which needs no weights at all.
+// A step that rewrote the weights would wait on memory. So a pass applies the
+// last three updates, and takes the margins of the next three rows. Between
+// passes, a step that adds c x to the weights adds c x'z to the margin of a
+// later row z, which needs no weights at all.
 #ifndef SGD_KERNEL_STEPPERS_PASS_H
 #define SGD_KERNEL_STEPPERS_PASS_H
 
 #include "kernel/vector.h"
 
-// A pass holds 2 * TRIPLE * SPAN vectors in registers, and SPAN more in turn.
-// AVX-512 has 32 registers, and the others 16.
-enum { TRIPLE = 3, SPAN = VECTOR_BYTES == 64 ? 4 : 2 };
+// A pass holds 2 * PASS_ROWS * SPAN vectors in registers, and SPAN more in
+// turn. AVX-512 has 32 registers, and the others 16.
+enum { PASS_ROWS = 3, SPAN = VECTOR_BYTES == 64 ? 4 : 2 };
 
 typedef struct {
-  const double *rows[TRIPLE];
-  const double *last_rows[TRIPLE];
-  double products[TRIPLE][TRIPLE]; // rows[i]'rows[k], for i <= k
+  const double *rows[PASS_ROWS];
+  const double *last_rows[PASS_ROWS];
+  double products[PASS_ROWS][PASS_ROWS]; // rows[i]'rows[k], for i <= k
   int d;
-} Triple;
+} Pass;
 
-// A vector that moves along the rows: stored + the sum of pulls[i] * rows[i].
+// A vector whose true value is stored + the sum of pending[i] * rows[i].
 typedef struct {
-  Lanes margins[TRIPLE]; // its product with each row, as that row's step comes
-  Lanes pulls[TRIPLE];
+  Lanes
+      margins[PASS_ROWS]; // its product with each row, as that row's step comes
+  Lanes pending[PASS_ROWS];
   Lanes *stored;
-} Track;
+} PassVector;
 
 // Rows are short and unaligned, so they take narrower vectors than lanes do.
 enum { ROW_WIDTH = WIDTH < 4 ? WIDTH : 4 };
@@ -55,115 +56,117 @@ KERNEL double row_product(const double *a, const double *b, int d) {
   return finish_product(parts, a, b, d);
 }
 
-// Moves on to the rows of `visits`, filling a short triple up with the first.
+// Moves on to the rows of `visits`, repeating the first if there are too few.
 // The products are taken in one loop, so that their sums overlap.
-INLINE void next_triple(Triple *triple, const Visit *visits, int count,
-                        bool takes_squares) {
-  const double **rows = triple->rows;
-  REPEAT(i, TRIPLE) {
-    triple->last_rows[i] = rows[i];
+INLINE void next_pass(Pass *pass, const Visit *visits, int count,
+                      bool takes_squares) {
+  const double **rows = pass->rows;
+  REPEAT(i, PASS_ROWS) {
+    pass->last_rows[i] = rows[i];
     rows[i] = visits[i < count ? i : 0].row.x;
   }
-  RowPart parts[TRIPLE][TRIPLE] = {{{0}}};
-  for (int j = 0; j + ROW_WIDTH <= triple->d; j += ROW_WIDTH) {
-    REPEAT(k, TRIPLE) {
+  RowPart parts[PASS_ROWS][PASS_ROWS] = {{{0}}};
+  for (int j = 0; j + ROW_WIDTH <= pass->d; j += ROW_WIDTH) {
+    REPEAT(k, PASS_ROWS) {
       REPEAT(i, k + takes_squares) {
         parts[i][k] += part_product(rows[i], rows[k], j);
       }
     }
   }
-  REPEAT(k, TRIPLE) {
+  REPEAT(k, PASS_ROWS) {
     REPEAT(i, k + takes_squares) {
-      triple->products[i][k] =
-          finish_product(parts[i][k], rows[i], rows[k], triple->d);
+      pass->products[i][k] =
+          finish_product(parts[i][k], rows[i], rows[k], pass->d);
     }
   }
 }
 
-// For SPAN vectors from `first`: applies the pulls along the last rows, and
-// takes the margins of the triple's own.
-INLINE void pass_over_span(const Triple *triple, Track *track, int first,
+// For SPAN vectors from `first`: applies what is pending along the last rows,
+// and takes the margins of the new ones.
+INLINE void pass_over_span(const Pass *pass, PassVector *vector, int first,
                            bool takes_margins) {
-  const double *last[TRIPLE];
-  const double *next[TRIPLE];
-  Vector pulls[TRIPLE][SPAN];
-  Vector margins[TRIPLE][SPAN] = {{{0}}};
-  REPEAT(i, TRIPLE) {
-    last[i] = triple->last_rows[i];
-    next[i] = triple->rows[i];
-    REPEAT(v, SPAN) { pulls[i][v] = AT(track->pulls[i], first + v); }
+  const double *last[PASS_ROWS];
+  const double *next[PASS_ROWS];
+  Vector pending[PASS_ROWS][SPAN];
+  Vector margins[PASS_ROWS][SPAN] = {{{0}}};
+  REPEAT(i, PASS_ROWS) {
+    last[i] = pass->last_rows[i];
+    next[i] = pass->rows[i];
+    REPEAT(v, SPAN) { pending[i][v] = AT(vector->pending[i], first + v); }
   }
-  Lanes *w = track->stored;
-  const int d = triple->d;
+  Lanes *w = vector->stored;
+  const int d = pass->d;
   for (int j = 0; j < d; j++) {
     Vector weights[SPAN];
     REPEAT(v, SPAN) { weights[v] = AT(w[j], first + v); }
-    REPEAT(i, TRIPLE) { add_multiple(weights, pulls[i], last[i][j], SPAN); }
-    REPEAT(i, TRIPLE * takes_margins) {
+    REPEAT(i, PASS_ROWS) {
+      add_multiple(weights, pending[i], last[i][j], SPAN);
+    }
+    REPEAT(i, PASS_ROWS * takes_margins) {
       add_multiple(margins[i], weights, next[i][j], SPAN);
     }
     REPEAT(v, SPAN) { AT(w[j], first + v) = weights[v]; }
   }
-  REPEAT(i, TRIPLE * takes_margins) {
-    REPEAT(v, SPAN) { AT(track->margins[i], first + v) = margins[i][v]; }
+  REPEAT(i, PASS_ROWS * takes_margins) {
+    REPEAT(v, SPAN) { AT(vector->margins[i], first + v) = margins[i][v]; }
   }
 }
 
-// Follows next_triple(), whose `count` it takes.
-INLINE void pass_over_track(const Triple *triple, Track *track, int count,
-                            bool takes_margins) {
+// Follows next_pass(), whose `count` it takes.
+INLINE void pass_over_vector(const Pass *pass, PassVector *vector, int count,
+                             bool takes_margins) {
   for (int first = 0; first < VECTORS; first += SPAN) {
-    pass_over_span(triple, track, first, takes_margins);
+    pass_over_span(pass, vector, first, takes_margins);
   }
-  for (int i = count; i < TRIPLE; i++) {
-    fill(&track->pulls[i], 0);
+  for (int i = count; i < PASS_ROWS; i++) {
+    fill(&vector->pending[i], 0);
   }
 }
 
-// Brings the margins of the later rows up to date with the pull of step i.
-INLINE void pull_later_margins(const Triple *triple, Track *track, int i) {
-  REPEAT(later, TRIPLE - 1 - i) {
+// Brings the margins of the later rows up to date with step i.
+INLINE void update_later_margins(const Pass *pass, PassVector *vector, int i) {
+  REPEAT(later, PASS_ROWS - 1 - i) {
     const int k = i + 1 + later;
-    add_multiple(&AT(track->margins[k], 0), &AT(track->pulls[i], 0),
-                 triple->products[i][k], VECTORS);
+    add_multiple(&AT(vector->margins[k], 0), &AT(vector->pending[i], 0),
+                 pass->products[i][k], VECTORS);
   }
 }
 
 // Gives the lanes patched at step i the margins of their own rows.
-KERNEL void patch_margins(const Triple *triple, Track *track, int i,
+KERNEL void patch_margins(const Pass *pass, PassVector *vector, int i,
                           const Patch *patch) {
   for (; patch; patch = patch->next) {
     const double *x = patch->row.x;
     for (uint32_t rest = patch->lanes; rest && x; rest &= rest - 1) {
       const int lane = __builtin_ctz(rest);
       double margin = 0;
-      for (int j = 0; j < triple->d; j++) {
-        margin += track->stored[j].lane[lane] * x[j];
+      for (int j = 0; j < pass->d; j++) {
+        margin += vector->stored[j].lane[lane] * x[j];
       }
       for (int k = 0; k < i; k++) {
-        margin += track->pulls[k].lane[lane] *
-                  row_product(triple->rows[k], x, triple->d);
+        margin += vector->pending[k].lane[lane] *
+                  row_product(pass->rows[k], x, pass->d);
       }
-      track->margins[i].lane[lane] = margin;
+      vector->margins[i].lane[lane] = margin;
     }
   }
 }
 
 // Moves those lanes along their own rows at once, and not along the shared one.
-KERNEL void patch_pulls(const Triple *triple, Track *track, int i,
+KERNEL void patch_steps(const Pass *pass, PassVector *vector, int i,
                         const Patch *patch) {
   for (; patch; patch = patch->next) {
     const double *x = patch->row.x;
     for (uint32_t rest = patch->lanes; rest && x; rest &= rest - 1) {
       const int lane = __builtin_ctz(rest);
-      const double pull = track->pulls[i].lane[lane];
-      track->pulls[i].lane[lane] = 0;
-      for (int j = 0; j < triple->d; j++) {
-        track->stored[j].lane[lane] += pull * x[j];
+      const double multiple = vector->pending[i].lane[lane];
+      vector->pending[i].lane[lane] = 0;
+      for (int j = 0; j < pass->d; j++) {
+        vector->stored[j].lane[lane] += multiple * x[j];
       }
-      for (int k = i + 1; k < TRIPLE; k++) {
-        track->margins[k].lane[lane] +=
-            pull * row_product(triple->rows[k], x, triple->d);
+      for (int k = i + 1; k < PASS_ROWS; k++) {
+        vector->margins[k].lane[lane] +=
+            multiple * row_product(pass->rows[k], x, pass->d);
       }
     }
   }

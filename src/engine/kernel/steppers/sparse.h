@@ -1,5 +1,5 @@
 // SGD with decay, batches, momentum and averaging, on sparse rows and a linear
-// model, in time for the rows' stored values alone. periods.h carries all that
+// model, in time for the rows' stored values alone. factors.h holds all that
 // an update does to the columns that it does not touch.
 #ifndef SGD_KERNEL_STEPPERS_SPARSE_H
 #define SGD_KERNEL_STEPPERS_SPARSE_H
@@ -159,15 +159,26 @@ INLINE void prefetch_ahead(const Sparse *self, const Visit *visit, int left) {
   }
 }
 
+// The batch's mean gradient is a share of each row's.
+INLINE void set_batch_multiples(Sparse *self, Variant variant,
+                                const LinearRule *rule, const Move *move,
+                                const Factors *factors) {
+  Lanes share;
+  fill(&share, move->share);
+  Lanes *multiples[STORED_VECTORS];
+  REPEAT(k, STORED_VECTORS) { multiples[k] = &self->multiples[k]; }
+  set_multiples(variant, rule, move, factors, &share, multiples);
+}
+
 // A lone row goes straight to the vectors, unless a period ends between its
 // margins and its step.
 KERNEL void sparse_step(Block *block, const Visit *visits, int count) {
   const Update *update = &block->plan->update;
   const LinearRule rule = update->optimizer->as_linear(update->parameters);
-  const bool has_velocity = update->optimizer->states;
+  const Variant variant = update_variant(update);
   Sparse *self = block->memory;
-  if (!self->is_carrying) {
-    start_carrying(block);
+  if (!self->is_lazy) {
+    become_lazy(block);
   }
   fill(&self->multiples[OF_BATCH], 1);
   for (const Visit *visit = visits; visit < visits + count; visit++) {
@@ -177,12 +188,12 @@ KERNEL void sparse_step(Block *block, const Visit *visits, int count) {
     bool ends_period = false;
     if (visit->batch_rows) {
       next_move(block, visit, &move);
-      ends_period = coast_factors(block, &rule, &move, &after);
+      ends_period = decay_factors(variant, &rule, &move, &after);
     }
     self->is_summing = visit->batch_rows != 1 || ends_period ||
                        visits_whole_groups(block->plan);
     if (!self->is_summing) {
-      set_multiples(&rule, &move, has_velocity, &after, self->multiples);
+      set_batch_multiples(self, variant, &rule, &move, &after);
     }
     if (visit->own_rows) {
       add_own_gradients(block, visit->own_rows);
@@ -194,9 +205,11 @@ KERNEL void sparse_step(Block *block, const Visit *visits, int count) {
       end_period(block, false);
     }
     if (self->is_summing && visit->batch_rows) {
-      set_multiples(&rule, &move, has_velocity, &self->factors,
-                    self->multiples);
+      set_batch_multiples(self, variant, &rule, &move, &self->factors);
       apply_sum(block);
+    }
+    if (visit->batch_rows) {
+      count_iterate(variant, &self->factors);
     }
   }
 }

@@ -5,6 +5,11 @@
 #include "kernel/lazy_rows.h"
 #include "periods.h"
 
+// After W, V and M comes the sum of a batch's gradients, which moves those
+// three only at the batch's end. A vector that is not in use has nothing
+// `stored`.
+enum { OF_BATCH = STORED_VECTORS, SPARSE_VECTORS };
+
 typedef struct {
   Factors factors;
   Lanes multiples[SPARSE_VECTORS]; // of this visit's gradient, for each vector
@@ -15,9 +20,9 @@ typedef struct {
   int *touched; // the columns that the batch's sum has values in
   bool *is_touched;
   int touched_count;
-  bool is_summing;  // whether this visit's gradient goes to that sum
-  bool is_carrying; // otherwise the block's own vectors are the true ones
-  Lanes arrays[];   // those that the pointers above lead to
+  bool is_summing; // whether this visit's gradient goes to that sum
+  bool is_lazy;    // otherwise the block's own vectors are the true ones
+  Lanes arrays[];  // those that the pointers above lead to
 } Sparse;
 
 // After so many, all columns catch up, at a cost of 16 for each period.
@@ -32,7 +37,7 @@ KERNEL size_t sparse_memory(const Plan *plan) {
          (2 * sizeof(int) + sizeof(bool)) * model->d;
 }
 
-KERNEL void start_carrying(Block *block) {
+KERNEL void become_lazy(Block *block) {
   const Model *model = &block->model;
   const Centre centre = table_centre(&block->plan->source.table);
   Sparse *self = block->memory;
@@ -40,9 +45,7 @@ KERNEL void start_carrying(Block *block) {
                            block->plan->update.optimizer->states ? block->state
                                                                  : NULL,
                            block->mean, self->arrays};
-  if (block->mean) {
-    combine(block->mean, (double)block->updates, 0, block->mean, model->size);
-  }
+  mean_to_sum(block);
   Lanes *spare = self->arrays + model->size;
   for (int i = 0; i < SPARSE_VECTORS;
        i++, spare += (size_t)2 * model->outputs) {
@@ -56,7 +59,7 @@ KERNEL void start_carrying(Block *block) {
   self->touched = self->known + model->d;
   self->is_touched = (bool *)(self->touched + model->d);
   unit_factors(&self->factors);
-  self->is_carrying = true;
+  self->is_lazy = true;
 }
 
 // The arrays of a LazyModel, which all change alike.
@@ -74,7 +77,7 @@ INLINE void multiply_part(Sparse *self, const Factors *factors, Part part,
                           size_t at) {
   multiply_entry(factors, sparse_entry(self, OF_WEIGHTS, part, at),
                  sparse_entry(self, OF_VELOCITY, part, at),
-                 sparse_entry(self, OF_MEAN, part, at));
+                 sparse_entry(self, OF_SUM, part, at));
 }
 
 INLINE void catch_up_column(Sparse *self, int column) {
@@ -115,11 +118,8 @@ KERNEL void sparse_settle(Block *block) {
       lazy_settle(&self->vectors[i]);
     }
   }
-  if (block->mean) {
-    combine(block->mean, 1 / (double)block->updates, 0, block->mean,
-            block->model.size);
-  }
-  self->is_carrying = false;
+  sum_to_mean(block);
+  self->is_lazy = false;
 }
 
 #endif
