@@ -51,8 +51,11 @@ format_applying_bounds <- function(rows, figures) {
   errors <- sprintf("(std_error %s)", figures(rows$value_std_error, 2, "NA"))
   cells <- list(
     bound = paste0("  ", rows$bound),
-    value = paste(ifelse(rows$side == "upper", "<=", ">="), figures(rows$value)),
-    status = rows$status, verdict = replace(rows$verdict, is.na(rows$verdict), ""),
+    value = paste(
+      ifelse(rows$side == "upper", "<=", ">="), figures(rows$value)
+    ),
+    status = rows$status,
+    verdict = replace(rows$verdict, is.na(rows$verdict), ""),
     error = ifelse(rows$status == "measured", errors, "")
   )
   c(

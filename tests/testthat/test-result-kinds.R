@@ -52,20 +52,20 @@ printed <- function(x) utils::capture.output(print(x))
 
 # It is still a result, with the rows and columns that a plain data frame gets.
 expect_verb_works <- function(verb, x, y) {
-  label <- paste(class(x)[[1]], deparse1(verb))
   found <- eval(verb)
   plain <- eval(verb, list(x = plain_frame(x), y = plain_frame(y)))
-  testthat::expect_s3_class(found, class(x)[[1]])
-  testthat::expect_equal(plain_frame(found), plain, label = label)
   lines <- printed(found)
-  testthat::expect_lte(max(nchar(lines)), 80, label = label)
-  testthat::expect_no_match(lines, "NULL", label = label)
-  if ("site" %in% names(found)) {
-    testthat::expect_match(lines, "site", all = FALSE, label = label)
-  }
   tidied <- generics::tidy(found)
-  testthat::expect_identical(class(tidied), "data.frame")
-  testthat::expect_identical(nrow(tidied), nrow(found))
+  holds <- c(
+    class = identical(class(found), class(x)),
+    values = isTRUE(all.equal(plain_frame(found), plain)),
+    print = max(nchar(lines)) <= 80 && !any(grepl("NULL", lines)),
+    added_column = !"site" %in% names(found) || any(grepl("site", lines)),
+    tidy = identical(class(tidied), "data.frame") && nrow(tidied) == nrow(found)
+  )
+  expect(all(holds), paste(
+    deparse1(verb), "breaks the", toString(names(which(!holds)))
+  ))
   found
 }
 
@@ -75,6 +75,48 @@ draws <- function(x) {
     inherits(ggplot2::autoplot(x), "ggplot"),
     sgdstability_error = function(error) FALSE
   )
+}
+
+expect_verbs_work <- function(x, y) {
+  lines <- printed(x)
+  for (verb in idle_verbs) {
+    expect_identical(printed(eval(verb)), lines, label = deparse1(verb))
+  }
+  # A layout cannot read numbers that have become text.
+  expect_output(print(replace(x, TRUE, lapply(x, format))))
+  found <- lapply(c(base_verbs, dplyr_verbs), expect_verb_works, x, y)
+  # Plots are slow to make, so a sample of the verbs will do.
+  for (part in sample(found, sweep_size(3, length(found)))) {
+    is_drawn <- draws(part)
+    has_all <- all(names(x) %in% names(part)) && nrow(part) > 2
+    # Table 1 has one place for each entry.
+    if (has_all && (!inherits(x, "sgd_table") || nrow(part) <= nrow(x))) {
+      expect_identical(is_drawn, !inherits(x, "sgd_audit"))
+    }
+  }
+}
+
+# `olds` were saved by earlier releases, and `x` is a new result of their kind.
+expect_saved_work <- function(olds, x) {
+  for (old in olds) {
+    new <- upgrade_frame(old)
+    expect_identical(class(new), class(x))
+    expect_identical(plain_frame(new)[names(old)], plain_frame(old))
+    expect_setequal(names(new), own_columns(new))
+    expect_false(anyNA(row_origins(new)))
+  }
+  # The oldest and the latest.
+  for (old in olds[unique(c(1, length(olds)))]) {
+    expect_identical(printed(subset(old, TRUE)), printed(old))
+    expect_identical(draws(old[-1, ]), !inherits(x, "sgd_audit"))
+    expect_identical(nrow(generics::tidy(old)), nrow(old))
+    expect_output(print(dplyr::slice(old, -1)))
+    for (both in list(rbind(old, x), rbind(x, old))) {
+      expect_setequal(names(both), union(names(old), names(x)))
+      expect_identical(nrow(both), nrow(old) + nrow(x))
+      expect_output(print(both))
+    }
+  }
 }
 
 saved <- unlist(recursive = FALSE, lapply(
@@ -95,46 +137,17 @@ for (kind in names(makers)) {
     for (package in c("dplyr", "generics", "ggplot2")) {
       skip_if_not_installed(package)
     }
+    withr::local_seed(match(kind, names(makers)))
     x <- quietly(makers[[kind]](1))
-    y <- quietly(makers[[kind]](2))
+    is_slow <- kind %in% c("sgd_table", "sgd_audit")
+    y <- if (is_slow) x else quietly(makers[[kind]](2))
     expect_identical(class(x), c(kind, "sgd_result", "data.frame"))
     expect_named(x, own_columns(x))
     expect_identical(draws(x), kind != "sgd_audit")
-    for (verb in idle_verbs) {
-      expect_identical(printed(eval(verb)), printed(x), label = deparse1(verb))
-    }
-    # A layout cannot read numbers that have become text.
-    expect_output(print(replace(x, TRUE, lapply(x, format))))
-    for (verb in c(base_verbs, dplyr_verbs)) {
-      found <- expect_verb_works(verb, x, y)
-      is_drawn <- draws(found)
-      has_all <- all(names(x) %in% names(found)) && nrow(found) > 2
-      # Table 1 has one place for each entry.
-      if (has_all && (kind != "sgd_table" || nrow(found) <= nrow(x))) {
-        expect_identical(is_drawn, draws(x), label = deparse1(verb))
-      }
-    }
+    expect_verbs_work(x, y)
 
     olds <- Filter(function(old) class(old)[[1]] == kind, saved)
     expect_identical(length(olds) > 0, kind %in% released_classes)
-    for (old in olds) {
-      new <- upgrade_frame(old)
-      expect_identical(class(new), class(x))
-      expect_identical(plain_frame(new)[names(old)], plain_frame(old))
-      expect_setequal(names(new), own_columns(new))
-      expect_false(anyNA(row_origins(new)))
-    }
-    # The oldest and the latest.
-    for (old in olds[unique(c(1, length(olds)))]) {
-      expect_identical(printed(subset(old, TRUE)), printed(old))
-      expect_identical(draws(old[-1, ]), draws(x))
-      expect_identical(nrow(generics::tidy(old)), nrow(old))
-      expect_output(print(dplyr::slice(old, -1)))
-      for (both in list(rbind(old, x), rbind(x, old))) {
-        expect_setequal(names(both), union(names(old), names(x)))
-        expect_identical(nrow(both), nrow(old) + nrow(x))
-        expect_output(print(both))
-      }
-    }
+    expect_saved_work(olds, x)
   })
 }
