@@ -90,9 +90,9 @@ test_that("a custom loss that starts below 0 can blow up, with no safe step", {
   expect_warning(
     sgd_stability(
       mpg ~ wt, mtcars,
-      loss = lowered, step_size = 0.7, replicates = 20, seed = 1
+      loss = lowered, step_size = 1, replicates = 20, seed = 1
     ),
-    "no known safe step",
+    "initial\\s+value.*no\\s+known\\s+safe\\s+step",
     class = "sgdstability_warning_diverged"
   )
 })

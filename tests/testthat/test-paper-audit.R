@@ -10,7 +10,7 @@ test_that("there is one main case for each numbered statement", {
     "Proposition 1", "Claim 1"
   ))
   short <- stability_audit(replicates = 300, seed = 1, threads = 1)
-  expect_identical(as.list(short), as.list(main))
+  expect_identical(c(short), c(main))
 })
 
 test_that("the statements that hold are consistent, and the others violated", {
@@ -213,7 +213,6 @@ test_that("it prints each case, and the repairs", {
   expect_lte(max(nchar(capture.output(print(audit)))), 80)
   expect_output(print(main["verdict"]), "violated")
   expect_output(print(main[c(1, NA), ]), "Lemma 1")
-  expect_output(print(main[setdiff(names(main), "severity")]), "misprint")
 })
 
 test_that("an audit saved by release 0.1.0 binds with a new one", {

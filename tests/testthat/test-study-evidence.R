@@ -15,10 +15,10 @@ test_that("the intercept-only loss is that of the replicates' own splits", {
     problem <- problem_data(formula, mtcars, ...)
     y <- problem$source$y
     expected <- mean(vapply(1:5, function(replicate) {
-      order <- draw_dataset(engine_source(problem, 20), 1, replicate)$order
-      score(y[order[1:20]], y[order[-(1:20)]])
+      order <- draw_dataset(engine_source(problem, 21), 1, replicate)$order
+      score(y[order[1:21]], y[order[-(1:21)]])
     }, 1))
-    result <- quiet_study(problem, n = 20, replicates = 5)
+    result <- quiet_study(problem, n = 21, replicates = 5)
     found <- result_detail(result, "intercept_loss")
     expect_equal(found, expected, tolerance = 1e-6)
   }
@@ -29,7 +29,9 @@ test_that("the intercept-only loss is that of the replicates' own splits", {
   reference(carb ~ wt, loss = "poisson", function(train, test) {
     mean(stats::poisson()$dev.resids(test, mean(train), 1)) / 2
   })
-  reference(am ~ wt, loss = "sigmoid", \(train, test) mean(test > 0))
+  reference(am ~ wt, loss = "sigmoid", function(train, test) {
+    mean((test > 0) != (mean(train > 0) > 1 / 2))
+  })
 })
 
 test_that("it is printed beside the test loss, for every loss", {
