@@ -60,13 +60,20 @@ withhold_theory <- function(case, fired) {
 open_intervals <- function(part, fired, evidence) {
   measure <- measure_entry(part$measure)
   is_open <- any(c("heavy_tail", "gross_rows") %in% fired)
+  # By Markov's inequality, at most 2.5% of estimates are 40 times their mean.
+  least <- pmax(part$conf_low, part$estimate / 40)
   if ("few_twins" %in% fired && measure$of_twins) {
-    is_open <- is_open | evidence$few_twins$count < fewest_twins
+    # A few twins can agree by chance, so their spread is no guide. The limit is
+    # that of a Poisson count of them (Fay and Feuer 1997).
+    count <- pmax(1, evidence$few_twins$count)
+    is_open <- count < fewest_twins
+    least <- part$estimate * stats::qgamma(0.025, count, rate = count)
+  }
+  if (measure$signed) {
+    least <- -Inf
   }
   is_open <- is_open & !is.na(part$std_error)
   part$conf_high[is_open] <- Inf
-  # By Markov's inequality, at most 2.5% of estimates are 40 times their mean.
-  least <- if (measure$signed) -Inf else pmax(part$conf_low, part$estimate / 40)
   part$conf_low <- ifelse(is_open, least, part$conf_low)
   part
 }

@@ -54,7 +54,8 @@ warning says so, \code{conf_high} is \code{Inf}, and the print says "at least". 
 measure that can be negative, \code{conf_low} is \code{-Inf} too.
 \itemize{
 \item Fewer than 10 twins effectively carry the divergence at a step: the squared
-sum of their terms, over the sum of their squares.
+sum of their terms, over the sum of their squares. \code{conf_low} is then that
+of a Poisson count of so many (Fay and Feuer 1997).
 \item The divergences at the last step have a heavy tail. From 100 replicates up,
 a Pareto tail is fitted to the largest (Zhang and Stephens 2009). It is
 heavy if it holds a quarter of the mean and its shape is above 0.7 (Vehtari

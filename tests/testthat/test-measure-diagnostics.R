@@ -111,3 +111,16 @@ test_that("default steps allow for momentum and for a network's response", {
   ))
   expect_lt(network$estimate[[1]], network$estimate[[2]] / 3)
 })
+
+test_that("with few twins, the mean is at least the lower limit", {
+  results <- do.call(rbind, lapply(1:40, function(seed) {
+    without_few_twins_warning(sgd_stability(
+      n = 1000, steps = 3, replicates = 3, twins = 2, measures = "divergence",
+      seed = seed
+    ))
+  }))
+  open <- results[results$conf_high %in% Inf, ]
+  expect_gt(nrow(open), 100)
+  expect_lte(mean(open$conf_low > open$exact), 0.025)
+  expect_true(all(open$conf_low > 0))
+})
