@@ -1,21 +1,38 @@
-# The simulations behind Table 1. `limit` has the exponents of T and n as both
-# grow. A run is one problem at one n, recorded at some steps.
+# The simulations behind Table 1. A study has `runs`: each is one problem at one
+# n, recorded at some steps. Its `limit` has the exponents of T and n as both
+# grow. A study with none is not fitted, and is only for the figure.
 table_studies <- function(a, n, steps) {
-  on_grid <- function(problem, limit, sampling = "uniform") {
-    list(
-      problem = problem$label, measure = "stability", sampling = sampling,
-      limit = limit,
-      runs = lapply(n, function(n) list(problem = problem, n = n, step = steps))
-    )
+  on_grid <- function(title, problem, limit, sampling = "uniform") {
+    runs <- lapply(n, function(n) list(problem = problem, n = n, step = steps))
+    new_table_study(title, problem$label, runs, limit, "stability", sampling)
   }
   list(
-    strongly_convex = on_grid(problem_strongly_convex(), c(0, -1)),
-    convex = on_grid(problem_convex(), c(1, -1)),
-    nonconvex = on_grid(problem_nonconvex(a), c(a / 0.99, -1)),
-    worst_case = on_grid(
-      problem_worst_case(a), c(a / (1 + a), -1), "permutation"
+    strongly_convex = on_grid("quadratic", problem_strongly_convex(), c(0, -1)),
+    convex = on_grid("quadratic", problem_convex(), c(1, -1)),
+    nonconvex = on_grid(
+      "non-Lipschitz", problem_nonconvex(a), c(a / 0.99, -1)
     ),
-    box = box_study(a)
+    worst_case = on_grid(
+      "worst Lipschitz", problem_worst_case(a), c(a / (1 + a), -1),
+      "permutation"
+    ),
+    box = box_study(a), cosine = cosine_study(),
+    delayed_box = delayed_box_study(a)
+  )
+}
+
+new_table_study <- function(title, problem, runs, limit = NULL,
+                            measure = "average_stability",
+                            sampling = "uniform") {
+  as.list(environment())
+}
+
+# The studies on the grid of some `cells`. Release 0.1.0 saved none.
+studies_behind <- function(cells, a) {
+  grid <- cells[cells$measure == "stability", ]
+  table_studies(
+    a, unique(grid$n %||% c(10, 20, 40, 80)),
+    unique(grid$step %||% c(200, 400, 800, 1600))
   )
 }
 
@@ -26,10 +43,40 @@ box_study <- function(a) {
     d <- ceiling(step^(2 * a / (1 + 2 * a)))
     list(problem = problem_box(d, a), n = n, step = step)
   }, grid$step, grid$n)
-  list(
-    problem = format_label("box", list(a = a)), measure = "average_stability",
-    sampling = "uniform", limit = c(a / (1 + 2 * a), -1), runs = runs
-  )
+  label <- format_label("box", list(a = a))
+  new_table_study("box", label, runs, c(a / (1 + 2 * a), -1))
+}
+
+# The box shows the rates of the last column, but not its constants: it has no
+# Lipschitz Hessian, as Theorem 8 asks. This problem meets every hypothesis.
+cosine_study <- function() {
+  problem <- problem_cosine(beta = 80, b = 0.5)
+  runs <- lapply(c(200, 400, 800), function(n) {
+    list(problem = problem, n = n, step = n + 1)
+  })
+  new_table_study("cosine", problem$label, runs)
+}
+
+# The box's own lower bound is not positive at these sizes. With one weight and
+# the steps a / (t + m), there is one of the same order that is.
+delayed_box_study <- function(a) {
+  runs <- lapply(c(200, 400, 800), function(n) {
+    m <- which.max(delayed_box_gaps(a, n, 2 * n))
+    list(
+      problem = problem_box(1, a), n = n, step = 2 * n,
+      step_size = function(t) a / (t + m)
+    )
+  })
+  label <- format_label("delayed_box", list(a = a))
+  new_table_study("box, d = 1", label, runs)
+}
+
+# That lower bound, for each delay m up to n.
+delayed_box_gaps <- function(a, n, steps) {
+  m <- seq_len(n)
+  growth <- exp(lbeta(m + 1, a) - lbeta(steps + m + 1, a))
+  room <- pmax(1 / growth - a / m - 1 / n, 0)
+  (growth - 1) / n * (1 - 4 * exp(-room^2 / (2 * (a^2 / m + 1 / n))))
 }
 
 cell_names <- c(
@@ -44,6 +91,9 @@ fit_study <- function(study, run) {
   })
   values <- do.call(rbind, lapply(parts, `[[`, "values"))
   cells <- bind_parts(lapply(parts, `[[`, "cells"), cell_names)
+  if (is.null(study$limit)) {
+    return(list(cells = cells))
+  }
   to_slopes <- coefficient_weights(rate_axes(cells))[c("t", "n"), ]
   list(cells = cells, columns = c(
     study[c("problem", "measure")],
@@ -56,11 +106,7 @@ fit_study <- function(study, run) {
 # `values` is a matrix of recorded step x replicate.
 simulate_cells <- function(at, study, run) {
   problem <- at$problem
-  setting <- resolve_one_setting(
-    problem,
-    n = at$n, steps = max(at$step), record = at$step,
-    sampling = study$sampling, call = run$call
-  )
+  setting <- cell_setting(at, study, run$call)
   plan <- measures_plan(
     problem, setting, run$seed, study$measure,
     twins = default_twins(problem)
@@ -78,4 +124,12 @@ simulate_cells <- function(at, study, run) {
       exact = theory_columns(theory_case(problem, setting), study$measure)$exact
     )
   ))
+}
+
+cell_setting <- function(at, study, call) {
+  resolve_one_setting(
+    at$problem,
+    n = at$n, steps = max(at$step), record = at$step,
+    step_size = at$step_size, sampling = study$sampling, call = call
+  )
 }

@@ -56,7 +56,7 @@
 #' @return A data frame of class `sgd_table`, with a row for each of the ten
 #'   entries. It prints in the paper's layout, and `summary()` adds the claimed
 #'   exponents, errors, limits and caveats. [format.sgd_table()] gives the
-#'   layout for a document, and [plot.sgd_table()] draws the simulations.
+#'   layout for a document, and [plot.sgd_table()] shows which claims hold.
 #'
 #' * `loss_class`, `side`, `source`, `bound`: the entry, whose it is, and its
 #'   order as printed.
@@ -71,7 +71,8 @@
 #'
 #' `attr(x, "cells")` is a data frame of the simulations, with a row for each
 #' `problem`, `n` and `step`. Its other columns are `measure`, `sampling`, `d`,
-#' `estimate`, `std_error` and `exact`.
+#' `estimate`, `std_error` and `exact`. Two of its problems, `cosine` and
+#' `delayed_box`, are not fitted: the plot tries constants on them.
 #' @seealso `vignette("table-1")`; `vignette("open-entry")` for the proofs, and
 #'   [stability_audit()] for the theorems.
 #' @export

@@ -1,5 +1,5 @@
 # Measures against steps, or against a column of the setting. `view` holds the
-# checked arguments of autoplot.sgd_stability().
+# checked arguments of autoplot.sgd_stability(), and a `caption`.
 plot_curves <- function(rows, view, call) {
   against <- view$against %||% default_axis(rows)
   is_time <- against %in% c("step", "epoch")
@@ -24,7 +24,10 @@ plot_curves <- function(rows, view, call) {
     arranged$scale +
     setting_titles(rows, c(arranged$shown, against)) +
     finish_plot(
-      c(describe_marks(rows), theory$caption, kept$caption, arranged$caption),
+      c(
+        describe_marks(rows), theory$caption, kept$caption, arranged$caption,
+        view$caption
+      ),
       x = axis_title(against, rows), y = measure_axis(view$measures)
     )
 }

@@ -20,7 +20,8 @@
 #' A column that names whole runs, such as the `.id` of `dplyr::bind_rows()`,
 #' counts as a setting. The caption names what is left out: bounds that would
 #' flatten the curves, settings at which SGD blew up, more settings than can be
-#' told apart, and values that a log axis cannot show.
+#' told apart, and values that a log axis cannot show. It also repeats the
+#' result's warnings in brief.
 #'
 #' @param object A result of [sgd_stability()], whole, filtered or combined,
 #'   or its `summary()`.
@@ -71,7 +72,7 @@ autoplot.sgd_stability <- function(object, # nolint: object_name_linter.
     },
     colour = choose_colour(rows, colour, call) %||% plot_types[[type]]$colour,
     bounds = if (!is.null(bounds)) check_flag(bounds, call = call),
-    log = check_log(log, call)
+    log = check_log(log, call), caption = describe_doubts(object)
   )
   rows <- rows[rows$measure %in% view$measures, ]
   draw <- if (type == "tradeoff") plot_tradeoff else plot_curves
@@ -91,6 +92,13 @@ plot_types <- list(
   ),
   tradeoff = list(measures = c("stability", "test_loss"))
 )
+
+# The headlines of the stored diagnostics. The plots word a blow-up themselves.
+describe_doubts <- function(x) {
+  names <- setdiff(result_diagnostics(upgrade_frame(x))$name, "blow_up")
+  doubts <- Filter(function(entry) !entry$is_news, diagnostic_table()[names])
+  unique(squish(unlist(lapply(doubts, `[[`, "headline"))))
+}
 
 # A flag for each axis, or NULL to choose from the values.
 check_log <- function(log, call) {

@@ -1,6 +1,6 @@
 # One measure against another: a path for each setting, as training goes on.
-# `view` holds the checked arguments of autoplot.sgd_stability(), and from a fit
-# also the `rule` of its choice and a `caption`.
+# `view` holds the checked arguments of autoplot.sgd_stability() and a
+# `caption`, and from a fit also the `rule` of its choice.
 plot_tradeoff <- function(rows, view, call) {
   check_tradeoff_view(view, call)
   log <- view$log %||% list(x = FALSE, y = FALSE)

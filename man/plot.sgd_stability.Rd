@@ -68,7 +68,8 @@ thing varies: optimizers and step sizes take the colour, and \code{n} the panels
 A column that names whole runs, such as the \code{.id} of \code{dplyr::bind_rows()},
 counts as a setting. The caption names what is left out: bounds that would
 flatten the curves, settings at which SGD blew up, more settings than can be
-told apart, and values that a log axis cannot show.
+told apart, and values that a log axis cannot show. It also repeats the
+result's warnings in brief.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

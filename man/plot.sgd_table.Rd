@@ -3,7 +3,7 @@
 \name{plot.sgd_table}
 \alias{plot.sgd_table}
 \alias{autoplot.sgd_table}
-\title{Plot the simulations of Table 1}
+\title{Plot the claims of Table 1}
 \usage{
 autoplot.sgd_table(object, ...)
 }
@@ -17,19 +17,30 @@ A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
 Draws a panel for each entry of a \code{\link[=stability_table]{stability_table()}} result, in the paper's
-layout. Each shows \code{n} times the stability as \code{T} and \code{n} grow together, on
-log axes. There a bound \code{T^a / n^(1 + a)} is level, so a violation shows at a
-glance. The whole table is best drawn about 7.5 inches square.
+layout, and says whether the claim holds. The line is the bound, with its
+constant, and the shading is what it allows. The points are simulated, so a
+point outside the shading refutes the claim. The whole table is best drawn
+about 8 inches square.
 }
 \details{
-The points are simulated: for each \code{n}, the cell nearest to the ratio of the
-largest \code{T} to the largest \code{n}. The dashed line is the claimed rate. A rate
-has no constant, so it starts from the first point. An entry with no cells,
-as in a table saved by release 0.1.0, shows its fitted rate as a line
-instead, starting from 1.
+Each panel shows \code{n} times the stability as \code{T} and \code{n} grow together, and
+says how they do. For each \code{n} it takes the cell nearest to the ratio of the
+largest \code{T} to the largest \code{n}.
+
+Two of the table's upper bounds have no constant that fits these losses: that
+of Hardt et al. (2016) for a non-convex loss needs one in \verb{[0, 1]}, and
+Kuzborskij and Lampert (2018) give none. Their common rate is drawn with the
+constant that \code{vignette("open-entry")} proves for any Lipschitz, smooth loss.
+
+At a small \code{a}, Theorem 5 fails only at a larger \code{n} than the grid's, and its
+panel says so. A table from an earlier release has no points in the panels
+whose problem it did not simulate.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 plot(stability_table(replicates = 100, seed = 1))
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\code{vignette("table-1")}, for each line's formula and problem.
 }

@@ -38,7 +38,7 @@ each, with no \code{steps} below the largest \code{n}.}
 A data frame of class \code{sgd_table}, with a row for each of the ten
 entries. It prints in the paper's layout, and \code{summary()} adds the claimed
 exponents, errors, limits and caveats. \code{\link[=format.sgd_table]{format.sgd_table()}} gives the
-layout for a document, and \code{\link[=plot.sgd_table]{plot.sgd_table()}} draws the simulations.
+layout for a document, and \code{\link[=plot.sgd_table]{plot.sgd_table()}} shows which claims hold.
 \itemize{
 \item \code{loss_class}, \code{side}, \code{source}, \code{bound}: the entry, whose it is, and its
 order as printed.
@@ -54,7 +54,8 @@ worst case hold for \code{T <= n^(1 + 1 / a)}, and those of the box for
 
 \code{attr(x, "cells")} is a data frame of the simulations, with a row for each
 \code{problem}, \code{n} and \code{step}. Its other columns are \code{measure}, \code{sampling}, \code{d},
-\code{estimate}, \code{std_error} and \code{exact}.
+\code{estimate}, \code{std_error} and \code{exact}. Two of its problems, \code{cosine} and
+\code{delayed_box}, are not fitted: the plot tries constants on them.
 }
 \description{
 Table 1 of Zhang et al. (2021, and unchanged in 2022) gives the order

@@ -81,7 +81,7 @@ test_that("the cells are the simulations that were fitted", {
 
 test_that("the limits are the slopes of exact values at large sizes", {
   studies <- table_studies(a = 1, n = 10, steps = 10)
-  for (study in studies[names(studies) != "box"]) {
+  for (study in Filter(\(study) study$measure == "stability", studies)) {
     problem <- study$runs[[1]]$problem
     exact <- function(n, steps) {
       setting <- resolve_one_setting(
@@ -190,38 +190,6 @@ test_that("a table saved by release 0.1.0 prints, formats and binds", {
   expect_identical(
     rbind(saved, table_1)$rests_on, c(rep(NA, 10), table_1$rests_on)
   )
-})
-
-test_that("the plot has n times stability where T and n grow together", {
-  skip_if_not_installed("ggplot2")
-  plot <- ggplot2::autoplot(table_1)
-  expect_match(plot$labels$title, "a = 0.5")
-  points <- ggplot2::layer_data(plot, 3)
-  expect_length(unique(points$PANEL), 10)
-  cells <- attr(table_1, "cells")
-  cells <- subset(cells, step == n * ifelse(measure == "stability", 20, 2))
-  expect_setequal(points$y, log10(cells$n * cells$estimate))
-
-  # Places 7 and 8 are the paper's upper bounds: level, and under the points.
-  claimed <- ggplot2::layer_data(plot, 1)
-  for (panel in 7:8) {
-    line <- claimed$y[claimed$PANEL == panel]
-    expect_equal(line, rep(line[[1]], length(line)))
-    above <- points$y[points$PANEL == panel] - line
-    expect_true(all(diff(above) > 0.05) && above[[1]] == 0)
-  }
-  expect_equal(diff(claimed$y[claimed$PANEL == 2]), rep(log10(2), 3))
-})
-
-test_that("it draws without a warning: whole, in part, or as saved before", {
-  skip_on_cran()
-  skip_if_not_installed("ggplot2")
-  withr::local_pdf(NULL)
-  expect_silent(plot(table_1))
-  expect_silent(plot(table_1[8:10, ]))
-  expect_silent(plot(saved))
-  expect_refusal(plot(table_1[1:3]), "lacks", "result")
-  expect_refusal(plot(rbind(table_1, table_1)), "each once", "result")
 })
 
 test_that("bad input is refused", {

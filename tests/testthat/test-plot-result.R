@@ -162,6 +162,15 @@ test_that("an interval with no upper end runs off its panel", {
   expect_no_match(drawn(made_result())$caption, "no upper end")
 })
 
+test_that("the caption repeats a warning about the settings that are drawn", {
+  result <- quietly(sgd_stability(
+    "nonconvex",
+    n = c(5, 1000), steps = 30, replicates = 20, twins = 1, seed = 1
+  ))
+  expect_match(drawn(result)$caption, "errors (are unknown|to be known)")
+  expect_no_match(drawn(made_result())$caption, "known")
+})
+
 test_that("rates are drawn as their exponents", {
   rates <- stability_rates(made_result(sizes = c(100, 200)))
   expect_equal(drawn(rates)$layers[[2]]$x, c(1, 1, -1, -1))
