@@ -49,9 +49,13 @@ test_that("the open entry has the rate of the box, which depends on a", {
   expect_equal(c(open$claimed_t, open$claimed_n), c(0.25, -1))
   expect_lt(max(abs(open$fitted_t - 0.25), abs(open$fitted_n + 1)), 0.05)
 
-  fit <- function(a) fit_study(box_study(a), new_run(20, 1, 1))
-  steep <- fit(1)
-  expect_gt(steep$columns$fitted_t, open$fitted_t + 0.04)
+  fit <- function(a, replicates = 20) {
+    fit_study(box_study(a), new_run(replicates, 1, 1))
+  }
+  steep <- fit(1, replicates = 200)
+  error <- sqrt(steep$columns$std_error_t^2 + open$std_error_t^2)
+  expect_gt(steep$columns$fitted_t, open$fitted_t + 4 * error)
+  expect_lt(abs(steep$columns$fitted_t - 1 / 3), 0.05)
   expect_equal(steep$cells$d, ceiling(steep$cells$step^(2 / 3)))
   expect_true(all(steep$cells$d <= steep$cells$n))
 
