@@ -95,7 +95,8 @@ test_that("rows that were never drawn, and runs that explode, are warnings", {
     result <- row_influence(mpg ~ wt, mtcars, steps = 1, seed = 1),
     class = "sgdstability_warning_few_twins"
   )
-  expect_identical(is.na(result$std_error), result$divergence == 0)
+  expect_identical(is.na(result$std_error), is.na(result$divergence))
+  expect_gt(min(result$divergence, na.rm = TRUE), 0)
   expect_warning(
     row_influence(mpg ~ wt, mtcars, step_size = 3, seed = 1),
     class = "sgdstability_warning_diverged"

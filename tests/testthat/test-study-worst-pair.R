@@ -138,7 +138,7 @@ test_that("`found` is the problem's own stability, under another seed", {
   expect_identical(state, with_seed(3, runif(1)))
   repeated <- run(worst_pair, am ~ wt, mtcars, seed = 5)
   expect_identical(worst$found, repeated$found)
-  seed <- attr(worst$found, "sgdstability")$seed
+  seed <- result_detail(worst$found, "seed")
   expect_false(seed == 5)
   again <- sgd_stability(
     unserialize(serialize(worst, NULL)),
