@@ -13,6 +13,8 @@ reference:
       - stability_draws
       - plot.sgd_draws
       - worst_pair
+      - worst_loss
+      - plot.sgd_worst_loss
       - coupled_sgd
       - plot.sgd_coupled
       - twin_datasets

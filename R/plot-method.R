@@ -12,6 +12,7 @@
 #' | [hitting_times()] | a hit, and none | [plot.sgd_hitting_times] |
 #' | [coupled_sgd()] | one pair of runs | [plot.sgd_coupled] |
 #' | [worst_pair()] | the two rows | [plot.sgd_worst_pair] |
+#' | [worst_loss()] | the runs, and the loss | [plot.sgd_worst_loss] |
 #' | [row_influence()] | each row | [plot.sgd_row_influence] |
 #' | [sgd_fit()] | the candidates | [plot.sgd_fit] |
 #' | [prediction_stability()] | predictions | [plot.sgd_prediction_stability] |

@@ -2,23 +2,78 @@
 print.sgd_worst_pair <- function(x, ..., digits = NULL) {
   check_dots_empty()
   figures <- figures_formatter(digits)
+  print_worst(
+    x, format_pair(rbind(x$pair, x[["shared"]]), digits %||% 4),
+    c("This pair", "A typical pair"), x$typical, figures,
+    "This is the worst pair that the search found; a worse one may exist."
+  )
+}
+
+#' @export
+print.sgd_worst_loss <- function(x, ..., digits = NULL) {
+  check_dots_empty()
+  figures <- figures_formatter(digits)
+  print_worst(
+    x, NULL, c("This loss", "The linear losses"), x$linear, figures,
+    c(describe_loss(x), describe_gap(plain_frame(upgrade_frame(x$found))))
+  )
+}
+
+# What both searches print: the setting, any `rows`, a table of what was found
+# beside a `rival` and the proved bound, and some closing `sentences`.
+print_worst <- function(x, rows, names, rival, figures, sentences) {
   found <- plain_frame(upgrade_frame(x$found))
   values <- list(
-    c("This pair", "A typical pair", "Proved upper bound"),
-    figures(c(found$estimate, x$typical[["estimate"]], found$upper_bound)),
-    figures(c(found$std_error, x$typical[["std_error"]], NA), 2)
+    c(names, "Proved upper bound"),
+    figures(c(found$estimate, rival[["estimate"]], found$upper_bound)),
+    figures(c(found$std_error, rival[["std_error"]], NA), 2)
   )
   names(values) <- c(" ", found$measure, "std_error")
   shared <- c(describe_shared(found), paste("step =", format_count(found$step)))
   writeLines(c(
     wrap_line(paste("<sgd_problem>", x$label)),
     wrap_phrases(shared, getOption("width")),
-    "", format_pair(x$pair, digits %||% 4), "",
+    "", rows, if (length(rows)) "",
     format_table(lapply(values, `[`, 1:(2 + !is.na(found$upper_bound))), " "),
     format_notes(diagnostic_notes(x$found)),
-    "", "This is the worst pair that the search found; a worse one may exist."
+    "", wrap_line(paste(sentences, collapse = " "))
   ))
   invisible(x)
+}
+
+describe_loss <- function(x) {
+  curvatures <- signif(diff(x$slopes$slope) / diff(x$slopes$w), 6)
+  bends <- sum(rle(curvatures)$values != 0)
+  gain <- x$found$estimate / x$linear[["estimate"]]
+  if (bends == 0 && !isTRUE(gain > 1)) {
+    return("The search found nothing worse than the linear losses.")
+  }
+  paste0(
+    cli::pluralize("This loss has {cli::no(bends)} bend{?s}"),
+    if (is.finite(gain)) {
+      sprintf(
+        ", and parts the runs %s times as far as the linear losses",
+        format_values(signif(gain, 3))
+      )
+    },
+    "."
+  )
+}
+
+# How far what was `found` is from what is proved.
+describe_gap <- function(found) {
+  reach <- 1.001 * found$estimate + 3 * found$std_error
+  is_attained <- is.finite(found$conf_high) && found$upper_bound <= reach
+  if (is.na(found$upper_bound)) {
+    "No upper bound is proved here, and a worse loss may exist."
+  } else if (is_attained) {
+    "The bound is attained, to within the error."
+  } else if (!is.na(bound_ratio(found))) {
+    sprintf(
+      "The bound is %s times this.",
+      format_values(signif(bound_ratio(found), 3))
+    )
+  }
 }
 
 # As many columns as fit on a line.

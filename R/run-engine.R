@@ -66,3 +66,11 @@ draw_spectrum <- function(source, run) {
   values <- .Call(ffi_rayleigh, plan, chunk)
   list(xi = values[1, ], null_ceiling = max(values[2, ]))
 }
+
+# See src/ffi_sketch.c.
+run_sketch_trial <- function(plan, trial, run) {
+  plan$kernel <- choose_kernel(plan$kernel, run$call)
+  plan$loss$refuse <- result_refuser(plan$loss, run$call)
+  trial$threads <- local_threads(run$threads)
+  .Call(ffi_sketch, plan, trial)
+}

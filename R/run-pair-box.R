@@ -3,24 +3,21 @@
 # A *point* stacks the original row, its replacement and any probe, and `points`
 # has one in each column. The measure may have many peaks, in corners or inside,
 # so several starts are climbed on few replicates, and then the best on more.
+# Returns the best points, best first.
 search_box <- function(search, box) {
-  race_points <- function(points, blocks, most) {
-    points <- unique(points, MARGIN = 2)
-    try <- function(at, replicates) {
-      try_points(search, points[, at, drop = FALSE], replicates)
-    }
-    best <- race(search, ncol(points), try, blocks)
-    points[, utils::head(best, most), drop = FALSE]
-  }
   corners <- random_points(search, box, 128, is_corner = TRUE)
   starts <- cbind(
-    race_points(corners, 64, 2),
-    race_points(random_points(search, box, 256), 96, 4)
+    race_points(search, corners, 64, 2),
+    race_points(search, random_points(search, box, 256), 96, 4)
   )
   climbed <- climb(search, box, starts, rounds = 12, replicates = 2, 0.25)
   swept <- sweep_columns(search, box, climbed, replicates = 2)
-  leaders <- race_points(cbind(starts, climbed, swept), 100, 8)
+  leaders <- race_points(search, cbind(starts, climbed, swept), 100, 8)
+  refine_points(search, box, leaders)
+}
 
+# Climbs from the first of the `leaders` in ever smaller moves.
+refine_points <- function(search, box, leaders) {
   best <- leaders[, 1, drop = FALSE]
   finalists <- leaders
   for (spread in c(0.06, 0.02, 0.007)) {
@@ -28,7 +25,16 @@ search_box <- function(search, box) {
     best <- sweep_columns(search, box, moved, replicates = 6)
     finalists <- cbind(finalists, moved, best)
   }
-  matrix(race_points(finalists, 200, 1), length(box$lower))
+  race_points(search, finalists, 200, 8)
+}
+
+race_points <- function(search, points, blocks, most) {
+  points <- unique(points, MARGIN = 2)
+  try <- function(at, replicates) {
+    try_points(search, points[, at, drop = FALSE], replicates)
+  }
+  best <- race(search, ncol(points), try, blocks)
+  points[, utils::head(best, most), drop = FALSE]
 }
 
 rows_in_point <- function(search) 2 + search$has_probe
@@ -51,8 +57,8 @@ keep_in_box <- function(points, box) {
 
 # As try_pairs(), with one row. Every pair is scored at every probe, so points
 # that have their own are tried a few at a time.
-try_points <- function(search, points, replicates, ...) {
-  source <- search$plan$source
+try_points <- function(search, points, replicates, ...,
+                       source = search$plan$source) {
   most <- if (search$has_probe) 64 else 1024
   totals <- lapply(row_pieces(ncol(points), 1, most), function(at) {
     row_of <- function(which) {

@@ -68,7 +68,7 @@ shortlist_examples <- function(search) {
 guess_sizes <- function(search) {
   problem <- search$problem
   table <- problem$source
-  run <- replace(run_part(search$run, 0, 0), "replicates", 8)
+  run <- replace(unwatched(search$run), "replicates", 8)
   lengths <- row_squares(table)
   sizes <- list(lengths * (table$weights %||% 1)^2)
   if (model_of(problem$loss)$has_outputs) {

@@ -61,16 +61,18 @@ try_pairs <- function(search, pairs, replicates, probes = NULL, ...) {
 # Successive halving (Karnin, Koren and Somekh 2013): the better half of `count`
 # candidates go on to more replicates, until one block of them is left. Returns
 # that block's, best first. `try(candidates, replicates)` is as try_pairs(), and
-# is given about `blocks` of work in all.
-race <- function(search, count, try, blocks) {
+# is given about `blocks` of work in all. Without randomness, one round decides.
+race <- function(search, count, try, blocks, per_block = pairs_in_block()) {
   alive <- seq_len(count)
-  rounds <- 1 + max(0, ceiling(log2(count / pairs_in_block())))
+  halvings <- max(0, ceiling(log2(count / per_block)))
+  rounds <- if (is_deterministic(search$plan)) 1 else 1 + halvings
   totals <- 0
   for (round in seq_len(rounds)) {
-    width <- ceiling(length(alive) / pairs_in_block())
+    width <- ceiling(length(alive) / per_block)
     replicates <- fresh_replicates(search, blocks / rounds / width)
     totals <- totals + try(alive, replicates)
-    kept <- best_first(totals, pairs_in_block() * ceiling(width / 2))
+    left <- if (round == rounds) 1 else ceiling(width / 2)
+    kept <- best_first(totals, per_block * left)
     alive <- alive[kept]
     totals <- totals[, kept, drop = FALSE]
   }

@@ -16,8 +16,17 @@ worst_of_table <- function(search) {
 worst_of_box <- function(search, box, has_random_rows) {
   problem <- search$problem
   n <- search$setting$n
-  rows <- search_box(search, box)
-  shared <- problem$source$x[, 2:n, drop = FALSE]
+  drawn <- search$plan$source
+  points <- search_box(search, box)
+  moved <- if (has_random_rows) search_shared(search, box, points)
+  if (!is.null(moved)) {
+    search$plan$source <- copy_row(drawn, moved$row)
+    points <- refine_points(search, box, moved$points)
+  }
+  rows <- matrix(points[, 1], length(box$lower))
+  shared <- search$plan$source$x[, 2:n, drop = FALSE]
+  # A typical pair is among rows as they were drawn.
+  search$plan$source <- drawn
   x <- cbind(rows[, 1], shared, rows[, -1, drop = FALSE])
   rownames(x) <- problem$loss$columns
   both <- x[, 1:(n + 1), drop = FALSE]
@@ -33,12 +42,21 @@ worst_of_box <- function(search, box, has_random_rows) {
   } else {
     random_box_pairs(search, box, probes)
   })
+  parts <- c("original", "replacement", "probe")
+  worst$pair <- describe_rows(problem, rows, parts)
+  worst$shared <- if (!is.null(moved)) {
+    describe_rows(problem, cbind(moved$row), "shared")
+  }
+  worst
+}
+
+# The columns of `rows`, under the first of the `names`.
+describe_rows <- function(problem, rows, names) {
   dimnames(rows) <- list(
     problem$loss$columns %||% paste0("z", seq_len(nrow(rows))),
-    c("original", "replacement", "probe")[seq_len(ncol(rows))]
+    names[seq_len(ncol(rows))]
   )
-  worst$pair <- as.data.frame(t(rows))
-  worst
+  as.data.frame(t(rows))
 }
 
 # Some named examples of a table, in the user's terms.

@@ -18,22 +18,24 @@ requested_settings <- function(problem, ..., one = FALSE, call = caller_env()) {
 # `radius`, a value or label for each argument of sgd_control(), `batch_rows`
 # (the examples in a step), `update_rule`, and what resolve_start() gives.
 resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
-                             epochs = NULL, step_size = NULL,
-                             sampling = "uniform", weight_decay = 0,
-                             radius = Inf, control = sgd_control(),
+                             epochs = NULL, step_size = NULL, sampling = NULL,
+                             weight_decay = NULL, radius = NULL, control = NULL,
                              record = NULL, call = caller_env()) {
   sizes <- resolve_sizes(problem, n, call)
   check_argument_name(steps, "steps", "n", call)
   check_argument_name(weight_decay, "weight_decay", "n", call)
+  defaults <- problem$defaults
+  weight_decay <- weight_decay %||% defaults$weight_decay %||% 0
+  control <- control %||% defaults$control %||% sgd_control()
   sampling <- check_choice(
-    sampling %||% "uniform", samplings,
+    sampling %||% defaults$sampling %||% "uniform", samplings,
     several = TRUE, arg = "sampling", call = call
   )
   radius <- check_number(
-    radius %||% Inf,
+    radius %||% defaults$radius %||% Inf,
     above = 0, infinite = TRUE, arg = "radius", call = call
   )
-  cells <- resolve_controls(control %||% sgd_control(), call)
+  cells <- resolve_controls(control, call)
   cells <- bind_cells(cells, problem, call)
   # A NULL schedule stands for the default, which depends on the decay.
   schedules <- if (is.null(step_size)) {
@@ -44,7 +46,7 @@ resolve_settings <- function(problem, ..., n = NULL, steps = NULL,
 
   settings_at <- function(n) {
     choices <- list(
-      weight_decay = resolve_decays(weight_decay %||% 0, n, call),
+      weight_decay = resolve_decays(weight_decay, n, call),
       schedule = schedules, sampling = sampling
     )
     count <- prod(lengths(choices), length(sizes))

@@ -99,11 +99,11 @@
 #' ))
 stability_bounds <- function(x, data = NULL, ..., loss = NULL, n = NULL,
                              steps = NULL, epochs = NULL, step_size = NULL,
-                             sampling = "uniform", weight_decay = 0,
-                             radius = Inf, control = sgd_control(),
-                             measures = NULL, record = NULL, replicates = 200,
-                             seed = NULL, threads = NULL, weights = NULL,
-                             group = NULL, counts = NULL, conjectures = NULL) {
+                             sampling = NULL, weight_decay = NULL,
+                             radius = NULL, control = NULL, measures = NULL,
+                             record = NULL, replicates = 200, seed = NULL,
+                             threads = NULL, weights = NULL, group = NULL,
+                             counts = NULL, conjectures = NULL) {
   check_training_dots()
   check_supplied(x)
   call <- current_env()

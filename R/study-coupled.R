@@ -50,10 +50,10 @@
 #' )
 coupled_sgd <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
                         steps = NULL, epochs = NULL, step_size = NULL,
-                        sampling = "uniform", weight_decay = 0, radius = Inf,
-                        control = sgd_control(), indices = NULL,
-                        replicate = NULL, twin = NULL, seed = NULL,
-                        weights = NULL, group = NULL, counts = NULL) {
+                        sampling = NULL, weight_decay = NULL, radius = NULL,
+                        control = NULL, indices = NULL, replicate = NULL,
+                        twin = NULL, seed = NULL, weights = NULL, group = NULL,
+                        counts = NULL) {
   check_training_dots()
   call <- current_env()
   draw <- check_draw(replicate, twin, seed, indices, call)

@@ -38,11 +38,10 @@
 #' quantile(abs(draws$loss_change), c(0.5, 0.99))
 stability_draws <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
                             steps = NULL, epochs = NULL, step_size = NULL,
-                            sampling = "uniform", weight_decay = 0,
-                            radius = Inf, control = sgd_control(),
-                            record = NULL, replicates = 200, twins = NULL,
-                            seed = NULL, threads = NULL, weights = NULL,
-                            group = NULL, counts = NULL) {
+                            sampling = NULL, weight_decay = NULL, radius = NULL,
+                            control = NULL, record = NULL, replicates = 200,
+                            twins = NULL, seed = NULL, threads = NULL,
+                            weights = NULL, group = NULL, counts = NULL) {
   check_training_dots()
   call <- current_env()
   problem <- as_problem(problem, data, loss, enquo_roles())

@@ -80,7 +80,9 @@
 #' @param ... Must be empty.
 #' @param loss One of the [losses], if `problem` is a formula or a matrix.
 #' @param n The number of training rows. `NULL`, here and below, takes the
-#'   problem's default.
+#'   problem's default. A problem from [worst_pair()] or [worst_loss()] has the
+#'   setting of its search. Any other has uniform sampling, no decay, no
+#'   projection and plain SGD.
 #' @param steps,epochs How long to train: give one of the two. `steps` is a
 #'   number or a `function(n)`, and `epochs` a number. An epoch is
 #'   `ceiling(n / batch_size)` steps.
@@ -151,13 +153,12 @@
 #' sgd_stability(mpg ~ wt + hp, mtcars, step_size = c(0.01, 0.05), seed = 1)
 sgd_stability <- function(problem = "convex", data = NULL, ..., loss = NULL,
                           n = NULL, steps = NULL, epochs = NULL,
-                          step_size = NULL, sampling = "uniform",
-                          weight_decay = 0, radius = Inf,
-                          control = sgd_control(), measures = NULL,
-                          record = NULL, replicates = 200, twins = NULL,
-                          precision = NULL, seed = NULL, threads = NULL,
-                          weights = NULL, group = NULL, counts = NULL,
-                          bounds = "auto") {
+                          step_size = NULL, sampling = NULL,
+                          weight_decay = NULL, radius = NULL, control = NULL,
+                          measures = NULL, record = NULL, replicates = 200,
+                          twins = NULL, precision = NULL, seed = NULL,
+                          threads = NULL, weights = NULL, group = NULL,
+                          counts = NULL, bounds = "auto") {
   check_training_dots()
   call <- current_env()
   fit <- if (inherits(problem, "sgd_fit")) {

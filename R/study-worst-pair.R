@@ -1,21 +1,23 @@
 #' Search for the worst pair of datasets
 #'
 #' Uniform stability is a supremum over pairs of datasets. This searches for the
-#' two differing rows that make a measure largest in the mean, with the other
-#' rows fixed. What it finds is a lower bound on that supremum, up to its
-#' standard error, to set beside the proved upper bound. It is not the supremum:
-#' a search can miss, and other shared rows may be worse.
+#' two differing rows that make a measure largest in the mean. What it finds is
+#' a lower bound on that supremum, up to its standard error, to set beside the
+#' proved upper bound. It is not the supremum: a search can miss, and other
+#' shared rows may be worse. [worst_loss()] searches for the loss as well.
 #'
 #' On a table, all examples are trained on, and one is replaced by a copy of
 #' another, weight and all. Groups are not supported. Past 256 distinct rows,
 #' only those with the largest influence, gradient or length are tried. A
 #' built-in problem is searched as the table of one of its datasets.
 #'
-#' For [problem_custom()], the two rows are any between `lower` and `upper`, and
-#' the others are drawn once. The search needs no gradient in the rows, and is
-#' meant for up to a few dozen columns. Your stated constants must hold in the
-#' whole box. If `rows` or `pair` captures an argument that is random, [force()]
-#' it first, or it is drawn under the package's seed and not yours.
+#' For [problem_custom()], the two rows are any between `lower` and `upper`.
+#' With `pair`, the others are the ones that it gives. With `rows`, they are one
+#' draw of it or, if that is worse, copies of one row of the box. The search
+#' needs no gradient in the rows, and is meant for up to a few dozen columns.
+#' Your stated constants must hold in the whole box. If `rows` or `pair`
+#' captures an argument that is random, [force()] it first, or it is drawn under
+#' the package's seed and not yours.
 #'
 #' Candidates are compared on the same random numbers, at the last step. The
 #' winner is then measured under a new seed, so the search cannot flatter it.
@@ -28,12 +30,13 @@
 #'   used whole. `NULL`, here and below, takes the problem's default.
 #' @param measure `"divergence"`, or `"stability"`, for which the probe is
 #'   searched for too: the row at which the two losses are compared.
-#' @param replicates Sets the effort. The search trains 10 to 15 times as many
+#' @param replicates Sets the effort. The search trains 10 to 20 times as many
 #'   runs as [sgd_stability()] would with this many. The winner is measured to a
 #'   relative error of 0.7%, or on at most 5 times this many replicates (up to
 #'   50 times, if runs are short).
-#' @return A problem with that fixed pair and probe, for [sgd_stability()],
-#'   [stability_draws()] or [coupled_sgd()]. It has the further fields:
+#' @return A problem with that fixed pair and probe. It remembers its setting,
+#'   which is then the default in [sgd_stability()], [stability_draws()] and
+#'   [coupled_sgd()]. It has the further fields:
 #'
 #' * `found`: its [sgd_stability()], for `measure` at the last step.
 #' * `typical`: the mean of the measure over random pairs, at the same probe,
@@ -42,6 +45,7 @@
 #' * `pair`: a data frame of the `original` row, its `replacement` and any
 #'   `probe`. For your own data it has their numbers there as `.row`, the
 #'   response as `.y`, and the encoded columns before they were standardized.
+#' * `shared`: if the other rows are copies of one, that row, likewise.
 #' @seealso [stability_draws()] for the draws behind a mean, and
 #'   `vignette("your-construction")`.
 #' @export
@@ -61,8 +65,8 @@
 worst_pair <- function(problem, data = NULL, ..., lower = NULL, upper = NULL,
                        measure = "divergence", loss = NULL, n = NULL,
                        steps = NULL, epochs = NULL, step_size = NULL,
-                       sampling = "uniform", weight_decay = 0, radius = Inf,
-                       control = sgd_control(), replicates = 200, seed = NULL,
+                       sampling = NULL, weight_decay = NULL, radius = NULL,
+                       control = NULL, replicates = 200, seed = NULL,
                        threads = NULL, weights = NULL, group = NULL,
                        counts = NULL) {
   check_training_dots()
@@ -86,21 +90,32 @@ worst_pair <- function(problem, data = NULL, ..., lower = NULL, upper = NULL,
   )
   setting$record <- setting$steps
 
+  parts <- split_run(run, 2)
+  moves_shared <- !is.null(box) && has_random_datasets(problem)
   search <- new_search(
-    fixed, setting, measure, run_part(run, 0, 0.75),
-    effort = run$replicates / 200, expected = 2200
+    fixed, setting, measure, parts[[1]],
+    effort = run$replicates / 200, expected = if (moves_shared) 3600 else 2200
   )
   worst <- with_seed(run$seed, {
-    run$seed <- resolve_seed(NULL)
+    parts[[2]]$seed <- resolve_seed(NULL)
     if (is.null(box)) {
       worst_of_table(search)
     } else {
-      worst_of_box(search, box, has_random_datasets(problem))
+      worst_of_box(search, box, moves_shared)
     }
   })
   worst$label <- paste0("worst_pair(", problem$label, ")")
-  worst$found <- measure_pair(worst, setting, measure, run_part(run, 0.75, 1))
-  structure(worst, class = c("sgd_worst_pair", "sgd_problem"))
+  worst$found <- measure_pair(worst, setting, measure, parts[[2]])
+  new_worst(worst, setting, control %||% problem$defaults$control)
+}
+
+# What a search found is the worst at one setting, which becomes its default.
+new_worst <- function(problem, setting, control, subclass = NULL) {
+  problem$defaults <- c(
+    setting[c("n", "steps", "sampling", "weight_decay", "radius")],
+    list(step_size = setting$schedule, control = control)
+  )
+  structure(problem, class = c(subclass, "sgd_worst_pair", "sgd_problem"))
 }
 
 # list(lower, upper), with a number for each column; or NULL for a table.

@@ -26,6 +26,7 @@ size_limits <- list(
     "entries of [vcov()][vcov.sgd_fit]"
   )),
   steps = list(1e12, "`steps`, times the batch size"),
+  searched_steps = list(1e5, "`steps`, in [worst_loss()]"),
   terms = list(5e3, "terms of a formula, with `.` expanded"),
   operations = list(2e3, "operations in a formula that is compiled"),
   draws = list(2e7, "lines of [stability_draws()]"),

@@ -31,6 +31,7 @@ A ggplot, which \code{plot()} returns invisibly.
    \code{\link[=hitting_times]{hitting_times()}} \tab a hit, and none \tab \link{plot.sgd_hitting_times} \cr
    \code{\link[=coupled_sgd]{coupled_sgd()}} \tab one pair of runs \tab \link{plot.sgd_coupled} \cr
    \code{\link[=worst_pair]{worst_pair()}} \tab the two rows \tab \link{plot.sgd_worst_pair} \cr
+   \code{\link[=worst_loss]{worst_loss()}} \tab the runs, and the loss \tab \link{plot.sgd_worst_loss} \cr
    \code{\link[=row_influence]{row_influence()}} \tab each row \tab \link{plot.sgd_row_influence} \cr
    \code{\link[=sgd_fit]{sgd_fit()}} \tab the candidates \tab \link{plot.sgd_fit} \cr
    \code{\link[=prediction_stability]{prediction_stability()}} \tab predictions \tab \link{plot.sgd_prediction_stability} \cr

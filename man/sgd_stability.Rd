@@ -13,10 +13,10 @@ sgd_stability(
   steps = NULL,
   epochs = NULL,
   step_size = NULL,
-  sampling = "uniform",
-  weight_decay = 0,
-  radius = Inf,
-  control = sgd_control(),
+  sampling = NULL,
+  weight_decay = NULL,
+  radius = NULL,
+  control = NULL,
   measures = NULL,
   record = NULL,
   replicates = 200,
@@ -45,7 +45,9 @@ matrix.}
 \item{loss}{One of the \link{losses}, if \code{problem} is a formula or a matrix.}
 
 \item{n}{The number of training rows. \code{NULL}, here and below, takes the
-problem's default.}
+problem's default. A problem from \code{\link[=worst_pair]{worst_pair()}} or \code{\link[=worst_loss]{worst_loss()}} has the
+setting of its search. Any other has uniform sampling, no decay, no
+projection and plain SGD.}
 
 \item{steps, epochs}{How long to train: give one of the two. \code{steps} is a
 number or a \verb{function(n)}, and \code{epochs} a number. An epoch is

@@ -22,6 +22,7 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    numbers in a compiled formula's working memory \tab 250,000,000 \cr
    entries of \link[=vcov.sgd_fit]{vcov()} \tab 250,000,000 \cr
    \code{steps}, times the batch size \tab 1,000,000,000,000 \cr
+   \code{steps}, in \code{\link[=worst_loss]{worst_loss()}} \tab 100,000 \cr
    terms of a formula, with \code{.} expanded \tab 5,000 \cr
    operations in a formula that is compiled \tab 2,000 \cr
    lines of \code{\link[=stability_draws]{stability_draws()}} \tab 20,000,000 \cr

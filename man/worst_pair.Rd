@@ -16,10 +16,10 @@ worst_pair(
   steps = NULL,
   epochs = NULL,
   step_size = NULL,
-  sampling = "uniform",
-  weight_decay = 0,
-  radius = Inf,
-  control = sgd_control(),
+  sampling = NULL,
+  weight_decay = NULL,
+  radius = NULL,
+  control = NULL,
   replicates = 200,
   seed = NULL,
   threads = NULL,
@@ -69,7 +69,7 @@ repeated.}
 \item{control}{The optimizer, batches, start, averaging, clipping and noise:
 one setting from \code{\link[=sgd_control]{sgd_control()}}.}
 
-\item{replicates}{Sets the effort. The search trains 10 to 15 times as many
+\item{replicates}{Sets the effort. The search trains 10 to 20 times as many
 runs as \code{\link[=sgd_stability]{sgd_stability()}} would with this many. The winner is measured to a
 relative error of 0.7\%, or on at most 5 times this many replicates (up to
 50 times, if runs are short).}
@@ -86,8 +86,9 @@ formula they are looked for in \code{data} first: see \code{\link[=problem_data]
 row stands for: see \code{\link[=problem_data]{problem_data()}}.}
 }
 \value{
-A problem with that fixed pair and probe, for \code{\link[=sgd_stability]{sgd_stability()}},
-\code{\link[=stability_draws]{stability_draws()}} or \code{\link[=coupled_sgd]{coupled_sgd()}}. It has the further fields:
+A problem with that fixed pair and probe. It remembers its setting,
+which is then the default in \code{\link[=sgd_stability]{sgd_stability()}}, \code{\link[=stability_draws]{stability_draws()}} and
+\code{\link[=coupled_sgd]{coupled_sgd()}}. It has the further fields:
 \itemize{
 \item \code{found}: its \code{\link[=sgd_stability]{sgd_stability()}}, for \code{measure} at the last step.
 \item \code{typical}: the mean of the measure over random pairs, at the same probe,
@@ -96,14 +97,15 @@ custom \code{pair} are uniform in the box.
 \item \code{pair}: a data frame of the \code{original} row, its \code{replacement} and any
 \code{probe}. For your own data it has their numbers there as \code{.row}, the
 response as \code{.y}, and the encoded columns before they were standardized.
+\item \code{shared}: if the other rows are copies of one, that row, likewise.
 }
 }
 \description{
 Uniform stability is a supremum over pairs of datasets. This searches for the
-two differing rows that make a measure largest in the mean, with the other
-rows fixed. What it finds is a lower bound on that supremum, up to its
-standard error, to set beside the proved upper bound. It is not the supremum:
-a search can miss, and other shared rows may be worse.
+two differing rows that make a measure largest in the mean. What it finds is
+a lower bound on that supremum, up to its standard error, to set beside the
+proved upper bound. It is not the supremum: a search can miss, and other
+shared rows may be worse. \code{\link[=worst_loss]{worst_loss()}} searches for the loss as well.
 }
 \details{
 On a table, all examples are trained on, and one is replaced by a copy of
@@ -111,11 +113,13 @@ another, weight and all. Groups are not supported. Past 256 distinct rows,
 only those with the largest influence, gradient or length are tried. A
 built-in problem is searched as the table of one of its datasets.
 
-For \code{\link[=problem_custom]{problem_custom()}}, the two rows are any between \code{lower} and \code{upper}, and
-the others are drawn once. The search needs no gradient in the rows, and is
-meant for up to a few dozen columns. Your stated constants must hold in the
-whole box. If \code{rows} or \code{pair} captures an argument that is random, \code{\link[=force]{force()}}
-it first, or it is drawn under the package's seed and not yours.
+For \code{\link[=problem_custom]{problem_custom()}}, the two rows are any between \code{lower} and \code{upper}.
+With \code{pair}, the others are the ones that it gives. With \code{rows}, they are one
+draw of it or, if that is worse, copies of one row of the box. The search
+needs no gradient in the rows, and is meant for up to a few dozen columns.
+Your stated constants must hold in the whole box. If \code{rows} or \code{pair}
+captures an argument that is random, \code{\link[=force]{force()}} it first, or it is drawn under
+the package's seed and not yours.
 
 Candidates are compared on the same random numbers, at the last step. The
 winner is then measured under a new seed, so the search cannot flatter it.

@@ -22,6 +22,7 @@ static const R_CallMethodDef routines[] = {ROUTINE(ffi_simulate, 2),
                                            ROUTINE(ffi_head_values, 1),
                                            ROUTINE(ffi_head_facts, 1),
                                            ROUTINE(ffi_sector, 1),
+                                           ROUTINE(ffi_sketch, 2),
                                            {NULL, NULL, 0}};
 
 void attribute_visible R_init_sgdstability(DllInfo *dll) {

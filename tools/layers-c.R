@@ -5,7 +5,8 @@
 # folder in src/engine/. These are in order from the bottom, under the adapter.
 layers <- c(
   "support", "data", "formulas", "plan", "kernel", "baseline", "training",
-  "measuring", "bounds", "influence", "rayleigh", "running", "adapter"
+  "measuring", "bounds", "influence", "rayleigh", "search", "running",
+  "adapter"
 )
 
 files <- list.files("src", "[.][ch]$", full.names = TRUE, recursive = TRUE)

@@ -236,3 +236,54 @@ test_that("a formula is searched and replayed, with its columns by name", {
   pair <- run(coupled_sgd, worst, replicate = line$replicate, twin = line$twin)
   expect_equal(path_divergences(pair)[[11]], line$divergence)
 })
+
+test_that("the shared rows move, where they matter", {
+  # One row decides the sign only if the others are within 0.01 of `level`.
+  for (level in c(0, 0.37)) {
+    problem <- problem_custom(
+      ~ (z - level) * w,
+      d = 1, rows = function(n) runif(n, -1, 0.5)
+    )
+    worst <- worst_pair(
+      problem,
+      lower = -1, upper = 1, n = 100, steps = 10, step_size = 0.1,
+      control = sgd_control(Inf, optimizer = sign_descent()), seed = 1
+    )
+    expect_equal(worst$found$estimate, 2)
+    expect_lt(abs(worst$shared$z1 - level), 0.014)
+    expect_equal(c(twin_datasets(worst)$x)[-1], rep(worst$shared$z1, 99))
+  }
+  expect_output(print(worst), "\nshared ")
+  expect_null(search_gap(pulled(identity, 2))$shared)
+})
+
+test_that("shared rows move under random sampling, to the closed form", {
+  skip_on_cran()
+  problem <- problem_custom(
+    ~ z[1] * w^2 / 2 - z[2] * w,
+    d = 1, rows = function(n) matrix(runif(2 * n, -1, 1), n)
+  )
+  worst <- worst_pair(
+    problem,
+    lower = -1, upper = 1, n = 8, steps = 10, step_size = 0.2,
+    replicates = 50, seed = 1
+  )
+  expect_equal(worst$shared$z1, -1, tolerance = 0.02)
+  expect_gt(worst$found$conf_high, 2 * (1.2^10 - 1) / 8)
+})
+
+test_that("a found pair remembers its setting", {
+  worst <- worst_pair(
+    am ~ wt, mtcars,
+    steps = 30, step_size = 0.01, sampling = "reshuffle", weight_decay = 0.5,
+    radius = 3, control = sgd_control(4, 0.5), replicates = 20, seed = 1
+  )
+  columns <- c(setting_names, "step")
+  for (study in c(sgd_stability, stability_draws)) {
+    result <- study(worst, record = 30, replicates = 20, seed = 1)
+    expect_equal(lapply(result[columns], unique), as.list(worst$found)[columns])
+  }
+  draws <- stability_draws(worst, seed = 1)
+  expect_equal(mean(draws$divergence), worst$found$estimate, tolerance = 0.05)
+  expect_equal(attr(coupled_sgd(worst, seed = 1), "setting")$momentum, 0.5)
+})

@@ -1,0 +1,74 @@
+# The problems among which worst_loss() searches. The loss has one weight, and a
+# row is one number z from -1 to 1, whose loss is
+#
+#   (1 - |z|) shared(w) + z lipschitz w.
+#
+# All rows but the first have z = 0. The shared loss is straight but for some
+# *bends*, which are stretches of constant curvature that do not overlap. It is
+# in the class if no bend is sharper than the smoothness, and none takes the
+# slope past the Lipschitz constant. Every row's loss is then in the class too,
+# since it is an average of two that are.
+#
+# `class` is list(lipschitz, smoothness, convex). `shape` has the two `rows`
+# that the datasets have first, the `slope` of the shared loss where the runs
+# start, and its `bends`. Each runs `from` a point, for a `width`, in the
+# `direction` (1 or -1) that leads away from the start.
+bent_problem <- function(class, shape, n, name = "linear losses") {
+  constants <- c(shape$bends, shape["slope"], class["lipschitz"])
+  home <- list2env(constants, parent = baseenv())
+  parts <- if (nrow(shape$bends) == 0) straight_loss else bent_loss
+  formulas <- lapply(parts, \(part) rlang::new_formula(NULL, part, home))
+  pair <- call("c", shape$rows[[1]], quote(numeric(n - 1)), shape$rows[[2]])
+  problem <- problem_custom(
+    formulas$value, formulas$gradient,
+    d = 1, pair = rlang::new_function(formals(\(n) NULL), pair, baseenv()),
+    lipschitz = class$lipschitz, smoothness = class$smoothness,
+    convex = class$convex, name = name
+  )
+  problem$defaults$n <- n
+  problem
+}
+
+straight_loss <- alist(
+  value = ((1 - abs(z)) * slope + z * lipschitz) * w,
+  gradient = (1 - abs(z)) * slope + z * lipschitz
+)
+
+# The gradient is written out, since that runs three times as fast.
+bent_loss <- alist(
+  value = {
+    past <- pmax(direction * (w - from), 0)
+    inside <- pmin(past, width)
+    shared <- slope * w + sum(curvature * inside * (past - inside / 2))
+    (1 - abs(z)) * shared + z * lipschitz * w
+  },
+  gradient = {
+    inside <- pmin(pmax(direction * (w - from), 0), width)
+    shared <- slope + sum(direction * curvature * inside)
+    (1 - abs(z)) * shared + z * lipschitz
+  }
+)
+
+# By default, the linear losses. `bends` has a column for each, as the engine
+# gives them, and `range` is that of the weights along the runs.
+new_shape <- function(rows = c(-1, 1), slope = 0, bends = matrix(0, 4, 0),
+                      range = NULL) {
+  rownames(bends) <- c("direction", "from", "width", "curvature")
+  bends <- as.data.frame(t(bends))
+  list(rows = rows, slope = slope, bends = bends, range = range)
+}
+
+# The slope of the shared loss, at the ends of its bends and of its range.
+shape_slopes <- function(shape) {
+  bends <- shape$bends
+  bends$low <- bends$from - bends$width * (bends$direction < 0)
+  bends <- bends[order(bends$low), ]
+  rises <- bends$curvature * bends$width
+  slopes <- shape$slope - sum(rises[bends$direction < 0]) + cumsum(c(0, rises))
+  ends <- cummax(c(rbind(bends$low, bends$low + bends$width)))
+  range <- range(ends, shape$range)
+  points <- data.frame(
+    w = c(range[[1]], ends, range[[2]]), slope = rep(slopes, each = 2)
+  )
+  data.frame(unique(points), row.names = NULL)
+}
