@@ -58,7 +58,7 @@ static void apply_scale(NormBound *norms) {
   norms->scale_sum = 0;
 }
 
-static void begin_update(NormBound *norms, const Schedule *schedule) {
+static inline void begin_update(NormBound *norms, const Schedule *schedule) {
   const Plan *plan = norms->trainer->plan;
   const int64_t done = norms->updates++;
   const double step_size = schedule_size(schedule, done + 1);

@@ -27,8 +27,11 @@ Influence influence_new(Trainer *trainer, Allocate allocate) {
   const size_t outputs = plan->model.outputs;
   const Centre centre = table_centre(&plan->source.table);
   const Tape tape = tape_new(trainer, allocate);
+  Model model = plan->model;
+  model.idle_lanes = ~first_lanes(2);
   const Adjoint adjoint = {
       .plan = plan,
+      .model = model,
       .segment = tape.segment,
       .baseline = trainer->baseline,
       .weights = lazy_new(&plan->model, centre, 1, allocate),

@@ -7,8 +7,7 @@
 
 INLINE double *entry_point(const Adjoint *self, const Entry *entry) {
   const Segment *segment = self->segment;
-  return segment->points +
-         (entry - segment->entries) * 2 * self->plan->model.outputs;
+  return segment->points + (entry - segment->entries) * 2 * self->model.outputs;
 }
 
 // The product of two displacements, from their parts along the directions.
@@ -21,7 +20,7 @@ INLINE double displacement_product(const Lanes *a, const Lanes *b) {
 
 // Writes the base run's outputs at a row, and to every lane of `self->outputs`.
 INLINE void base_outputs(Adjoint *self, const Row *row, double *outputs) {
-  const Model *model = &self->plan->model;
+  const Model *model = &self->model;
   const Lanes *baseline = self->baseline;
   lazy_products(1, &self->weights, lazy_row(&self->weights, row), outputs);
   for (int k = 0; k < model->outputs; k++) {
@@ -32,7 +31,7 @@ INLINE void base_outputs(Adjoint *self, const Row *row, double *outputs) {
 
 // Writes the outputs and then the slopes to `point`.
 INLINE void base_point(Adjoint *self, const Row *row, double *point) {
-  const Model *model = &self->plan->model;
+  const Model *model = &self->model;
   Lanes y;
   fill(&y, row->y);
   base_outputs(self, row, point);
@@ -44,7 +43,7 @@ INLINE void base_point(Adjoint *self, const Row *row, double *point) {
 
 INLINE void forward_factors(Adjoint *self, const Entry *entry,
                             double *factors) {
-  const int outputs = self->plan->model.outputs;
+  const int outputs = self->model.outputs;
   double *point = entry_point(self, entry);
   base_point(self, &entry->row, point);
   for (int k = 0; k < outputs; k++) {
@@ -55,7 +54,7 @@ INLINE void forward_factors(Adjoint *self, const Entry *entry,
 // Also adds the visit to its example's tally.
 INLINE void backward_factors(Adjoint *self, const Entry *entry,
                              double *factors) {
-  const Model *model = &self->plan->model;
+  const Model *model = &self->model;
   const double *point = entry_point(self, entry);
   const double *slopes = point + model->outputs;
   const double length = row_length(&entry->row, self->weights.centre);
@@ -129,6 +128,19 @@ INLINE bool decay_entry(Adjoint *self, bool is_backward, double keep) {
   return is_small;
 }
 
+// Rows come in random order, so the cache is told of them in good time. It must
+// be told of the entries that name those rows sooner still.
+INLINE void fetch_entries(const Adjoint *self, const Entry *entry,
+                          ptrdiff_t ahead, bool is_backward) {
+  prefetch(entry + 4 * ahead, sizeof(Entry));
+  prefetch(entry_point(self, entry + 4 * ahead), 1);
+  const Row *soon = &entry[ahead].row;
+  prefetch(soon->x, soon->entries * sizeof(double) + CACHE_LINE - 8);
+  if (is_backward) {
+    prefetch(&self->tallies[soon->example], sizeof(Tally));
+  }
+}
+
 // Both passes make the same update, with factors of their own: a batch's rows
 // all see the model as it was, and only then are added to it.
 INLINE bool adjoint_pass(Adjoint *self, bool is_backward) {
@@ -137,7 +149,7 @@ INLINE bool adjoint_pass(Adjoint *self, bool is_backward) {
   const int step = is_backward ? -1 : 1;
   const int count = self->segment->count;
   const Entry *first = self->segment->entries + (is_backward ? count - 1 : 0);
-  const Model *model = &self->plan->model;
+  const Model *model = &self->model;
   Place at = self->place;
   for (int work = 0; work < WEIGHTS_AT_ONCE && at.batch_start < count;) {
     const Entry *entry = first + (ptrdiff_t)step * at.next;
@@ -149,11 +161,10 @@ INLINE bool adjoint_pass(Adjoint *self, bool is_backward) {
       at = at.next == at.batch_end ? (Place){at.next, at.next, 0} : at;
       continue;
     }
-    // Rows come in random order, so the cache is told of them in good time.
-    const Row *soon = &entry[at.next + AHEAD < count ? step * AHEAD : 0].row;
-    prefetch(soon->x, soon->entries * sizeof(double));
+    if (at.next + 4 * AHEAD < count) {
+      fetch_entries(self, entry, (ptrdiff_t)step * AHEAD, is_backward);
+    }
     if (is_backward) {
-      prefetch(&self->tallies[soon->example], sizeof(Tally));
       backward_factors(self, entry, factors);
     } else {
       forward_factors(self, entry, factors);
@@ -174,7 +185,7 @@ KERNEL bool adjoint_backward(Adjoint *self) { return adjoint_pass(self, true); }
 // Adds a row, times a slope for each output, to the goal's direction.
 INLINE void add_to_goal(Adjoint *self, const Row *row, double rate,
                         const double *slopes) {
-  for (int k = 0; k < self->plan->model.outputs; k++) {
+  for (int k = 0; k < self->model.outputs; k++) {
     fill(&self->scratch[k], 0);
     self->scratch[k].lane[GOAL_LANE] = slopes[k];
   }
@@ -185,7 +196,7 @@ INLINE void add_to_goal(Adjoint *self, const Row *row, double rate,
 // The slopes of the target's prediction in the outputs, by central differences
 // between lanes 0 and 1, so that a head needs no derivative of its `respond`.
 KERNEL void add_target_row(Adjoint *self) {
-  const Model *model = &self->plan->model;
+  const Model *model = &self->model;
   const Target *target = &self->plan->target;
   const Row row = table_row(&target->row, 0, 0);
   const double step = model->head->respond ? 0x1p-17 : 1;
@@ -214,12 +225,12 @@ KERNEL void adjoint_add_goal(Adjoint *self, int example) {
     const Row row = table_row(test, example, member);
     base_point(self, &row, self->factors);
     add_to_goal(self, &row, row.weight / size / test->count,
-                self->factors + self->plan->model.outputs);
+                self->factors + self->model.outputs);
   }
 }
 
 KERNEL Effect adjoint_effect(Adjoint *self, int example) {
-  const Model *model = &self->plan->model;
+  const Model *model = &self->model;
   const Table *table = &self->plan->source.table;
   Lanes total = self->tallies[example].total;
   for (int k = 0; self->baseline && k < model->outputs; k++) {

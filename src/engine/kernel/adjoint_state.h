@@ -58,6 +58,7 @@ typedef struct {
 
 typedef struct {
   const Plan *plan;
+  Model model; // the plan's, with all lanes idle but the first two
   const Segment *segment;
   const Lanes *baseline;         // the base run's, in lane 0; or NULL
   LazyModel weights, directions; // the base run, and Q
