@@ -1,23 +1,27 @@
 # Which rows of the linear method get a real twin. `estimates` are the backward
-# pass's, whose `leverage` and `reach` adjoint_state.h describes. Twins
-# are trained a block at a time, so they are chosen in whole blocks.
+# pass's, whose `leverage` and `reach` adjoint_state.h describes. Twins are
+# trained a block at a time, so they are chosen in whole blocks.
 
 fewest_confirmed <- function() 2 * block_twins
 
 # Rows above this leverage need a twin. A first-order estimate is too low by a
-# share of about the row's leverage, so near leverage 1 it is useless. For
-# example, the only row with some level of a factor is fitted exactly whatever
-# its weight, so first order sees no effect of skipping it.
-most_leverage <- 0.3
+# share of about the row's leverage. That can be put right while it is small,
+# but near leverage 1 the estimate is useless. For example, the only row with
+# some level of a factor is fitted exactly whatever its weight, so first order
+# sees no effect of skipping it.
+most_leverage <- 0.5
 
 # A softmax row's leverage is summed over the classes' K - 1 directions, and its
 # gradient lies along one. So the leverage that matters is between 1 / (K - 1)
 # of the sum and all of it, and in practice near their geometric mean. This is
-# the number to divide the sum by. The cap keeps a sum near 1, which may be one
-# direction's alone, above `most_leverage`.
+# the number to divide the sum by.
 leverage_spread <- function(loss) {
-  min(sqrt(max(1, loss$outputs - 1)), 3)
+  sqrt(max(1, loss$outputs - 1))
 }
+
+# A sum near 1 may be one direction's alone, so in choosing twins it is divided
+# by at most this, which leaves it above `most_leverage`.
+most_leverage_spread <- 1.8
 
 # The rows that first order cannot judge, the largest of the others, and then a
 # block each of those that hurt most and that move the target most. `n` examples
@@ -40,8 +44,8 @@ rows_to_confirm <- function(estimates, n) {
 # far underestimated as any row that had one, or as `noise` allows.
 runners_up <- function(estimates, rows, n, noise) {
   likely <- likely_divergence(estimates)
-  shortfalls <- (rows$divergence / likely)[rows$confirmed & !is_levered(rows)]
-  likely <- likely * max(1 + 3 * noise, shortfalls[is.finite(shortfalls)])
+  ratios <- (rows$divergence / likely)[rows$confirmed & !is_levered(rows)]
+  likely <- likely * max(1 + 3 * noise, ratios[is.finite(ratios)])
   twentieth <- sort(rows$divergence[rows$confirmed], decreasing = TRUE)[20]
   affordable_twins(which(!rows$confirmed & likely > twentieth), likely, n)
 }

@@ -22,8 +22,10 @@ linear_influence <- function(study, positions, run) {
   }
   halves <- split_run(run, 2)
   estimates <- simulate_influence(study, positions, halves[[1]], "linear")
-  estimates$leverage <- estimates$leverage / leverage_spread(study$problem$loss)
-  rows <- cbind(estimates, confirmed = FALSE)
+  spread <- leverage_spread(study$problem$loss)
+  rows <- cbind(add_second_order(estimates, spread), confirmed = FALSE)
+  rows$leverage <- estimates$leverage <-
+    estimates$leverage / min(spread, most_leverage_spread)
   chosen <- rows_to_confirm(estimates, study$setting$n)
   twins <- twin_influence(study, positions[chosen], halves[[2]], positions)
   rows[chosen, names(twins)] <- twins
@@ -35,6 +37,15 @@ linear_influence <- function(study, positions, run) {
   }
   understated <- sum(is_levered(rows) & !rows$confirmed)
   structure(rows, bounds = attr(twins, "bounds"), understated = understated)
+}
+
+# At an optimum, skipping a row of leverage h has 1 / (1 - h) times its
+# first-order effect. A run that stops short of one has less, and 1 + h is near
+# to both.
+add_second_order <- function(estimates, spread) {
+  changes <- grep("divergence|change", names(estimates))
+  estimates[changes] <- estimates[changes] * (1 + estimates$leverage / spread)
+  estimates
 }
 
 # What the backward pass does not cover in a study, as a phrase, or NULL.

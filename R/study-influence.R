@@ -42,7 +42,8 @@
 #' to the rows. It covers the squared, Huber, logistic, sigmoid, Poisson and
 #' softmax losses and a [loss_custom()] formula whose slope has no jump, under
 #' plain or averaged SGD with any schedule, sampling, weight decay, batch size
-#' and start. It then trains real twins for at least 62 rows:
+#' and start. It raises each effect by the row's leverage, which first order
+#' leaves out, and then trains real twins for at least 62 rows:
 #'
 #' * those with most influence, and any that might still reach the top 20;
 #' * with `test`, 31 more that hurt most, and with `target`, 31 more that move
@@ -52,7 +53,7 @@
 #'   makes a few.
 #'
 #' The cost is not linear where most rows have high leverage: with under about
-#' three rows for each weight (for softmax, about one) and little decay. Their
+#' two rows for each weight (for softmax, about one) and little decay. Their
 #' twins then take time that grows as the square of the rows, up to that of
 #' twins for 5,000 rows. Any that are left are `NA`, and a warning counts them.
 #'

@@ -66,6 +66,32 @@ common$show_table(
   )
 )
 
+numeric_problem <- function(rows, d) {
+  common$make_problem(common$make_data(rows * scale, d, "logistic"))
+}
+factor_problem <- function(rows, levels) {
+  set.seed(1)
+  level <- sample(levels, rows * scale, replace = TRUE)
+  y <- rnorm(levels)[level] + rnorm(length(level))
+  problem_data(y ~ level, data.frame(y, level = factor(level)))
+}
+growth <- function(small, large) {
+  calls <- lapply(list(small, large), function(problem) {
+    function() row_influence(problem, method = "linear", seed = 1, threads = 1)
+  })
+  seconds <- common$best_seconds(calls, 3)
+  data.frame(seconds = seconds[[1]], growth = seconds[[2]] / seconds[[1]])
+}
+common$show_table("Ten times the size, on one thread", cbind(
+  `ten times the` = c("rows", "columns", "levels"),
+  from = c("5,000 by 20", "2,000 by 50", "50, on 2,000 rows"),
+  rbind(
+    growth(numeric_problem(5000, 20), numeric_problem(50000, 20)),
+    growth(numeric_problem(2000, 50), numeric_problem(2000, 500)),
+    growth(factor_problem(2000, 50), factor_problem(2000, 500))
+  )
+))
+
 # With 1,000 weights, the smallest of these has few rows of low leverage.
 softmax <- vapply(c(500, 2000, 5000, 20000) * scale, function(rows) {
   problem <- common$make_problem(common$make_classes(rows, 100, 10))

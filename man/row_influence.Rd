@@ -180,7 +180,8 @@ over each run (Hara, Nitanda and Maehara 2019), so the work is in proportion
 to the rows. It covers the squared, Huber, logistic, sigmoid, Poisson and
 softmax losses and a \code{\link[=loss_custom]{loss_custom()}} formula whose slope has no jump, under
 plain or averaged SGD with any schedule, sampling, weight decay, batch size
-and start. It then trains real twins for at least 62 rows:
+and start. It raises each effect by the row's leverage, which first order
+leaves out, and then trains real twins for at least 62 rows:
 \itemize{
 \item those with most influence, and any that might still reach the top 20;
 \item with \code{test}, 31 more that hurt most, and with \code{target}, 31 more that move
@@ -191,7 +192,7 @@ makes a few.
 }
 
 The cost is not linear where most rows have high leverage: with under about
-three rows for each weight (for softmax, about one) and little decay. Their
+two rows for each weight (for softmax, about one) and little decay. Their
 twins then take time that grows as the square of the rows, up to that of
 twins for 5,000 rows. Any that are left are \code{NA}, and a warning counts them.
 

@@ -55,6 +55,16 @@ test_that("it does so for groups, weights, counts and offsets", {
   expect_output(print(results$linear), "150 groups.*Groups that look wrong")
 })
 
+test_that("rows of moderate leverage are estimated without bias, or a twin", {
+  results <- both_methods(y ~ ., wide_rows(300, 70, seed = 3))
+  expect_like_twins(results)
+  expect_lte(sum(results$linear$confirmed), 124)
+  ratios <- results$twins$divergence / results$linear$divergence
+  ratios <- ratios[!results$linear$confirmed]
+  expect_lt(abs(mean(ratios) - 1), 0.05)
+  expect_lt(max(abs(log(ratios))), log(1.4))
+})
+
 test_that("a row that alone has some level gets a twin", {
   rows <- wide_rows(300, 2, seed = 2, loss = "squared")
   rows$level <- factor(c(1:10, rep(11:12, 145)), 12:1)
