@@ -20,9 +20,9 @@
 #' and `P_T(q)` the product of `1 + q / t` over `t <= T`, which grows as `T^q`.
 #'
 #' Each bound *covers* some departures from SGD on one row a step, from zero
-#' weights. Any other makes it decline, with a reason: only `noisy_gradients`
-#' covers Adam, and only `gradient_norms` a baseline start. A `clip` or `radius`
-#' that provably never acts counts as absent.
+#' weights. Any other makes it decline, with a reason: of the proved bounds, only
+#' `noisy_gradients` covers Adam, and none a baseline start. A `clip` or
+#' `radius` that provably never acts counts as absent.
 #'
 #' An optimizer is *linear* if it only adds up weights, states and gradients,
 #' times numbers that are the same for every weight and are not random. Those
@@ -58,6 +58,15 @@
 #' An upper bound on `divergence`, times `L`, is one on `stability`. An upper
 #' bound on `stability` is one on `average_stability`, which equals the expected
 #' `generalization_gap`. A lower bound is about its own construction only.
+#'
+#' @section The worst datasets, or the mean:
+#' Uniform stability is a supremum over rows and over pairs of datasets. On
+#' random datasets, [sgd_stability()] measures a mean over pairs instead. A
+#' bound that holds for every pair, as `recursion` and `linear_optimizer` do,
+#' bounds both. One that reads the data or the runs, as
+#' `predicted_gradient_norms` and `any_row` do, covers every row but only the
+#' mean over pairs: a single pair can exceed it. `upper_bound` is the least of
+#' both kinds. Each bound below says which it is.
 #'
 #' @eval bounds_section()
 #'
@@ -106,9 +115,23 @@ exact_section <- function() {
 describe_entry <- function(entry) {
   needs <- vapply(hypothesis_table()[entry$needs], `[[`, "", "says")
   covers <- if (length(entry$covers)) toString(entry$covers) else "nothing more"
+  if (!is.null(entry$declines)) {
+    covers <- "every optimizer and setting"
+  }
   squish(c(
     with_published(entry$statement), "",
     paste0("*Needs* ", paste(needs, collapse = "; "), "."),
-    paste0("*Covers* ", covers, "."), ""
+    paste0("*Covers* ", covers, "."),
+    if (identical(entry$side, "upper")) describe_datasets(entry), ""
   ))
+}
+
+describe_datasets <- function(bound) {
+  if ("random_datasets" %in% bound$needs) {
+    "*Holds for* the mean over random datasets."
+  } else if (bound$status == "measured") {
+    "*Holds for* the pair that was run, or the mean over random pairs."
+  } else if (bound$status == "proved") {
+    "*Holds for* every pair of datasets that meets these needs."
+  }
 }

@@ -57,7 +57,7 @@ describe_loose_bounds <- function(rows) {
 # and the `replicates` behind it, and the `reason` that each bound is absent. A
 # construction has its theorems instead.
 cases_to_explain <- function(x) {
-  settings <- rows_by_setting(x[x$measure %in% measured_measures(), ])
+  settings <- rows_by_setting(x[x$measure %in% chained_measures, ])
   cases <- lapply(settings, \(setting) setting$details$cases[[setting$number]])
   cases <- Filter(function(case) identical(case$construction, "none"), cases)
   lapply(cases, function(case) {

@@ -10,7 +10,7 @@ check_bounds <- function(bounds, call = caller_env()) {
 new_bounds_job <- function(problem, plan, case, design, run) {
   x <- case_symbols(case)
   job <- list(bounds = design$bounds)
-  if (!any(design$measures %in% measured_measures())) {
+  if (!any(design$measures %in% chained_measures)) {
     job$bounds <- "none"
   }
   if (job$bounds == "none" || !any(applies(unmeasured("gradient_norms"), x))) {

@@ -26,12 +26,14 @@ collect_setting <- function(plan, problem, setting, run, design) {
   case <- theory_case(problem, setting)
   job <- new_bounds_job(problem, plan, case, design, run)
   plan$bounds <- job$engine
+  plan$directions <- direction_steps(problem, plan, case, design, run)
   collected <- collect_measures(plan, run, design)
   run$replicates <- collected$moments$count
   case <- sampled_case(problem, setting, run, case)
   case$measured <- measure_bounds(
     job, problem, setting, collected$bounds, unwatched(run)
   )
+  case$measured$any_row <- measure_any_row(case, plan, collected, design)
   study <- new_study(problem, setting, design, case, collected)
   losses <- last_losses(study$parts, plan, problem, run, design)
   evidence <- c(

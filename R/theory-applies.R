@@ -1,11 +1,12 @@
 # Whether an entry (a bound or an exact solver) applies to a case. It names the
 # features that it `covers` and the hypotheses that it `needs`. Any other
 # feature makes it decline, so a setting that theory has not heard of is safe.
+# An entry that holds for any training names the few that it `declines` instead.
 
 # At each recorded step of the symbols `x`, whether `entry` applies.
 applies <- function(entry, x) {
   so_far <- TRUE
-  for (acts in x$features[!names(x$features) %in% entry$covers]) {
+  for (acts in x$features[uncovered_features(entry, x)]) {
     so_far <- so_far & !acts
   }
   all_hold(entry$needs, x, so_far)
@@ -17,11 +18,19 @@ applies <- function(entry, x) {
 why_not <- function(entry, x) {
   leading <- cumprod(entry$needs %in% names(problem_hypotheses)) == 1
   reasons <- first_failure(entry$needs[leading], x)
-  for (feature in setdiff(names(x$features), entry$covers)) {
+  for (feature in uncovered_features(entry, x)) {
     fails <- is.na(reasons) & x$features[[feature]]
     reasons[fails] <- paste("it does not cover", feature)
   }
   first_failure(entry$needs[!leading], x, reasons)
+}
+
+uncovered_features <- function(entry, x) {
+  if (is.null(entry$declines)) {
+    setdiff(names(x$features), entry$covers)
+  } else {
+    intersect(names(x$features), entry$declines)
+  }
 }
 
 # The features of a setting's `columns` and of its problem. The latest additions

@@ -67,11 +67,15 @@ bound_claim <- function(bound, measure) {
   }
   formula <- bound[[stated[[1]]]]
   needs <- c(bound$needs, bound$also_needs[[stated[[1]]]])
-  claim <- list(covers = bound$covers, needs = needs, value = formula)
-  claim$std_error <- bound$errors[[stated[[1]]]]
+  claim <- list(
+    covers = bound$covers, declines = bound$declines, needs = needs,
+    value = formula
+  )
+  error <- claim$std_error <- bound$errors[[stated[[1]]]]
   if (stated[[1]] == "divergence" && measure != "divergence") {
     claim$needs <- c(claim$needs, "lipschitz")
     claim$value <- function(x) x$L * formula(x)
+    claim$std_error <- if (!is.null(error)) function(x) x$L * error(x)
   }
   claim
 }
@@ -81,8 +85,7 @@ bound_claim <- function(bound, measure) {
 evaluate_bound <- function(bound, measure, x) {
   # A fixed pair has no on-average measures. Their bounds are listed under
   # `stability`, so that the reader still learns why they do not apply.
-  stand_in <- measure == "stability" && !x$random_datasets &&
-    bound$status != "measured"
+  stand_in <- measure == "stability" && !x$random_datasets
   claim <- bound_claim(bound, if (stand_in) "average_stability" else measure)
   claim <- bound_claim(bound, measure) %||% claim
   if (is.null(claim)) {

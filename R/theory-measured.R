@@ -1,19 +1,20 @@
 # Bounds that are means over the runs themselves, proved in vignette("bounds").
-# Here is what each needs. R/run-bounds.R takes them, and leaves in the case's
-# `measured`, under the bound's name,
+# Here is what each needs. R/run-bounds.R and R/run-any-row.R take them, and
+# leave in the case's `measured`, under the bound's name,
 #
-#   means, errors  for `divergence` and `average_stability`, over the steps
+#   means, errors  for each of its `measures`, over the steps
 #   replicates     how many runs they are of
 #   excuse         why a step has no value, though the proof covers it
-measured_entry <- function(name, statement, covers, needs) {
+measured_entry <- function(name, statement, needs, ...,
+                           measures = c("divergence", "average_stability")) {
   read <- function(part, measure) {
     function(x) x$measured[[name]][[part]][[measure]] %||% NA_real_
   }
-  measures <- rlang::set_names(c("divergence", "average_stability"))
+  measures <- rlang::set_names(measures)
   entry <- list(
-    side = "upper", status = "measured", statement = statement, covers = covers,
+    side = "upper", status = "measured", statement = statement, ...,
     needs = c("current_case", needs, paste0(name, "_taken")),
-    except = "stability", errors = lapply(measures, read, part = "errors")
+    errors = lapply(measures, read, part = "errors")
   )
   c(entry, lapply(measures, read, part = "means"))
 }
@@ -43,13 +44,28 @@ measured_bounds <- list(
       curvature of later steps is sure to undo.",
     covers = c("weight decay", loss_features),
     needs = c("one_margin", "known_secants", "shrinking_step")
+  ),
+  any_row = measured_entry(
+    "any_row",
+    statement = "`stability <= L sqrt(lambda_max(M) divergence)` for a loss of
+      one margin, where `M` is the mean of `D D' / |D|`, and `D` is the twins'
+      difference. That covers every row that is no longer than the data's. The
+      value is the larger of this and the change at the twins' own rows. For
+      other losses, and where `M` is slow to take, it is `L divergence`. The
+      proof is this package's and is unrefereed.",
+    # It asks nothing of how the twins were trained.
+    declines = "false constants",
+    needs = c("lipschitz", "no_construction", "light_tail"),
+    measures = "stability",
+    # The twins measure these directly.
+    except = c("average_stability", "generalization_gap")
   )
 )
 
 was_taken <- function(name) {
   hypothesis(
     "a run of [sgd_stability()] whose `bounds` takes it",
-    function(x) is.finite(x$measured[[name]]$means$divergence %||% NA),
+    function(x) is.finite(x$measured[[name]]$means[[1]] %||% NA),
     function(x) {
       x$measured[[name]]$excuse %||%
         "it is measured along runs, so it needs a result of sgd_stability()"
@@ -81,13 +97,22 @@ measured_hypotheses <- list(
     function(x) x$start != "baseline" | x$closed_baseline,
     "the baseline without each row has no closed form for this loss"
   ),
+  no_construction = hypothesis(
+    "a problem other than the [constructions]",
+    function(x) x$construction == "none",
+    "a construction is probed at the rows that its theorem is about",
+    essential = TRUE
+  ),
+  light_tail = hypothesis(
+    "a divergence that rare runs do not decide",
+    function(x) !x$heavy_tail,
+    "rare runs decide the divergence, so its estimate may be far too small",
+    essential = TRUE
+  ),
+  any_row_taken = was_taken("any_row"),
   gradient_norms_taken = was_taken("gradient_norms"),
   curvature_taken = was_taken("curvature")
 )
-
-measured_measures <- function() {
-  setdiff(chained_measures, "stability")
-}
 
 # A measured bound as it stands before any run.
 unmeasured <- function(name) {

@@ -12,8 +12,7 @@ predicted_bounds <- list(
     statement = "`divergence <= (lambda |v|^2 + C mean(K_j)) / n`, where `v` is
       a ridge fit to the whole table, `C` is the sum of the steps discounted by
       the decay, and `K_j` grows with the norm of row `j` and its loss at `v`.
-      For the logistic loss the same form bounds `average_stability`. Both are
-      means over random splits, so neither bounds the supremum `stability`. The
+      For the logistic loss the same form bounds `average_stability`. The
       proof is this package's and is unrefereed.",
     covers = c(
       "weight decay", "averaging", batch_features,
@@ -23,7 +22,6 @@ predicted_bounds <- list(
       "random_datasets", "current_case", "split_table", "known_excess",
       "contracting_step", "predicted"
     ),
-    except = "stability",
     divergence = function(x) x$predicted_divergence,
     average_stability = function(x) {
       pmin(x$predicted_gap, x$L * x$predicted_divergence, na.rm = TRUE)

@@ -22,6 +22,15 @@ static uint32_t unpack_wanted(SEXP names, const Plan *plan) {
   return wanted;
 }
 
+static Directions unpack_directions(SEXP list, const Plan *plan) {
+  static const char *const choices[] = {"none", "each", "last", NULL};
+  if (field(list, "directions") == R_NilValue) {
+    return DIRECTIONS_NONE;
+  }
+  require(plan->candidates.count == 1, "directions");
+  return field_choice(list, "directions", choices);
+}
+
 static Table optional_table(SEXP list, const char *name, const Plan *plan) {
   if (field(list, name) == R_NilValue) {
     return (Table){0};
@@ -68,6 +77,7 @@ void unpack_report(SEXP list, Plan *plan) {
   plan->report = field_choice(list, "report", reports);
   if (plan->report == REPORT_MEASURES) {
     plan->wanted = unpack_wanted(field(list, "wanted"), plan);
+    plan->directions = unpack_directions(list, plan);
   }
   plan->probes = optional_table(list, "probes", plan);
   plan->test = optional_table(list, "test", plan);

@@ -46,6 +46,48 @@ static void take_probes(const Pairs *pairs, double *slot) {
   }
 }
 
+// A slot is as wide at every recorded step. So a triangle that only the last
+// one reports is cut into a part for each, from the last step's backwards.
+size_t directions_width(const Plan *plan) {
+  const size_t size = plan->model.size;
+  const size_t parts = plan->directions == DIRECTIONS_LAST ? plan->records : 1;
+  return plan->directions == DIRECTIONS_NONE
+             ? 0
+             : (size * (size + 1) / 2 + parts - 1) / parts;
+}
+
+// The mean of D D' / |D|, where D is the twins' difference: each row of that
+// matrix up to the diagonal.
+static void take_directions(const Pairs *pairs, double *slot) {
+  const Plan *plan = pairs->trainer->plan;
+  const size_t width = directions_width(plan);
+  if (width == 0 || (plan->directions == DIRECTIONS_LAST &&
+                     pairs->trainer->done < last_step(plan))) {
+    return;
+  }
+  const Lanes *w = pairs->snapshot.w;
+  size_t filled = 0;
+  for (int i = 0; i < plan->model.size; i++) {
+    double factors[LANES];
+    for (int p = 0; p < pairs->count; p++) {
+      const Pair *pair = &pairs->each[p];
+      const double gap = pair_gap(pair, &w[i]);
+      factors[p] = gap == 0 ? 0 : pair->weight * (gap / pair->distance);
+    }
+    for (int j = 0; j <= i; j++) {
+      if (filled == width) {
+        slot -= report_size(plan);
+        filled = 0;
+      }
+      double sum = 0;
+      for (int p = 0; p < pairs->count; p++) {
+        sum += factors[p] * pair_gap(&pairs->each[p], &w[j]);
+      }
+      slot[filled++] += sum;
+    }
+  }
+}
+
 typedef struct {
   const Pairs *pairs;
   int replacements[LANES]; // among the held-out examples
@@ -115,6 +157,8 @@ const Measure measures[] = {
     [SLOT_TWIN_PROBE] = {"twin_probe", .term = twin_probe},
     [SLOT_BASE_WEIGHT] = {"base_weight", .is_free = true},
     [SLOT_SEED_WEIGHT] = {"seed_weight", .is_free = true},
+    [SLOT_DIRECTIONS] = {"directions", .take = take_directions,
+ .is_free = true},
     [SLOT_PROBE] = {"probe", .take = take_probes},
     {0}};
 

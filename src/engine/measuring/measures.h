@@ -25,6 +25,8 @@ typedef struct {
 
 extern const Measure measures[]; // one for each slot, and then an unnamed one
 
+size_t directions_width(const Plan *plan);
+
 void report_measures(const Trainer *trainer, double *out);
 
 #endif

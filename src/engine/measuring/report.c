@@ -10,6 +10,7 @@ static int measure_slots(const Plan *plan, Slot *slots) {
   }
   slots[SLOT_PROBE].width *=
       is_wanted(plan, SLOT_PROBE) ? plan->probes.count : 0;
+  slots[SLOT_DIRECTIONS].width = directions_width(plan);
   return MEASURE_SLOTS;
 }
 

@@ -24,6 +24,7 @@ typedef enum {
   SLOT_TWIN_PROBE,
   SLOT_BASE_WEIGHT, // with gross.h, for the measures of the base run ...
   SLOT_SEED_WEIGHT, // ... but for this one, which has two index streams
+  SLOT_DIRECTIONS,  // of one candidate only: see take_directions()
   SLOT_PROBE,
   MEASURE_SLOTS
 } MeasureSlot;

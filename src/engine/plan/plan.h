@@ -33,6 +33,9 @@ typedef enum {
   REPORT_SLOPES    // the base run's loss and squared slope at each example
 } Report;
 
+// The recorded steps at which the directions between twins are reported.
+typedef enum { DIRECTIONS_NONE, DIRECTIONS_EACH, DIRECTIONS_LAST } Directions;
+
 enum { MOST_SLOTS = 20 };
 
 // Settings that differ only in step and decay, and so can share a block. Each
@@ -99,6 +102,7 @@ struct Plan {
   Report report;
   size_t slot_starts[MOST_SLOTS + 1]; // the last is the size of the report
   uint32_t wanted; // a bit for each MeasureSlot that is taken
+  Directions directions;
   Table probes;    // where `stability` looks
   Table test;      // whose mean loss twins may change
   Target target;
