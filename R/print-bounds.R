@@ -9,7 +9,8 @@ lay_out.sgd_bounds <- function(x, # nolint: object_name_linter.
   last <- rows[first[rows$step[first] == max(rows$step[first])], ]
   # Each bound appears once: where it applies, and if it can, under the measure
   # that it is most often quoted for.
-  last <- last[order(!last$applies, last$measure != "stability"), ]
+  is_quoted <- last$measure == quoted_measures()[last$bound]
+  last <- last[order(!last$applies, !is_quoted), ]
   last <- last[!duplicated(last$bound), ]
   last <- last[order(match(last$bound, names(bound_table()))), ]
   applying <- last[last$applies, ]
@@ -26,6 +27,14 @@ lay_out.sgd_bounds <- function(x, # nolint: object_name_linter.
     wrap_line(sprintf("No verdict: %s.", withheld)),
     format_violations(rows), count_failed_bounds(sum(!last$applies))
   ))
+}
+
+# A bound that has a formula of its own for the gap is not made for `stability`.
+quoted_measures <- function() {
+  vapply(bound_table(), function(bound) {
+    has_both <- all(c("divergence", "average_stability") %in% names(bound))
+    if (has_both) "divergence" else "stability"
+  }, "")
 }
 
 format_bounds_header <- function(row, rows, settings) {
@@ -49,11 +58,13 @@ format_applying_bounds <- function(rows, figures) {
   observed <- unlist(rows[1, c("exact", "estimate", "std_error")])
   observed <- observed[!is.na(observed)]
   errors <- sprintf("(std_error %s)", figures(rows$value_std_error, 2, "NA"))
+  values <- mark_huge(
+    figures(rows$value), rows$value,
+    ifelse(is.na(rows$exact), rows$estimate, rows$exact)
+  )
   cells <- list(
     bound = paste0("  ", rows$bound),
-    value = paste(
-      ifelse(rows$side == "upper", "<=", ">="), figures(rows$value)
-    ),
+    value = paste(ifelse(rows$side == "upper", "<=", ">="), values),
     status = rows$status,
     verdict = replace(rows$verdict, is.na(rows$verdict), ""),
     error = ifelse(rows$status == "measured", errors, "")

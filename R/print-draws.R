@@ -33,9 +33,11 @@ quantile_cells <- function(rows, figures) {
   cells <- lapply(levels, function(level) {
     figures(vapply(rows$divergences, stats::quantile, 1, level), 3)
   })
-  cells$mean <- figures(vapply(rows$divergences, mean, 1), 3)
+  means <- vapply(rows$divergences, mean, 1)
+  cells$mean <- figures(means, 3)
   if (!all(is.na(rows$upper_bound))) {
-    cells$`bound on mean` <- figures(rows$upper_bound, 3)
+    cells$`bound on mean` <- figures(rows$upper_bound, 3) |>
+      mark_huge(rows$upper_bound, means)
   }
   cells
 }

@@ -88,6 +88,8 @@ influence_cells <- function(top, columns, figures) {
       figures(values, 2, missing = "NA")
     } else if (name == "rank") {
       paste(values)
+    } else if (name == "upper_bound") {
+      mark_huge(figures(values, missing = "NaN"), values, top$divergence)
     } else {
       figures(values, missing = "NaN")
     }

@@ -69,6 +69,6 @@ wrap_phrases <- function(phrases, width) {
 
 format_ratios <- function(ratios) {
   ends <- unique(signif(range(ratios), 2))
-  text <- ifelse(ends < 1e7, format_values(ends), sprintf("%.2g", ends))
-  paste(text, collapse = " to ")
+  text <- ifelse(ends > 1e6, "over a million", format_values(ends))
+  paste(unique(text), collapse = " to ")
 }

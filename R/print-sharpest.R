@@ -9,7 +9,12 @@ describe_bounds <- function(x, rows) {
   is_measured <- !is.na(rows$measured_bound)
   c(
     if (any(is_measured)) {
-      c(describe_sharpest(rows[is_measured, ]), describe_measured(cases))
+      c(
+        describe_sharpest(rows[is_measured, ]), describe_measured(cases),
+        if (any(rows$measure[is_measured] == "stability")) {
+          describe_any_row(cases)
+        }
+      )
     } else if (nrow(rows) > 0 && is.null(loose) && all(is.na(rows$exact))) {
       describe_sharpest(rows)
     },
@@ -26,12 +31,15 @@ describe_sharpest <- function(rows) {
   is_clear <- is.na(rows$std_error) | rows$estimate > 2 * rows$std_error
   rows <- rows[!is.na(rows$ratio) & is_clear, ]
   gaps <- intersect(c("average_stability", "generalization_gap"), rows$measure)
-  measures <- c(intersect("divergence", rows$measure), utils::head(gaps, 1))
+  measures <- c(
+    intersect(c("divergence", "stability"), rows$measure), utils::head(gaps, 1)
+  )
   if (length(measures)) {
     ratios <- lapply(split(rows$ratio, rows$measure)[measures], format_ratios)
-    links <- c("times the estimate of", "times that of")[seq_along(measures)]
-    phrases <- paste(ratios, links, measures, collapse = ", and ")
-    paste0("The sharpest bound is ", phrases, ".")
+    links <- c("times the estimate of", rep("times that of", 2))
+    phrases <- paste(ratios, links[seq_along(measures)], measures)
+    listed <- sub("(.*), ", "\\1, and ", toString(phrases))
+    paste0("The sharpest bound is ", listed, ".")
   }
 }
 
@@ -65,7 +73,8 @@ cases_to_explain <- function(x) {
     last <- length(x$t)
     name <- sharpest_measured(x, "divergence")$name[[last]]
     list(
-      name = name, replicates = x$measured[[name]]$replicates,
+      is_random = x$random_datasets, name = name,
+      replicates = x$measured[[name]]$replicates,
       reason = lapply(measured_bounds, \(bound) why_not(bound, x)[[last]])
     )
   })
@@ -80,7 +89,8 @@ describe_measured <- function(cases) {
   counts <- vapply(cases, `[[`, 1, "replicates")
   reasons <- vapply(cases, function(case) case$reason$curvature, "")
   paste0(
-    "measured_bound, from ", paste(sub("_", " ", names), collapse = " or "),
+    "measured_bound on divergence, from ",
+    paste(sub("_", " ", names), collapse = " or "),
     ", is a mean over ", format_span(counts),
     if (max(counts) == 1) " run" else " runs",
     ", so it has a standard error and is not certain.",
@@ -90,13 +100,20 @@ describe_measured <- function(cases) {
   )
 }
 
+describe_any_row <- function(cases) {
+  if (any(vapply(cases, `[[`, NA, "is_random"))) {
+    "measured_bound on stability covers every row, but only the mean over random
+     datasets, and not the worst."
+  }
+}
+
 describe_unmeasured <- function(cases) {
   lacking <- Filter(function(case) is.na(case$name), cases)
   if (length(lacking)) {
     reasons <- vapply(lacking, function(case) case$reason$gradient_norms, "")
     reasons <- unique(stats::na.omit(reasons))
     paste0(
-      "No measured bound",
+      "No measured bound on divergence",
       if (length(lacking) < length(cases)) {
         sprintf(" in %d of these %d settings", length(lacking), length(cases))
       },
@@ -107,13 +124,18 @@ describe_unmeasured <- function(cases) {
 
 # One column for the sharpest upper bound. A measured one is an estimate.
 sharpest_cells <- function(rows, figures) {
-  if (!any(is_measured_sharper(rows))) {
-    return(list(upper_bound = figures(rows$upper_bound)))
-  }
-  list(bound = ifelse(
-    is_measured_sharper(rows),
-    paste0("~", figures(rows$measured_bound, 2)), figures(rows$upper_bound, 2)
-  ))
+  is_measured <- is_measured_sharper(rows)
+  values <- ifelse(is_measured, rows$measured_bound, rows$upper_bound)
+  text <- figures(values, if (any(is_measured)) 2 else 4)
+  text <- paste0(ifelse(is_measured, "~", ""), text)
+  name <- if (any(is_measured)) "bound" else "upper_bound"
+  stats::setNames(list(mark_huge(text, values, rows$estimate)), name)
+}
+
+# The `text` of some `bounds`. The digits of one that is over a million times
+# its estimate would say nothing.
+mark_huge <- function(text, bounds, estimates) {
+  replace(text, which(bounds > 1e6 * abs(estimates) & estimates != 0), "huge")
 }
 
 is_measured_sharper <- function(rows) {
@@ -123,7 +145,11 @@ is_measured_sharper <- function(rows) {
 
 describe_bound_column <- function(rows) {
   if (any(is_measured_sharper(rows))) {
-    "bound is the sharpest upper bound; ~ marks one estimated from the runs."
+    is_huge <- sharpest_cells(rows, figures_formatter(NULL))[[1]] == "huge"
+    paste0(
+      "bound is the sharpest upper bound; ~ marks one estimated from the runs",
+      if (any(is_huge)) ", and huge is over a million times the estimate", "."
+    )
   } else {
     describe_loose_bounds(rows[!rows$blew_up, ])
   }

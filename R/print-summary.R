@@ -12,9 +12,10 @@ lay_out.sgd_stability_summary <- function(x, # nolint: object_name_linter.
     conf_low = figures(rows$conf_low),
     conf_high = figures(rows$conf_high),
     exact = figures(rows$exact),
-    measured_bound = figures(rows$measured_bound, 3),
+    measured_bound = figures(rows$measured_bound, 3) |>
+      mark_huge(rows$measured_bound, rows$estimate),
     z = decimals(rows$z, 1L),
-    bound_ratio = figures(rows$bound_ratio, 2),
+    bound_ratio = mark_huge(figures(rows$bound_ratio, 2), rows$bound_ratio, 1),
     growth = decimals(rows$growth, 2L)
   ))
   others <- setdiff(added_names(rows), keys)

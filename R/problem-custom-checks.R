@@ -3,7 +3,7 @@ check_custom_problem <- function(loss, x, call) {
   rows <- trial_rows(x, loss)
   # Kinks and curvature can lie at any scale. With many weights, each scale gets
   # one row and fewer points, to keep the check short.
-  grid <- expand.grid(row = seq_along(rows), scale = c(1, 0.1, 0.01))
+  grid <- expand.grid(row = seq_along(rows), scale = c(0.01, 0.1, 1))
   is_large <- loss$size > 3000
   if (is_large) {
     grid <- data.frame(row = rep_len(seq_along(rows), 3), scale = 10^-(0:2))
@@ -38,9 +38,9 @@ check_start_weights <- function(loss, rows, start, call) {
   check_start(lines, loss, call)
 }
 
-# A list of up to six distinct rows: the longest, the ends, and some between.
+# A list of up to six distinct rows: the ends, the longest, and some between.
 trial_rows <- function(x, loss) {
-  chosen <- c(which.max(colSums(x^2)), 1, ncol(x), spread_rows(ncol(x), 100))
+  chosen <- c(1, ncol(x), which.max(colSums(x^2)), spread_rows(ncol(x), 100))
   rows <- unique(lapply(unique(chosen), function(i) x[, i]))
   lapply(utils::head(rows, 6), stats::setNames, loss$columns)
 }

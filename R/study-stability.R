@@ -53,11 +53,17 @@
 #' `step_size` to the package. [sgd_fit()] finds settings that suit the data.
 #'
 #' @section Measured bounds:
-#' For a linear model with one output and a convex, smooth loss, the runs
-#' themselves give upper bounds on `divergence`, `average_stability` and
-#' `generalization_gap`, which are far sharper than `upper_bound`. They are
-#' proved in expectation, so each is a mean with a standard error.
-#' `vignette("bounds")` has what they cover.
+#' The runs themselves give upper bounds that are far sharper than
+#' `upper_bound`. They are proved in expectation, so each is a mean with a
+#' standard error. `vignette("bounds")` has what they cover.
+#'
+#' For a Lipschitz loss under any optimizer, the twins bound `stability` over
+#' every row that is no longer than the data's, and not just the probes. Like
+#' the estimate, that is a mean over random datasets. Every choice of `bounds`
+#' but `"none"` takes it.
+#'
+#' For SGD on a linear model with one output and a convex, smooth loss, there
+#' are bounds on `divergence`, `average_stability` and `generalization_gap` too:
 #'
 #' * `"gradient"` reads gradient norms off as many replicates as it can for a
 #'   tenth more work, and at least five.

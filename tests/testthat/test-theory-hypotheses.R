@@ -33,6 +33,9 @@ test_that("every hypothesis can fail, and gives its reason", {
       control = sgd_control(start = "baseline")
     ),
     linear_rule = on_convex(),
+    no_construction = on_convex(),
+    light_tail = replace(network, "heavy_tail", TRUE),
+    any_row_taken = long_step,
     has_noise = on_convex(),
     capped_gradient = network,
     theorem_1_construction = case_for("worst_case"),
