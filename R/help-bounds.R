@@ -86,6 +86,9 @@
 #' and all gradients but one, and is at most 16. If the recorded steps add up to
 #' more than twice the limit, the latest and the earliest get a value.
 #'
+#' `any_row` takes its matrix for up to 500 weights: at every recorded step if
+#' that is cheap, and otherwise at the last.
+#'
 #' @section Orders without constants:
 #' The bound of Kuzborskij and Lampert (2018) has order
 #' `T^(zeta b / (1 + zeta b)) / n` and hidden constants, so it is not

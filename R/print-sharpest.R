@@ -11,9 +11,7 @@ describe_bounds <- function(x, rows) {
     if (any(is_measured)) {
       c(
         describe_sharpest(rows[is_measured, ]), describe_measured(cases),
-        if (any(rows$measure[is_measured] == "stability")) {
-          describe_any_row(cases)
-        }
+        if (any(rows$measure[is_measured] == "stability")) any_row_note
       )
     } else if (nrow(rows) > 0 && is.null(loose) && all(is.na(rows$exact))) {
       describe_sharpest(rows)
@@ -73,8 +71,7 @@ cases_to_explain <- function(x) {
     last <- length(x$t)
     name <- sharpest_measured(x, "divergence")$name[[last]]
     list(
-      is_random = x$random_datasets, name = name,
-      replicates = x$measured[[name]]$replicates,
+      name = name, replicates = x$measured[[name]]$replicates,
       reason = lapply(measured_bounds, \(bound) why_not(bound, x)[[last]])
     )
   })
@@ -83,7 +80,7 @@ cases_to_explain <- function(x) {
 describe_measured <- function(cases) {
   cases <- Filter(function(case) !is.na(case$name), cases)
   if (length(cases) == 0) {
-    return("measured_bound is a mean over runs, so it is not certain.")
+    return(NULL)
   }
   names <- unique(vapply(cases, `[[`, "", "name"))
   counts <- vapply(cases, `[[`, 1, "replicates")
@@ -100,12 +97,8 @@ describe_measured <- function(cases) {
   )
 }
 
-describe_any_row <- function(cases) {
-  if (any(vapply(cases, `[[`, NA, "is_random"))) {
-    "measured_bound on stability covers every row, but only the mean over random
-     datasets, and not the worst."
-  }
-}
+any_row_note <- "measured_bound on stability covers every row, but only the
+  datasets that were run, on average. It has a standard error."
 
 describe_unmeasured <- function(cases) {
   lacking <- Filter(function(case) is.na(case$name), cases)

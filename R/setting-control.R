@@ -36,9 +36,9 @@
 #' that are all 0, are taken to be half a row.
 #'
 #' A twin has its own baseline, so twins differ from step 0, and `divergence`
-#' includes the change in the intercept. Only one bound, `gradient_norms`,
-#' covers this. It needs your own data, an intercept, and a loss with a finite
-#' such fit, which the sigmoid loss lacks.
+#' includes the change in the intercept. Only the bounds `gradient_norms` and
+#' `any_row` cover this. It needs your own data, an intercept, and a loss with a
+#' finite such fit, which the sigmoid loss lacks.
 #'
 #' @section Noise:
 #' `gradient_noise` times a standard normal vector is added to the batch's mean

@@ -23,8 +23,9 @@
 #' A number of your own called `T` is refused as ambiguous. A rule that gives
 #' `NaN` from finite weights, as 0 / 0 does, stops the run with an error.
 #'
-#' No exact value covers it. Of [sgdstability-bounds], it has `linear_optimizer`
-#' if it is linear, and `noisy_gradients` if it never calls `gradient(v)`.
+#' No exact value covers it. Of [sgdstability-bounds], it has `any_row`,
+#' `linear_optimizer` if it is linear, and `noisy_gradients` if it never calls
+#' `gradient(v)`.
 #'
 #' @param ... Two-sided formulas.
 #' @param name Its label in results. That of a built-in optimizer is refused.

@@ -11,8 +11,8 @@
 #' direction <- m / (1 - beta1^t) / (sqrt(v / (1 - beta2^t)) + epsilon)
 #' ```
 #'
-#' On data its default step size is 0.001. Only the bound `noisy_gradients`
-#' covers it.
+#' On data its default step size is 0.001. Only the bounds `noisy_gradients` and
+#' `any_row` cover it.
 #'
 #' @param beta1,beta2 How slowly the means of the gradient and of its square
 #'   forget: at least 0 and below 1.

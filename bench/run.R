@@ -7,6 +7,7 @@ parts <- commandArgs(trailingOnly = TRUE)
 if (length(parts) == 0) {
   parts <- c(
     "speed", "costs", "batches", "networks", "sparse", "scaling", "bounds",
+    "optimizer-bounds",
     "fit", "influence", "retrain", "formulas", "beyond"
   )
 }

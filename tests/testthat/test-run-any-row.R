@@ -18,7 +18,9 @@ test_that("it has the value that enumeration gives, and covers every row", {
     standardize = FALSE, row = 1,
     replacement = data.frame(y = 0, u = 1, v = 1)
   )
-  control <- sgd_control(optimizer = "adam")
+  # It turns the weights, so that the twins part in many directions.
+  turning <- optimizer_custom(w ~ c(w[2], -w[1]) - a * g)
+  control <- sgd_control(optimizer = turning)
   runs <- apply(expand.grid(1:3, 1:3, 1:3), 1, function(indices) {
     pair <- coupled_sgd(
       problem,

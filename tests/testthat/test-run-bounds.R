@@ -25,8 +25,7 @@ test_that("the default on Pima is the curvature bound, at 6 and 11 times", {
   plain <- measured_row(result, "gradient_norms")
   expect_equal(plain$value / plain$estimate, 31, tolerance = 0.1)
   expect_identical(c(plain$status, plain$verdict), c("measured", "consistent"))
-  has_bound <- result$measure %in%
-    c("divergence", "average_stability", "generalization_gap")
+  has_bound <- !result$measure %in% c("train_loss", "test_loss")
   late <- result$step > 1
   expect_identical(!is.na(result$measured_bound[late]), has_bound[late])
 })
@@ -67,10 +66,11 @@ test_that("what no proof covers gets NA and a reason", {
   )
   for (reason in names(cases)) {
     result <- rlang::inject(run_cars(!!!cases[[reason]], bounds = "curvature"))
-    expect_true(all(is.na(result[measured_columns])), label = reason)
+    others <- result[result$measure != "stability", measured_columns]
+    expect_true(all(is.na(others)), label = reason)
     expect_match(measured_row(result, "gradient_norms")$reason, reason)
     expect_false(measured_row(result, "curvature")$applies)
-    expect_output(print(summary(result)), "No measured bound: ")
+    expect_output(print(summary(result)), "No measured bound on divergence: ")
   }
 })
 
@@ -266,7 +266,8 @@ test_that("a bound waits until its runs have met the gross rows", {
   )
   rows <- stability_bounds(result)
   rows <- rows[rows$status == "measured", ]
-  expect_match(rows$reason[rows$step == 1], "gross rows too seldom")
+  is_of_norms <- rows$step == 1 & rows$bound != "any_row"
+  expect_match(rows$reason[is_of_norms], "gross rows too seldom")
   expect_setequal(rows$verdict[rows$step == 800], "consistent")
   expect_false("violated" %in% rows$verdict)
 })
