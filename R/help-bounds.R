@@ -20,8 +20,8 @@
 #' and `P_T(q)` the product of `1 + q / t` over `t <= T`, which grows as `T^q`.
 #'
 #' Each bound *covers* some departures from SGD on one row a step, from zero
-#' weights. Any other makes it decline, with a reason: of the proved bounds, only
-#' `noisy_gradients` covers Adam, and none a baseline start. A `clip` or
+#' weights. Any other makes it decline, with a reason: of the proved bounds,
+#' only `noisy_gradients` covers Adam, and none a baseline start. A `clip` or
 #' `radius` that provably never acts counts as absent.
 #'
 #' An optimizer is *linear* if it only adds up weights, states and gradients,

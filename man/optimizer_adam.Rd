@@ -29,8 +29,8 @@ v <- beta2 * v + (1 - beta2) * g^2
 direction <- m / (1 - beta1^t) / (sqrt(v / (1 - beta2^t)) + epsilon)
 }\if{html}{\out{</div>}}
 
-On data its default step size is 0.001. Only the bound \code{noisy_gradients}
-covers it.
+On data its default step size is 0.001. Only the bounds \code{noisy_gradients} and
+\code{any_row} cover it.
 }
 \examples{
 sgd_stability(

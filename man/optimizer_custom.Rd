@@ -44,8 +44,9 @@ SGD's. \code{normal} is independent of \code{gradient_noise}.
 A number of your own called \code{T} is refused as ambiguous. A rule that gives
 \code{NaN} from finite weights, as 0 / 0 does, stops the run with an error.
 
-No exact value covers it. Of \link{sgdstability-bounds}, it has \code{linear_optimizer}
-if it is linear, and \code{noisy_gradients} if it never calls \code{gradient(v)}.
+No exact value covers it. Of \link{sgdstability-bounds}, it has \code{any_row},
+\code{linear_optimizer} if it is linear, and \code{noisy_gradients} if it never calls
+\code{gradient(v)}.
 }
 \examples{
 signum <- optimizer_custom(

@@ -83,9 +83,9 @@ the origin of a numeric response. A class that the examples lack, or counts
 that are all 0, are taken to be half a row.
 
 A twin has its own baseline, so twins differ from step 0, and \code{divergence}
-includes the change in the intercept. Only one bound, \code{gradient_norms},
-covers this. It needs your own data, an intercept, and a loss with a finite
-such fit, which the sigmoid loss lacks.
+includes the change in the intercept. Only the bounds \code{gradient_norms} and
+\code{any_row} cover this. It needs your own data, an intercept, and a loss with a
+finite such fit, which the sigmoid loss lacks.
 }
 
 \section{Noise}{

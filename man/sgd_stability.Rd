@@ -185,11 +185,17 @@ model loses, the print says so. That is also a warning if you left
 
 \section{Measured bounds}{
 
-For a linear model with one output and a convex, smooth loss, the runs
-themselves give upper bounds on \code{divergence}, \code{average_stability} and
-\code{generalization_gap}, which are far sharper than \code{upper_bound}. They are
-proved in expectation, so each is a mean with a standard error.
-\code{vignette("bounds")} has what they cover.
+The runs themselves give upper bounds that are far sharper than
+\code{upper_bound}. They are proved in expectation, so each is a mean with a
+standard error. \code{vignette("bounds")} has what they cover.
+
+For a Lipschitz loss under any optimizer, the twins bound \code{stability} over
+every row that is no longer than the data's, and not just the probes. Like
+the estimate, that is a mean over random datasets. Every choice of \code{bounds}
+but \code{"none"} takes it.
+
+For SGD on a linear model with one output and a convex, smooth loss, there
+are bounds on \code{divergence}, \code{average_stability} and \code{generalization_gap} too:
 \itemize{
 \item \code{"gradient"} reads gradient norms off as many replicates as it can for a
 tenth more work, and at least five.

@@ -26,9 +26,9 @@ the preprint, and \code{zhang2022_} those of the published version.
 and \code{P_T(q)} the product of \code{1 + q / t} over \code{t <= T}, which grows as \code{T^q}.
 
 Each bound \emph{covers} some departures from SGD on one row a step, from zero
-weights. Any other makes it decline, with a reason: only \code{noisy_gradients}
-covers Adam, and only \code{gradient_norms} a baseline start. A \code{clip} or \code{radius}
-that provably never acts counts as absent.
+weights. Any other makes it decline, with a reason: of the proved bounds, only
+\code{noisy_gradients} covers Adam, and none a baseline start. A \code{clip} or
+\code{radius} that provably never acts counts as absent.
 
 An optimizer is \emph{linear} if it only adds up weights, states and gradients,
 times numbers that are the same for every weight and are not random. Those
@@ -66,6 +66,17 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 \code{generalization_gap}. A lower bound is about its own construction only.
 }
 
+\section{The worst datasets, or the mean}{
+
+Uniform stability is a supremum over rows and over pairs of datasets. On
+random datasets, \code{\link[=sgd_stability]{sgd_stability()}} measures a mean over pairs instead. A
+bound that holds for every pair, as \code{recursion} and \code{linear_optimizer} do,
+bounds both. One that reads the data or the runs, as
+\code{predicted_gradient_norms} and \code{any_row} do, covers every row but only the
+mean over pairs: a single pair can exceed it. \code{upper_bound} is the least of
+both kinds. Each bound below says which it is.
+}
+
 \section{Bounds}{
 
 \strong{\code{recursion}} (upper bound, proved)
@@ -74,6 +85,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} a smooth loss; a Lipschitz loss or clipping.
 \emph{Covers} weight decay, projection, averaging, clipping, minibatches, full batches, weights, groups, an offset, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{hardt2016_theorem_3_8}} (upper bound, proved)
 
@@ -81,6 +93,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} a convex loss; a smooth loss; a Lipschitz loss; steps of at most \code{2 / (beta + mu)}.
 \emph{Covers} weight decay, projection, weights, groups, an offset, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{hardt2016_theorem_3_9}} (upper bound, proved)
 
@@ -88,6 +101,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} a convex loss; a strongly convex loss, or a convex one with weight decay; a smooth loss; a Lipschitz loss; a constant step; steps of at most \code{1 / (beta + mu)}.
 \emph{Covers} weight decay, projection, weights, groups, an offset, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{hardt2016_theorem_3_12}} (upper bound, proved)
 
@@ -95,6 +109,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} a loss between 0 and 1; a smooth loss; a Lipschitz loss; steps from \code{schedule_inverse()}, or from a function that never rises; steps of at most \code{2 / mu}.
 \emph{Covers} weight decay, projection, weights, groups, an offset, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{bassily2020_nonsmooth}} (upper bound, proved)
 
@@ -102,6 +117,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} a convex loss; a Lipschitz loss.
 \emph{Covers} projection, weights, groups, an offset, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{linear_optimizer}} (upper bound, proved)
 
@@ -109,6 +125,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} a Lipschitz loss or clipping; an optimizer that is linear, and a step within the limits under Cost.
 \emph{Covers} weight decay, averaging, clipping, minibatches, full batches, weights, groups, an offset, a given start, momentum, Nesterov momentum, gradient noise, a custom optimizer, an optimizer that calls gradient().
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{momentum_recursion}} (upper bound, proved)
 
@@ -116,6 +133,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} momentum; a result that holds the constants for it; a smooth loss; a Lipschitz loss or clipping; with momentum, a constant step or at most 1,000,000 steps.
 \emph{Covers} momentum, Nesterov momentum, weight decay, projection, averaging, clipping, minibatches, full batches, weights, groups, an offset, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{momentum_quadratic}} (upper bound, proved)
 
@@ -123,13 +141,15 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} momentum; a result that holds the constants for it; a quadratic problem that is convex along the twins' difference; a constant step; steps of at most \code{2 (1 + m) / lambda (Nesterov: 1 / lambda)}.
 \emph{Covers} momentum, Nesterov momentum, minibatches, full batches, averaging, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{predicted_gradient_norms}} (upper bound, proved)
 
-\verb{divergence <= (lambda |v|^2 + C mean(K_j)) / n}, where \code{v} is a ridge fit to the whole table, \code{C} is the sum of the steps discounted by the decay, and \code{K_j} grows with the norm of row \code{j} and its loss at \code{v}. For the logistic loss the same form bounds \code{average_stability}. Both are means over random splits, so neither bounds the supremum \code{stability}. The proof is this package's and is unrefereed.
+\verb{divergence <= (lambda |v|^2 + C mean(K_j)) / n}, where \code{v} is a ridge fit to the whole table, \code{C} is the sum of the steps discounted by the decay, and \code{K_j} grows with the norm of row \code{j} and its loss at \code{v}. For the logistic loss the same form bounds \code{average_stability}. The proof is this package's and is unrefereed.
 
 \emph{Needs} random datasets; a result that holds the constants for it; random splits of one table; the squared or the logistic loss; steps of at most \code{1 / (beta + mu)}; a value that does not overflow.
 \emph{Covers} weight decay, averaging, minibatches, full batches, weights, groups, an offset.
+\emph{Holds for} the mean over random datasets.
 
 \strong{\code{gradient_norms}} (upper bound, measured)
 
@@ -137,6 +157,7 @@ bound on \code{stability} is one on \code{average_stability}, which equals the e
 
 \emph{Needs} a result that holds the constants for it; a linear model with one output, on data or Gaussian rows; a smooth loss; a convex loss; steps of at most \verb{2 / (beta + 2 mu)}; no groups, if batches are full; from a baseline start, the squared loss, or the logistic with no offset; a run of \code{\link[=sgd_stability]{sgd_stability()}} whose \code{bounds} takes it.
 \emph{Covers} weight decay, averaging, a baseline start, minibatches, full batches, weights, groups, an offset, a given start.
+\emph{Holds for} the pair that was run, or the mean over random pairs.
 
 \strong{\code{curvature}} (upper bound, measured)
 
@@ -144,6 +165,15 @@ The same, with a smaller \code{u_i}: it leaves out what the curvature of later s
 
 \emph{Needs} a result that holds the constants for it; a linear model with one output, on data or Gaussian rows; the squared or the logistic loss; steps of at most \verb{2 / (beta + 2 mu)}; a run of \code{\link[=sgd_stability]{sgd_stability()}} whose \code{bounds} takes it.
 \emph{Covers} weight decay, weights, groups, an offset, a given start.
+\emph{Holds for} the pair that was run, or the mean over random pairs.
+
+\strong{\code{any_row}} (upper bound, measured)
+
+\verb{stability <= L sqrt(lambda_max(M) divergence)} for a loss of one margin, where \code{M} is the mean of \verb{D D' / |D|}, and \code{D} is the twins' difference. That covers every row that is no longer than the data's. The value is the larger of this and the change at the twins' own rows. For other losses, and where \code{M} is slow to take, it is \verb{L divergence}. The proof is this package's and is unrefereed.
+
+\emph{Needs} a result that holds the constants for it; a Lipschitz loss; a problem other than the \link{constructions}; a divergence that rare runs do not decide; a run of \code{\link[=sgd_stability]{sgd_stability()}} whose \code{bounds} takes it.
+\emph{Covers} every optimizer and setting.
+\emph{Holds for} the pair that was run, or the mean over random pairs.
 
 \strong{\code{zhang2021_theorem_1}} (lower bound, proved)
 
@@ -182,6 +212,7 @@ This result holds with one more limit on the step.
 
 \emph{Needs} random datasets; the squared loss, or the logistic or Poisson loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{mu / (2 beta^2 R^2)}; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200 and \verb{n d} of at most 250 million, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
 \emph{Covers} weight decay, projection, an offset.
+\emph{Holds for} the mean over random datasets.
 
 \strong{\code{zhang2021_theorem_3_repaired}} (upper bound, proved)
 
@@ -189,6 +220,7 @@ This result holds with one more limit on the step.
 
 \emph{Needs} random datasets; the squared loss, or the logistic or Poisson loss with a finite \code{radius}; uniform sampling; a constant step; a Lipschitz loss; steps of at most \verb{1 / (beta R^2 + mu)}; \code{min(n, d)} of at most 200 and \verb{n d} of at most 250 million, so that \code{xi} is computed; a run too short for an eigenvalue that \code{xi} took for zero to matter.
 \emph{Covers} weight decay, projection, an offset.
+\emph{Holds for} the mean over random datasets.
 
 \strong{\code{zhang2021_theorem_4}} (lower bound, proved)
 
@@ -220,6 +252,7 @@ This result repairs Theorem 5 (2021 only).
 
 \emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; steps of at most \code{2 / mu}.
 \emph{Covers} weight decay, projection, weights, groups, an offset, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{zhang2021_theorem_6}} (upper bound, refuted)
 
@@ -236,6 +269,7 @@ This result repairs Theorem 6 (Theorem 5 in 2022).
 
 \emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; steps of at most \code{2 / mu}.
 \emph{Covers} weight decay, projection, weights, groups, an offset, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{zhang2021_theorem_7}} (upper bound, refuted)
 
@@ -244,6 +278,7 @@ This result (2021 only) holds unless beta is small.
 
 \emph{Needs} random datasets; steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \verb{min(2 / beta, 1 / (8 (beta log T)^2))}; \code{T > n}.
 \emph{Covers} nothing more.
+\emph{Holds for} the mean over random datasets.
 
 \strong{\code{zhang2021_theorem_7_repaired}} (upper bound, proved)
 
@@ -252,6 +287,7 @@ This result repairs Theorem 7 (2021 only).
 
 \emph{Needs} steps from \code{schedule_inverse()}; reshuffling or one permutation; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \code{2 / mu}.
 \emph{Covers} weight decay, projection, weights, groups, an offset, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{zhang2021_theorem_8}} (upper bound, refuted)
 
@@ -260,6 +296,7 @@ This result (Theorem 6 in 2022) fails in its rate.
 
 \emph{Needs} random datasets; steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; \code{b < 1}; \code{T > n}.
 \emph{Covers} nothing more.
+\emph{Holds for} the mean over random datasets.
 
 \strong{\code{zhang2021_theorem_8_repaired}} (upper bound, proved)
 
@@ -268,6 +305,7 @@ The repair of Theorem 7 (2021 only), with its \code{zeta} times \code{1 - 1 / n}
 
 \emph{Needs} steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; steps of at most \code{2 / mu}.
 \emph{Covers} weight decay, projection, weights, groups, an offset, a given start.
+\emph{Holds for} every pair of datasets that meets these needs.
 
 \strong{\code{zhang2021_theorem_9}} (lower bound, unproved)
 
@@ -300,6 +338,7 @@ This result (Theorem 8 in 2021, without its log(n)) fails in its rate.
 
 \emph{Needs} random datasets; steps from \code{schedule_inverse()}; uniform sampling; a smooth loss; a Lipschitz loss; a Lipschitz Hessian; \code{b < 1}; \code{T > n}.
 \emph{Covers} nothing more.
+\emph{Holds for} the mean over random datasets.
 
 \strong{\code{box}} (lower bound, proved)
 
@@ -314,6 +353,7 @@ This result (Theorem 8 in 2021, without its log(n)) fails in its rate.
 
 \emph{Needs} random datasets; \code{gradient_noise} above 0; clipping, or a loss that is Lipschitz everywhere.
 \emph{Covers} gradient noise, weight decay, projection, averaging, clipping, an offset, a given start, minibatches, full batches, momentum, Nesterov momentum, Adam, a custom optimizer.
+\emph{Holds for} the mean over random datasets.
 }
 
 \section{Exact values}{
@@ -343,6 +383,9 @@ given up to step 1,000,000. For a rule with \code{g} gradients an update and \co
 states, divide that by \verb{g max(1, k / 2)^2}; here \code{k} counts \code{w}, the average
 and all gradients but one, and is at most 16. If the recorded steps add up to
 more than twice the limit, the latest and the earliest get a value.
+
+\code{any_row} takes its matrix for up to 500 weights: at every recorded step if
+that is cheap, and otherwise at the last.
 }
 
 \section{Orders without constants}{

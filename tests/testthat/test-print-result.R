@@ -124,7 +124,7 @@ test_that("influence shows the top rows first", {
 test_that("an astronomical bound is called useless", {
   result <- sgd_stability(
     am ~ wt + hp, mtcars,
-    control = sgd_control(momentum = 0.5), replicates = 50, seed = 1
+    control = sgd_control(momentum = 0.5), radius = 5, replicates = 50, seed = 1
   )
   expect_match(printed(result), "over a million times the estimate")
 })

@@ -201,6 +201,10 @@ test_that("the engine runs a damaged rule safely, or refuses it", {
       plan$update_rule$program <- damage_program(plan$update_rule$program)
       tryCatch(
         class(run_once(plan, list())),
+        # A damaged rule that runs may well give NaN.
+        sgdstability_error_argument = function(e) {
+          if (grepl("gave NaN", conditionMessage(e))) "array" else "other"
+        },
         error = function(e) sub(" an invalid .*", "", conditionMessage(e))
       )
     })

@@ -43,6 +43,11 @@ test_that("every bound and exact value declines a made-up setting", {
 
   local_made_up_setting()
   after <- all_bounds(covered_calls())
+  # This one is read off the twins, however they were trained.
+  is_exempt <- before$bound == "any_row"
+  expect_identical(after$applies[is_exempt], before$applies[is_exempt])
+  before <- before[!is_exempt, ]
+  after <- after[!is_exempt, ]
   expect_false(any(after$applies))
   expect_false(anyNA(after$reason))
   expect_setequal(after$reason[before$applies], "it does not cover wobble = 3")

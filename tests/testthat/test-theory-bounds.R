@@ -12,7 +12,8 @@ test_that("every entry is complete, and every hypothesis is used", {
     expect_true(any(bounded_measures %in% names(bound)))
   }
   entries <- c(bound_table(), exact_solvers())
-  expect_true(all(vapply(entries, function(x) is.character(x$covers), NA)))
+  names_features <- function(x) is.character(x$covers %||% x$declines)
+  expect_true(all(vapply(entries, names_features, NA)))
   needed <- unlist(lapply(entries, `[[`, "needs"))
   expect_setequal(needed, names(hypothesis_table()))
   help <- paste(bounds_section(), collapse = " ")

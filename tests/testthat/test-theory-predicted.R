@@ -140,16 +140,16 @@ test_that("it agrees with an exact ridge fit and the best lambda", {
   expect_each_close(last_predicted(problem)[["divergence"]], best, 0.01)
 })
 
-test_that("it joins upper_bound, but not for the supremum `stability`", {
+test_that("it joins upper_bound", {
   skip_if_not_installed("MASS")
   result <- sgd_stability(type ~ ., MASS::Pima.tr, seed = 1)
   last <- result[result$step == max(result$step), ]
   bound <- last_predicted(type ~ ., MASS::Pima.tr)
-  expect_named(bound, measured_measures())
+  expect_named(bound, chained_measures)
   last <- last[match(names(bound), last$measure), ]
   expect_equal(last$upper_bound, unname(bound))
   ratios <- bound / last$estimate
-  expect_each_close(ratios[1:2], c(38, 184), 0.1)
+  expect_each_close(ratios[c(1, 3)], c(38, 184), 0.1)
 })
 
 test_that("a step's value does not depend on which others are recorded", {

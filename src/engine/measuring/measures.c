@@ -158,7 +158,7 @@ const Measure measures[] = {
     [SLOT_BASE_WEIGHT] = {"base_weight", .is_free = true},
     [SLOT_SEED_WEIGHT] = {"seed_weight", .is_free = true},
     [SLOT_DIRECTIONS] = {"directions", .take = take_directions,
- .is_free = true},
+                         .is_free = true},
     [SLOT_PROBE] = {"probe", .take = take_probes},
     {0}};
 

@@ -103,8 +103,8 @@ struct Plan {
   size_t slot_starts[MOST_SLOTS + 1]; // the last is the size of the report
   uint32_t wanted; // a bit for each MeasureSlot that is taken
   Directions directions;
-  Table probes;    // where `stability` looks
-  Table test;      // whose mean loss twins may change
+  Table probes; // where `stability` looks
+  Table test;   // whose mean loss twins may change
   Target target;
   Bounds bounds;
   int records;
