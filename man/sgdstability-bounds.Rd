@@ -26,8 +26,8 @@ the preprint, and \code{zhang2022_} those of the published version.
 and \code{P_T(q)} the product of \code{1 + q / t} over \code{t <= T}, which grows as \code{T^q}.
 
 Each bound \emph{covers} some departures from SGD on one row a step, from zero
-weights. Any other makes it decline, with a reason: of the proved bounds, only
-\code{noisy_gradients} covers Adam, and none a baseline start. A \code{clip} or
+weights. Any other makes it decline, with a reason: of the proved bounds,
+only \code{noisy_gradients} covers Adam, and none a baseline start. A \code{clip} or
 \code{radius} that provably never acts counts as absent.
 
 An optimizer is \emph{linear} if it only adds up weights, states and gradients,
