@@ -7,23 +7,31 @@
 direction_steps <- function(problem, plan, case, design, run) {
   x <- case_symbols(case)
   is_useful <- wants_any_row(design) && x$one_margin &&
-    x$d <= limit_of("swept_weights") && any(applies(unmeasured("any_row"), x))
+    any(applies(unmeasured("any_row"), x))
   if (!is_useful) {
     return("none")
   }
-  work <- count_work(problem, plan)
-  runs <- ceiling(plan$twins / block_twins) * (1 + !is.null(plan$strata))
-  once <- 1e6 + 10 * x$d^3 + run$replicates * x$d^2 * (100 + 150 * runs)
-  if (once * length(x$t) <= 0.07 * (work$simulation * run$replicates + 1e9)) {
-    return("each")
+  work <- bounds_work(problem, plan)
+  has_strata <- !is.null(plan$strata)
+  blocks <- ceiling(plan$twins / block_twins) * (1 + has_strata)
+  once <- 1e5 + 2 * x$d^3 + run$replicates * x$d^2 * (10 + 15 * blocks)
+  fits <- function(count, allowance) {
+    count * once <= allowance && count * x$d^2 <= most_direction_cells
   }
-  # The runs of strata record different steps, so each step keeps to its slot.
-  steps <- if (is.null(plan$strata)) "last" else "each"
-  count <- if (steps == "last") 1 else length(x$t)
-  is_affordable <- count * x$d^2 <= limit_of("swept_weights")^2 &&
-    count * once <= work_allowance(work, run$replicates, design$bounds)
-  if (is_affordable) steps else "none"
+  cheap <- 0.07 * (work$simulation * run$replicates + unnoticed_work)
+  most <- work_allowance(work, run$replicates, design$bounds)
+  # The runs of strata record different steps, so they take each or none.
+  if (fits(length(x$t), if (has_strata) most else cheap)) {
+    "each"
+  } else if (!has_strata && fits(1, most)) {
+    "last"
+  } else {
+    "none"
+  }
 }
+
+# In all the matrices of a replicate.
+most_direction_cells <- 500^2
 
 wants_any_row <- function(design) {
   design$bounds != "none" && "stability" %in% design$measures
