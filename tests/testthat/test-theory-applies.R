@@ -43,9 +43,12 @@ test_that("every bound and exact value declines a made-up setting", {
 
   local_made_up_setting()
   after <- all_bounds(covered_calls())
-  # This one is read off the twins, however they were trained.
+  # This one is read off the twins, however they were trained. It only loses a
+  # Lipschitz constant that held on a ball.
   is_exempt <- before$bound == "any_row"
-  expect_identical(after$applies[is_exempt], before$applies[is_exempt])
+  kept <- after[is_exempt & before$applies, ]
+  expect_setequal(kept$applies, c(TRUE, FALSE))
+  expect_match(kept$reason[!kept$applies], "Lipschitz constant where SGD")
   before <- before[!is_exempt, ]
   after <- after[!is_exempt, ]
   expect_false(any(after$applies))
