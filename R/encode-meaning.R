@@ -60,16 +60,9 @@ is_log_exposure <- function(offset, y, terms) {
 # A row with a weight is one example, which a split holds out whole, so there
 # the held-out class would always be the one that training had not seen.
 check_not_frequencies <- function(frame, input, call) {
-  weights <- input$roles$weights
-  could_count <- length(unique(weights[which(weights > 0)])) > 1 &&
-    all(is_whole(weights), na.rm = TRUE) && !input$are_weights &&
-    is.null(input$examples) && is.null(input$roles$group)
-  if (!could_count) {
-    return(invisible())
-  }
-  patterns <- row_patterns(frame[-1], input$size)
-  is_new_class <- !duplicated(row_patterns(list(patterns, frame[[1]])))
-  if (mean(tabulate(patterns[is_new_class]) > 1) > 1 / 2) {
+  could_count <- !input$are_weights && is.null(input$examples) &&
+    is.null(input$roles$group)
+  if (could_count && are_frequencies(input$roles$weights, frame)) {
     stop_sgd(
       "data",
       c(
@@ -81,6 +74,16 @@ check_not_frequencies <- function(frame, input, call) {
       call = call
     )
   }
+}
+
+are_frequencies <- function(weights, frame) {
+  is_unequal <- length(unique(weights[which(weights > 0)])) > 1
+  if (!is_unequal || !all(is_whole(weights), na.rm = TRUE)) {
+    return(FALSE)
+  }
+  patterns <- row_patterns(frame[-1], length(weights))
+  is_new_class <- !duplicated(row_patterns(list(patterns, frame[[1]])))
+  mean(tabulate(patterns[is_new_class]) > 1) > 1 / 2
 }
 
 # Numbers the distinct rows of some columns, from 1.

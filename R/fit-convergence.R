@@ -1,59 +1,97 @@
-# What more training would still gain on the held-out rows: NULL if too little
-# to matter, or the better `remedy` with the losses `before` and `after` it.
-find_shortfall <- function(problem, setting, run) {
-  steps <- list2DF(list(
-    step = setting$schedule$scale / 1:2, decay = rep(setting$weight_decay, 2)
+# Whether a fit has `converged`. Where Newton's method can say, that is by its
+# `distance` from the optimum. Elsewhere it is by the lack of a `shortfall`.
+report_convergence <- function(problem, found, run) {
+  if (has_ridge(problem)) {
+    distance <- distance_to_optimum(problem, found$training, found$w)
+    is_near <- distance <= converged_distance
+    return(list(converged = is_near, distance = distance))
+  }
+  shortfall <- if (!found$is_settled) {
+    least <- which.min(found$judged$test_loss)
+    before <- found$judged$test_loss[[least]]
+    find_shortfall(problem, found$setting_of(least), before, run)
+  }
+  list(converged = is.null(shortfall), shortfall = shortfall)
+}
+
+# In standard errors, and Inf if there is no optimum.
+distance_to_optimum <- function(problem, training, w) {
+  ridge <- new_ridge(problem, training$baseline)
+  # Momentum adds up the gradients, but not the decay.
+  momentum <- if (is_preconditioned(training)) 0 else training$momentum
+  decay <- training$weight_decay * (1 - momentum)
+  point <- ridge_point(ridge, w, decay)
+  point$curvature <- ridge_curvature(ridge, point)
+  root <- penalised_root(point$curvature$hessian, decay)
+  optimum <- find_optimum(ridge, decay, point, tolerance = 0.01)
+  if (is.null(root) || is.null(optimum) ||
+        (decay == 0 && is_separated(ridge, optimum))) {
+    return(Inf)
+  }
+  max(
+    distance_from(ridge, point, optimum), newton_decrement(ridge, point, root)
+  )
+}
+
+# What twice the training would gain on the held-out loss `before`: NULL if too
+# little to matter, or the better `remedy` with the loss `after` it.
+find_shortfall <- function(problem, setting, before, run) {
+  longer <- prolong(setting, run$call)
+  candidates <- list2DF(cross_columns(
+    step = longer$schedule$scale / 1:2, decay = longer$weight_decay
   ))
-  present <- run_race(problem, setting, steps[1, ], run_part(run, 0, 0.3))
-  longer <- run_race(problem, prolong(setting), steps, run_part(run, 0.3, 1))
-  before <- c(present$loss)
-  after <- min(longer$loss)
-  if (isTRUE(before - after > gain_that_matters(present$start, before))) {
+  losses <- judge_on_folds(problem, longer, candidates, run)$test_loss
+  if (gains_much(before, min(losses), start_loss(problem, setting))) {
     list(
-      remedy = c("longer", "gentler")[[which.min(longer$loss)]],
-      before = before, after = after, epochs = 2 * count_epochs(setting)
+      remedy = c("longer", "gentler")[[which.min(losses)]],
+      before = before, after = min(losses), epochs = count_epochs(longer)
     )
   }
 }
 
-warn_of_shortfall <- function(shortfall) {
-  if (!is.null(shortfall)) {
-    warn_sgd("convergence", c(
-      "The fit has not converged.",
-      i = "{describe_shortfall(shortfall, format_figures)}"
-    ))
-  }
-}
-
-describe_shortfall <- function(shortfall, figures) {
-  is_longer <- shortfall$remedy == "longer"
-  sprintf(
-    "With %s epochs%s the least held-out loss falls from %s to %s. %s",
-    format_values(shortfall$epochs), if (is_longer) "" else " of half the step",
-    figures(shortfall$before, 4), figures(shortfall$after, 4),
-    if (is_longer) "Raise `epochs`." else "Lower `step_size`, raise `epochs`."
-  )
-}
-
-# 1% of the loss. But a step can be so small that the loss has hardly moved, and
-# a loss that tends to 0 always falls by a large share.
-gain_that_matters <- function(start, loss) {
-  gained <- start - loss
-  limit <- abs(loss) / 100
-  if (isTRUE(gained > 0)) clamp(limit, gained / 1000, gained / 5) else limit
-}
-
 # Twice the training. A user's function may be written for one length of run, so
 # it is stretched and not continued.
-prolong <- function(setting) {
-  setting$steps <- setting$record <- 2 * setting$steps
+prolong <- function(setting, call) {
+  setting$record <- 2 * setting$steps
   if (!is.null(setting$schedule$fn)) {
     setting$schedule$fn <- stretch_steps(setting$schedule$fn)
   }
-  setting
+  set_steps(setting, setting$record, call)
 }
 
 stretch_steps <- function(fn) {
   force(fn)
   function(t) fn(ceiling(t / 2))
+}
+
+describe_convergence <- function(fit, figures) {
+  shortfall <- fit$shortfall
+  if (!is.null(fit$distance)) {
+    describe_distance(fit, figures)
+  } else if (is.null(shortfall)) {
+    "More training stopped helping on held-out rows."
+  } else {
+    is_longer <- shortfall$remedy == "longer"
+    sprintf(
+      "NOT converged. With %s epochs%s the least held-out loss falls from %s to
+       %s. %s",
+      format_values(shortfall$epochs),
+      if (is_longer) "" else " of half the step",
+      figures(shortfall$before, 4), figures(shortfall$after, 4),
+      if (is_longer) "Raise `epochs`." else "Lower `step_size`, raise `epochs`."
+    )
+  }
+}
+
+describe_distance <- function(fit, figures) {
+  if (fit$converged) {
+    "Converged: within a quarter of a standard error of the optimum."
+  } else if (is.infinite(fit$distance)) {
+    "NOT converged: no optimum was found. With no decay there may be none."
+  } else {
+    sprintf(
+      "NOT converged: %s standard errors from the optimum at this decay.",
+      figures(fit$distance, 2)
+    )
+  }
 }

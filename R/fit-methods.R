@@ -18,9 +18,8 @@
 #'   where `glm()` counts rows. The same goes for proportions with their totals.
 #' * The default `type` of residual is `"response"`, and there is no
 #'   `"partial"`.
-#' * Early stopping and weight decay shrink the coefficients, so `summary()`
-#'   has no tests, degrees of freedom or AIC. [vcov()][vcov.sgd_fit] and
-#'   `confint()` come from training again on resamples.
+#' * Weight decay shrinks the coefficients, so `summary()` has no tests, degrees
+#'   of freedom or AIC. See [confint()][vcov.sgd_fit].
 #'
 #' @param object,x A fit from [sgd_fit()].
 #' @param type `"response"` for the response less its fitted value; two classes
@@ -31,11 +30,13 @@
 #' @param formula. Changes to the formula: see [update.formula()].
 #' @param ... For `update()`, arguments of [sgd_fit()] to change, or with `NULL`
 #'   to remove. For the others it must be empty.
+#' @param use.fallback Not used.
 #' @param evaluate Whether to fit, or only to return the call.
 #' @return
 #' * `nobs()`: the number of rows trained on, each as often as its count.
 #' * `deviance()`: twice the weighted sum of their losses. For the squared,
 #'   logistic, Poisson and softmax losses that is the usual deviance.
+#' * `sigma()`: the root of the deviance over the rows less the coefficients.
 #' * `weights()`, `residuals()`: a named vector, as long as `fitted()`.
 #' * `formula()`, `terms()`: those of the model, with `.` written out. A fit to
 #'   a matrix has none.
@@ -54,7 +55,8 @@ NULL
 #' @rdname sgd_fit-methods
 #' @importFrom stats nobs
 #' @export
-nobs.sgd_fit <- function(object, ...) {
+nobs.sgd_fit <- function(object, ...,
+                         use.fallback = FALSE) { # nolint: object_name_linter.
   check_dots_empty()
   length(check_fit(object, current_env())$problem$source$y)
 }
@@ -67,6 +69,17 @@ deviance.sgd_fit <- function(object, ...) {
   table <- fit$problem$source
   losses <- row_losses(fit$problem$loss, fit_outputs(fit, table), table$y)
   2 * sum((table$weights %||% 1) * losses)
+}
+
+#' @rdname sgd_fit-methods
+#' @importFrom stats sigma
+#' @export
+sigma.sgd_fit <- function(object, ...) {
+  check_dots_empty()
+  fit <- check_fit(object, current_env())
+  estimated <- sum(!is.na(stats::coef(fit)))
+  freedom <- stats::nobs(fit) - estimated
+  if (freedom > 0) sqrt(stats::deviance(fit) / freedom) else NaN
 }
 
 #' @rdname sgd_fit-methods

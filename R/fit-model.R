@@ -1,52 +1,51 @@
 #' Fit a model, with settings chosen on held-out rows
 #'
 #' Chooses the step size, weight decay and number of epochs that you leave as
-#' `NULL`, and then trains on all rows. It is to [sgd_stability()] what
-#' `cv.glmnet()` is to a path of penalties.
-#'
-#' Candidates are trained on the same random splits, with 80% of the rows or
-#' groups for training, and [best_setting()] chooses among the best few. The
-#' held-out loss of the winner is a little optimistic, since it was chosen for
-#' being low.
-#'
-#' If `step_size` and `control` are both `NULL`, the model is the mean of SGD's
-#' iterates (`average = TRUE`), which depends far less on the seed than the last
-#' one does.
+#' `NULL`, and trains on all rows. What you give is run as given. It is to
+#' [sgd_stability()] what `cv.glmnet()` is to a path of penalties.
 #'
 #' @section The search:
-#' One pass over a split trains 32 candidates side by side.
+#' Decays a factor of 1.8 apart are judged by their held-out loss on every row
+#' or group, so that the seed has little say. The winner's loss is a little
+#' optimistic, since it was chosen for being low.
 #'
-#' * **Step size**: eight constant steps, each about 3 times the next. They move
-#'   up or down while the best is at an end.
-#' * **Weight decay**: 0, and 0.1, 1 and 10 times `c min(1, d / n)`, for `d`
-#'   columns and a loss of typical curvature `c`.
-#' * **Epochs**: usually up to 40, and about 3 times as many for as long as the
-#'   second half of the training still lowers the held-out loss.
+#' **By the optimum.** This is the way for a linear model of up to 500 weights
+#' under the squared, Huber, logistic, softmax or Poisson loss, if you leave
+#' `step_size`, `epochs`, `sampling` and `control` alone and the table is not
+#' very large. Newton's method finds the optimum at each decay, and scores each
+#' example as if it had been left out (Rad and Maleki 2020). SGD then trains
+#' until it is at the chosen optimum, with steps that fall to 0 as `(1 - t /
+#' T)^2`.
 #'
-#' The best four go on to more splits, with a few twins each, and the choice is
-#' measured with 31 twins. If you give both `step_size` and `weight_decay`, all
-#' their combinations go on. Each control or sampling has a search of its own.
-#' Under the logistic loss, if one class has under a fifth of the rows, the
-#' search avoids steps under which the mean prediction strays from that class's
-#' share.
+#' Such steps would take too long with nearly collinear columns, rows of very
+#' different lengths, or groups. There the fit takes full batches, with
+#' momentum, and multiplies each update by a matrix that it learns from the
+#' rows. It then shows `optimizer = preconditioned`. The optimum is the same,
+#' but bounds that assume plain steps do not apply.
 #'
-#' Epochs are limited by counted work, never by the clock, so that a seed gives
-#' the same fit on a slow machine. Sparse rows count as less work, so a sparse
-#' table and its dense copy may be searched differently.
+#' **On folds.** Otherwise candidates are trained on five folds, or on several
+#' sets of five if the data is small. The search finds a step, judges the
+#' decays, and trains for three times as long while that helps. Each control or
+#' sampling has a search of its own. Epochs are limited by counted work, never
+#' by the clock, so that a seed gives the same fit on a slow machine.
 #'
-#' A `step_size` function is called up to the last step on all rows, and a split
-#' takes 80% as many steps.
+#' A fold takes 80% as many steps as the final training, and a `step_size`
+#' formula's `T` and `n` follow. If the step is left free, a network's outputs
+#' are multiplied by the spread of a numeric response, so that its units do not
+#' matter.
 #'
 #' @section Convergence:
-#' A fit has `converged` unless twice the training, with its own steps or with
-#' steps half as large, lowers the least held-out loss by over 1%, or by over a
-#' fifth of what training had gained so far. A model that was stopped early
-#' because more training did not help has converged in this sense. So has one
-#' that gains too slowly for this test to see, as it may with nearly collinear
-#' columns.
+#' For a linear model of up to 500 weights under one of those five losses,
+#' `converged` means that the fit is within a quarter of a standard error of the
+#' optimum at its own decay, by Newton's decrement. Under momentum that decay is
+#' `weight_decay * (1 - momentum)`.
 #'
-#' A fit that has not converged says so when printed, and warns if `epochs` was
-#' `NULL`.
+#' Elsewhere it means only that more training stopped helping: it lowered the
+#' least held-out loss by under 1%, and by under a fifth of what training had
+#' gained so far.
+#'
+#' A fit that has not converged says so when printed. It also warns, if it chose
+#' its own training and could not finish.
 #'
 #' @inheritParams sgd_stability
 #' @param problem A formula; a matrix, with its response as `data`; or a problem
@@ -57,21 +56,27 @@
 #' @param control From [sgd_control()], or a list of controls to choose among.
 #'   `NULL` is SGD with `start = "baseline"`, or from zero if the problem has no
 #'   baseline.
-#' @param rule How to choose: see [best_setting()]. `"one_se"` gives a more
-#'   stable model, for a few percent more loss.
-#' @param replicates The number of splits. `NULL` takes enough to hold out about
-#'   400 rows in all, from 4 to 25.
+#' @param rule `"min"` takes the least held-out loss. `"one_se"` takes the
+#'   largest decay, and then the least training, within a standard error of
+#'   that. It shrinks the predictions, and need not make them steadier.
+#' @param replicates The number of random splits on which twins measure the
+#'   chosen setting's stability. `NULL` is 4. It has no effect on the model.
 #' @return An object of class `sgd_fit`. It answers to [print()], [plot()],
 #'   [predict()][predict.sgd_fit], [summary()][summary.sgd_fit],
 #'   [tidy()][tidy.sgd_fit] and the methods in [sgd_fit-methods]. It holds the
 #'   data, works after [saveRDS()], and has among its fields:
 #'
-#' * `setting`: the choice, from [best_setting()].
-#' * `stability`: a result like [sgd_stability()]'s, for the candidates that
-#'   went on to the end.
+#' * `setting`: the choice, as [best_setting()] gives it.
+#' * `stability`: a result like [sgd_stability()]'s for the choice or, if you
+#'   gave both `step_size` and `weight_decay`, for every candidate. Its losses
+#'   and error rates are the search's, with standard errors between examples.
 #' * `converged`: as in the section Convergence.
 #' * `w`: the weights, on the scale of [coupled_sgd()].
 #' * `seed`: the seed that repeats it.
+#' @references Rad, K. R. and Maleki, A. (2020). A scalable estimate of the
+#'   out-of-sample prediction error via approximate leave-one-out
+#'   cross-validation. *Journal of the Royal Statistical Society B*, 82(4),
+#'   965-996.
 #' @seealso [prediction_stability()], [row_influence()] and [sgd_stability()],
 #'   which all take a fit, and `vignette("your-data")`.
 #' @export
@@ -90,77 +95,90 @@ sgd_fit <- function(problem, data = NULL, ..., loss = NULL, weights = NULL,
   problem <- as_problem(problem, data, loss, enquo_roles())
   check_fittable(problem, call)
   rule <- check_choice(rule, names(choice_rules))
+  if (is.null(step_size)) {
+    problem <- scale_network(problem)
+  }
+  search <- requested_search(
+    problem, epochs, step_size, weight_decay, sampling %||% "reshuffle",
+    control, rule, call
+  )
+  run <- new_run(replicates %||% 4, threads, seed)
+  parts <- split_run(run, 3)
+  found <- search_model(problem, search, parts[[1]])
+  check_trained(problem, found, call)
+  fit <- c(
+    list(
+      version = fit_version, problem = problem, search = search, rule = rule,
+      data = if (is.data.frame(data)) own_copy(data), call = match.call(),
+      training = found$training, w = found$w, seed = run$seed,
+      is_exact = !is.null(found$left_out), path = report_path(found),
+      intercept_only = intercept_scores(problem, run),
+      gross = report_gross(problem, found)
+    ),
+    report_candidates(problem, search, found, parts[[2]]),
+    report_convergence(problem, found, parts[[3]])
+  )
+  # A user who sets the training may mean to stop short of the optimum.
+  is_ours <- is.null(epochs) && (is.null(fit$distance) || fit$is_exact)
+  if (!fit$converged && is_ours) {
+    warn_sgd("convergence", "{describe_convergence(fit, format_figures)}")
+  }
+  structure(fit, class = "sgd_fit")
+}
+
+# fit-search.R describes it. For what is free, the settings have a value that
+# only holds its place.
+requested_search <- function(problem, epochs, step_size, weight_decay, sampling,
+                       control, rule, call) {
   is_free <- c(
     step = is.null(step_size), decay = is.null(weight_decay),
     epochs = is.null(epochs)
   )
+  has_baseline <- is.null(baseline_lack(problem))
   settings <- resolve_settings(
     problem,
-    # The search brings its own steps.
-    step_size = step_size %||% 1, sampling = sampling %||% "reshuffle",
-    weight_decay = weight_decay %||% candidate_decays(problem),
-    control = control %||% default_fit_control(problem, is_free[["step"]]),
-    record = 1, call = call
+    step_size = step_size %||% falling_schedule(1, 1), sampling = sampling,
+    weight_decay = weight_decay, epochs = 1, record = 1, call = call,
+    control = control %||%
+      sgd_control(start = if (has_baseline) "baseline" else "zero")
   )
-  if (!is.null(epochs)) {
-    epochs <- check_number(epochs, above = 0, several = TRUE)
-    settings <- unlist(
-      lapply(settings, epoch_settings, problem = problem, epochs, call),
-      recursive = FALSE
-    )
-  }
-  splits <- replicates %||% count_splits(problem, 400, 4, 25)
-  run <- new_run(splits, threads, seed)
-  choice <- choose_setting(problem, settings, is_free, rule, run)
-  if (is.null(epochs)) {
-    warn_of_shortfall(choice$shortfall)
-  }
-  training <- final_setting(problem, choice$setting, weight_decay, call)
-  survey <- survey_rows(problem, call)
-  structure(
-    list(
-      version = fit_version, problem = problem,
-      data = if (is.data.frame(data)) own_copy(data),
-      stability = choice$stability, setting = choice$row, rule = rule,
-      training = training, seed = run$seed,
-      w = train_on_all(problem, training, run_part(run, 0.98, 1)),
-      intercept_only = intercept_scores(problem, choice$setting, run),
-      gross = gross_chances(survey, problem, choice$setting),
-      converged = is.null(choice$shortfall), shortfall = choice$shortfall,
-      call = match.call()
-    ),
-    class = "sgd_fit"
+  epochs <- epochs %||% 1
+  epochs <- check_number(epochs, above = 0, several = TRUE, call = call)
+  settings <- unlist(
+    lapply(settings, epoch_settings, problem = problem, epochs, call),
+    recursive = FALSE
+  )
+  list(
+    settings = settings, is_free = is_free, rule = rule,
+    leaves_training = all(is_free[c("step", "epochs")]) && is.null(control) &&
+      identical(sampling, "reshuffle"),
+    weight_decay = if (is.function(weight_decay)) weight_decay
   )
 }
 
-# The finalists' result as `stability`; the chosen `setting`, and its `row` as
-# best_setting() gives it; and any `shortfall`.
-choose_setting <- function(problem, settings, is_free, rule, run) {
-  families <- as_families(problem, settings)
-  racing <- run
-  racing$replicates <- min(run$replicates, count_splits(problem, 250, 2, 15))
-  if (any(is_free)) {
-    first_half <- run_part(racing, 0, 0.5)
-    families <- map_settings(families, first_half, function(family, part) {
-      search_family(problem, family, is_free, run$replicates, part)
-    })
+# A network starts with outputs near 1, whatever the units of the response. So
+# they are multiplied by its spread, which is learnt as the columns' scales are.
+scale_network <- function(problem) {
+  loss <- problem$loss
+  if (!model_of(loss)$is_linear && head_of(loss)$residual) {
+    rows <- own_responses(problem$source)
+    spread <- sqrt(2 * constant_loss(rows, best_constant(rows, loss), loss))
+    problem$loss$output_scale <- if (spread > 0) spread
   }
-  finals <- study_finalists(problem, families, rule, run_part(run, 0.5, 0.9))
-  rows <- result_rows(finals$stability, run$call)
-  ending_at <- function(row) {
-    setting <- finals$settings[[row$setting]]
-    replace(setting, c("steps", "record"), row$step)
+  problem
+}
+
+check_trained <- function(problem, found, call) {
+  if (!all(is.finite(found$w))) {
+    stop_sgd(
+      "result",
+      c(
+        "The chosen setting overflowed when it was trained on all rows.",
+        i = "{advise_step(problem, found$training)}"
+      ),
+      call = call
+    )
   }
-  best <- require_best_row(rows, rule, run$call)
-  is_settled <- all(vapply(families, \(family) isTRUE(family$is_settled), NA))
-  list(
-    stability = finals$stability, setting = ending_at(best),
-    row = setting_row(best, rows),
-    shortfall = if (!is_settled) {
-      least <- ending_at(best_row(rows, "min"))
-      find_shortfall(problem, least, run_part(racing, 0.9, 0.98))
-    }
-  )
 }
 
 check_fittable <- function(problem, call) {
@@ -172,54 +190,17 @@ check_fittable <- function(problem, call) {
       call = call
     )
   }
-}
-
-# The last iterate of a constant step is noisy, and the mean of them all is not.
-default_fit_control <- function(problem, averages) {
-  has_baseline <- is.null(baseline_lack(problem))
-  sgd_control(
-    average = averages, start = if (has_baseline) "baseline" else "zero"
-  )
-}
-
-# The same training, for as many epochs, on every example.
-final_setting <- function(problem, setting, weight_decay, call) {
-  n <- as.double(example_count(problem$source))
-  if (is.function(weight_decay)) {
-    decays <- resolve_decays(weight_decay, setting$n, call)
-    setting$weight_decay <-
-      resolve_decays(weight_decay, n, call)[match(setting$weight_decay, decays)]
-  }
-  setting$n <- n
-  set_epochs(problem, setting, count_epochs(setting), call)
-}
-
-train_on_all <- function(problem, setting, run) {
-  problem <- fix_dataset(problem, NULL, run)
-  plan <- new_plan(problem, setting, run$seed, "weights", lanes = "alone")
-  weights <- c(read_slots(run_once(plan, run), "w"))
-  if (!all(is.finite(weights))) {
+  # The search takes the squares of losses, and their inverses.
+  size <- max(abs(problem$source$y))
+  if (size > 1e70 || (size < 1e-70 && size > 0)) {
     stop_sgd(
-      "result",
+      "data",
       c(
-        "The chosen setting overflowed when it was trained on all rows.",
-        i = "{advise_step(problem, setting)}"
+        "The response must be between 1e-70 and 1e70 in size, not
+         {signif(size, 3)}.",
+        i = "Rescale it."
       ),
-      call = run$call
+      call = call
     )
   }
-  weights
-}
-
-# The intercept-only model's held-out `loss`, on the finalists' own splits, and
-# with classes its `error` on all rows.
-intercept_scores <- function(problem, setting, run) {
-  scores <- c(loss = intercept_test_loss(problem, setting$n, run))
-  if (!has_classes(problem$loss)) {
-    return(scores)
-  }
-  rows <- own_responses(problem$source)
-  outputs <- outer(rows$offset, best_constant(rows, problem$loss), `+`)
-  classes <- class_numbers(problem$loss, rows$y)
-  c(scores, error = sum(rows$share[predicted_classes(outputs) != classes]))
 }

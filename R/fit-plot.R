@@ -1,14 +1,15 @@
 #' Print and plot a fit
 #'
 #' `print()` says what was chosen, how good and how stable the model is, and
-#' whether it had converged. Its figures are the candidate's, from the splits:
-#' in turn `test_loss`, `test_error` (or, for the squared loss, the root mean
-#' squared error), `generalization_gap` and `stability` of [sgd_stability()].
-#' `plot()` shows the candidates, and rings the choice.
+#' whether it has converged. Its figures are in turn `test_loss`, `test_error`
+#' (or, for the squared loss, the root mean squared error), `generalization_gap`
+#' and `stability` of [sgd_stability()]. `plot()` shows the candidates, and
+#' rings the choice.
 #'
 #' @param x,object A fit from [sgd_fit()].
-#' @param type `"loss"` for the held-out loss against the epochs, or
-#'   `"tradeoff"` for it against stability.
+#' @param type `"loss"` for the held-out loss against the decay or, for a grid
+#'   that you gave, against the epochs. `"tradeoff"` for it against stability,
+#'   which it first measures for a few more decays.
 #' @param ... For the plots, must be empty.
 #' @param digits The number of significant digits.
 #' @return `print()` returns `x`. `autoplot()` returns a ggplot, which `plot()`
@@ -16,7 +17,7 @@
 #' @name plot.sgd_fit
 #' @exportS3Method ggplot2::autoplot
 #' @examplesIf rlang::is_installed("ggplot2")
-#' fit <- sgd_fit(mpg ~ ., mtcars, replicates = 20, seed = 1)
+#' fit <- sgd_fit(mpg ~ ., mtcars, seed = 1)
 #' fit
 #' plot(fit)
 autoplot.sgd_fit <- function(object, # nolint: object_name_linter.
@@ -25,7 +26,12 @@ autoplot.sgd_fit <- function(object, # nolint: object_name_linter.
   call <- current_env()
   fit <- check_fit(object, call)
   type <- check_choice(type, c("loss", "tradeoff"), call = call)
-  rows <- result_rows(fit$stability, call)
+  has_path <- NROW(fit$path) > 1 && any(fit$search$is_free[c("step", "decay")])
+  if (has_path && type == "loss") {
+    return(plot_path(fit))
+  }
+  shown <- if (has_path) report_again(fit, fit$rule, 8, call) else fit
+  rows <- result_rows(shown$stability, call)
   best <- best_row(rows, fit$rule)
   baseline <- fit$intercept_only[["loss"]]
   # Candidates far worse than no model would flatten the rest.
@@ -72,5 +78,31 @@ plot_candidates <- function(rows, best, baseline, caption) {
         caption, arranged$caption
       ),
       x = "Epochs", y = "Held-out loss"
+    )
+}
+
+plot_path <- function(fit) {
+  path <- fit$path
+  baseline <- fit$intercept_only[["loss"]]
+  top <- max(baseline, fit$setting$test_loss, na.rm = TRUE)
+  path <- path[path$test_loss <= top + abs(top) / 10, ]
+  is_log <- all(path$weight_decay > 0)
+  rows <- data.frame(x = path$weight_decay, line = 1, series = "", mark = "")
+  lines <- lines_with_errors(rows, "simulated", path$test_loss, path$std_error)
+  decays <- c(fit$training$weight_decay, fit$setting$weight_decay)
+  chosen <- utils::head(lines[lines$x %in% decays, ], 1)
+  plot_lines(lines, list(x = is_log, y = FALSE)) +
+    ggplot2::geom_hline(
+      yintercept = baseline[!is.na(baseline)], linetype = 2, colour = "grey40"
+    ) +
+    ring_layer(chosen) +
+    scale_colour_sgd("") +
+    finish_plot(
+      c(
+        "The ring marks the choice.", error_bar_caption,
+        if (!is.na(baseline)) "The dashed line is the intercept alone."
+      ),
+      title = toString(paste("The search:", fit$problem$label), width = 70),
+      x = "Weight decay", y = "Held-out loss"
     )
 }

@@ -23,6 +23,10 @@
 #'   for probabilities under the logistic, sigmoid and softmax losses, means
 #'   under the Poisson loss, and otherwise the outputs again. `"class"` for the
 #'   predicted class.
+#' @param se.fit,interval Only `FALSE` and `"none"`, which other packages pass.
+#'   For a prediction's spread, use [prediction_stability()].
+#' @param level Not used, since there is no interval.
+#' @param complete Whether to keep the coefficients that are `NA`.
 #' @param ... Must be empty.
 #' @return `coef()` returns a named vector, with `NA` for a column that was
 #'   constant. For softmax it is a matrix with a column for each class. For a
@@ -39,10 +43,22 @@
 #' coef(fit)
 #' predict(fit, iris[c(1, 51, 101), ], type = "response")
 #' table(predict(fit, type = "class"), iris$Species)
-predict.sgd_fit <- function(object, newdata = NULL, type = "link", ...) {
+predict.sgd_fit <- function(object, newdata = NULL, type = "link", ...,
+                            se.fit = FALSE, # nolint: object_name_linter.
+                            interval = "none", level = 0.95) {
   check_dots_empty()
   call <- current_env()
   fit <- check_fit(object, call)
+  if (!isFALSE(se.fit) || !identical(interval, "none")) {
+    stop_sgd(
+      "argument",
+      c(
+        "{.arg se.fit} must be FALSE, and {.arg interval} {.val none}.",
+        i = "{.fn prediction_stability} says how far each prediction moves."
+      ),
+      call = call
+    )
+  }
   type <- check_prediction_type(type, fit$problem$loss, "type", call)
   if (is.null(newdata)) {
     table <- training_table(fit)
@@ -56,10 +72,15 @@ predict.sgd_fit <- function(object, newdata = NULL, type = "link", ...) {
 
 #' @rdname predict.sgd_fit
 #' @export
-coef.sgd_fit <- function(object, ...) {
+coef.sgd_fit <- function(object, complete = TRUE, ...) {
   check_dots_empty()
   fit <- check_fit(object, current_env())
-  model_coefficients(fit$problem, fit$w, fit$training$baseline %||% 0)
+  estimates <-
+    model_coefficients(fit$problem, fit$w, fit$training$baseline %||% 0)
+  if (check_flag(complete)) {
+    return(estimates)
+  }
+  take_rows(estimates, stats::complete.cases(estimates))
 }
 
 #' @rdname predict.sgd_fit
@@ -71,7 +92,13 @@ fitted.sgd_fit <- function(object, ...) {
 
 check_prediction_type <- function(type, loss, arg, call) {
   types <- c("link", "response", if (has_classes(loss)) "class")
-  check_choice(type, types, arg = arg, call = call)
+  check_choice(complete_type(type, types), types, arg = arg, call = call)
+}
+
+# R's models take the beginning of a `type` for the whole.
+complete_type <- function(type, types) {
+  at <- if (rlang::is_string(type)) pmatch(type, types) else NA
+  if (is.na(at)) type else types[[at]]
 }
 
 # The fit's own table, with the fields by which encode_newdata() places rows.

@@ -32,22 +32,25 @@ describe_training <- function(fit, unit) {
     ),
     paste("epochs =", format_values(chosen$epoch)),
     paste(named, "=", vapply(chosen[named], format_values, "")),
-    describe_shared(chosen, c("loss", "n", named))
+    describe_shared(chosen, c("loss", "n", "horizon", named))
   ), getOption("width"))
 }
 
 describe_choice <- function(fit) {
-  count <- sum(fit$stability$measure == "test_loss")
-  splits <- fit$stability$replicates[[1]]
-  wrap_line(sprintf(
-    "%s on %s random split%s (seed %.0f).",
-    if (count == 1) {
-      "Measured"
-    } else {
-      paste0("Of ", count, " finalists, the ", choice_rules[[fit$rule]])
-    },
-    format_count(splits), if (splits == 1) "" else "s", fit$seed
-  ))
+  rules <- c(
+    min = "lowest held-out loss",
+    one_se = "most stable within a standard error of the lowest held-out loss"
+  )
+  wrap_line(if (is_searched(fit)) {
+    sprintf("Chosen as the %s (seed %.0f).", rules[[fit$rule]], fit$seed)
+  } else {
+    sprintf("The seed was %.0f.", fit$seed)
+  })
+}
+
+# Whether there was more than one candidate.
+is_searched <- function(fit) {
+  any(fit$search$is_free) || sum(fit$stability$measure == "test_loss") > 1
 }
 
 fit_score_titles <- c(
@@ -78,14 +81,6 @@ format_fit_scores <- function(fit, unit, figures) {
   ))
 }
 
-describe_convergence <- function(fit, figures) {
-  if (fit$converged) {
-    "Converged: twice the training gains next to nothing on held-out rows."
-  } else {
-    paste("NOT converged.", describe_shortfall(fit$shortfall, figures))
-  }
-}
-
 describe_lost_fit <- function(setting, baseline_loss) {
   if (isTRUE(excess_loss(setting$test_loss, baseline_loss) > -tied_excess)) {
     "On held-out rows the model does no better than the intercept alone."
@@ -95,9 +90,8 @@ describe_lost_fit <- function(setting, baseline_loss) {
 describe_gross_fit <- function(fit) {
   if (!is.null(fit$gross)) {
     paste(
-      describe_gross_rows(fit$problem$source, fit$gross),
-      "the rest in gradient or loss, which can sway the choice and the model:
-       see row_influence()."
+      name_gross_rows(fit$problem$source, fit$gross),
+      "That can sway the choice and the model: see row_influence()."
     )
   }
 }

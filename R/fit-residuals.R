@@ -17,7 +17,8 @@ residuals.sgd_fit <- function(object, type = "response", ...) {
   }
   family <- glm_families[[loss$head]]
   others <- if (!is.null(family)) c("deviance", "pearson", "working")
-  type <- check_choice(type, c("response", others))
+  types <- c("response", others)
+  type <- check_choice(complete_type(type, types), types, arg = "type")
   rows <- observed_and_fitted(fit)
   gap <- rows$y - rows$mean
   switch(type,

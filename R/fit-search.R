@@ -1,173 +1,170 @@
-# Narrows the settings of sgd_fit() down to a few finalists.
+# The search of sgd_fit(), which is all that it takes to make the model. What
+# the fit says about itself is in fit-report.R, and a resample does without it.
 #
-# A *family* is a `setting` with `candidates` that differ from it in step and
-# decay alone, and so can share a block. `is_free` says which of "step", "decay"
-# and "epochs" the user left to the search.
+# A `search` is what the user asked for. It has their `settings`, for a split;
+# `is_free`, which says which of "step", "decay" and "epochs" they left open;
+# whether that `leaves_training` wholly to us; their `weight_decay`, if it is a
+# function; and the `rule`.
 
-as_families <- function(problem, settings) {
-  keys <- vapply(settings, function(setting) {
-    setting_keys(setting_columns(problem, candidate_setting(setting, 1, 0)))
-  }, "")
-  sets <- unname(split(settings, factor(keys, unique(keys))))
-  lapply(sets, function(members) {
-    list(setting = members[[1]], candidates = list2DF(list(
-      step = vapply(members, function(setting) setting$schedule$scale, 1),
-      decay = vapply(members, `[[`, 1, "weight_decay")
-    )))
-  })
+# Returns the model of train_on_all(), and `judged`: a data frame of candidates
+# with their `test_loss` and its `std_error`. `setting_of(i)` is the setting of
+# the candidate in row i, for a split, and `chosen` is the row of the model's.
+search_model <- function(problem, search, run) {
+  found <- if (has_exact_path(problem, search)) {
+    search_exactly(problem, search, run)
+  }
+  found %||% search_on_folds(problem, search, run)
 }
 
-# The family with its finalists alone, and with the epochs to record for them.
-# It `is_settled` if the race has shown that twice the training gains little.
-search_family <- function(problem, family, is_free, final_splits, run) {
-  if (is_free[["step"]]) {
-    decays <- unique(family$candidates$decay)
-    top <- boldest_step(problem, family$setting)
-    family$candidates <- step_ladder(top, decays)
+# NULL if Newton's method turns out not to serve.
+search_exactly <- function(problem, search, run) {
+  whole <- lapply(search$settings, whole_setting, problem, search, run$call)
+  ridge <- new_ridge(problem, whole[[1]]$baseline)
+  path <- if (search$is_free[["decay"]]) {
+    walk_decays(ridge, search$rule)
+  } else {
+    judge_decays(ridge, vapply(whole, `[[`, 1, "weight_decay"))
   }
-  lengths <- if (is_free[["epochs"]]) {
-    race_lengths(problem, family, final_splits, run)
+  if (is.null(path)) {
+    return(NULL)
   }
-  rounds <- lapply(lengths, epochs_up_to, if (is_free[["step"]]) 6 else 10)
-  shares <- c(0, cumsum(lengths) / sum(lengths), 1)
-  for (round in seq_len(max(1, length(rounds)))) {
-    if (is_free[["epochs"]]) {
-      family$setting <- set_epochs(
-        problem, family$setting, rounds[[round]], run$call
+  judged <- path_frame(path)
+  optimum_of <- function(i) {
+    decay <- judged$weight_decay[[i]]
+    near <- ridge_point(ridge, path[[i]]$w, decay)
+    find_optimum(ridge, decay, near, tolerance = 0.01)
+  }
+  with_decay <- function(i) {
+    replace(whole[[1]], "weight_decay", judged$weight_decay[[i]])
+  }
+  chosen <- choose_candidate(judged, search$rule)
+  optimum <- optimum_of(chosen)
+  if (is.null(optimum) || is_mostly_flat(ridge, optimum)) {
+    return(NULL)
+  }
+  model <- train_to_optimum(problem, with_decay(chosen), ridge, optimum, run)
+  setting_of <- function(i) {
+    training <- if (i == chosen) {
+      model$training
+    } else {
+      trainings_to(problem, with_decay(i), ridge, optimum_of(i))[[1]]()
+    }
+    if (!search$is_free[["decay"]]) {
+      training$weight_decay <- search$settings[[i]]$weight_decay
+    }
+    resize_setting(training, problem, problem$defaults$n, run$call)
+  }
+  c(model, list(
+    judged = judged, chosen = chosen, setting_of = setting_of,
+    left_out = function(i) {
+      optimum <- optimum_of(i)
+      list(
+        train = optimum$outputs, test = leave_each_out(ridge, optimum)$outputs
       )
     }
-    part <- run_part(run, shares[[round]], shares[[round + 1]])
-    family <- race_family(problem, family, is_free, part)
-    family$is_settled <- is_free[["epochs"]] && has_settled(family)
-    if (family$is_settled) break
-  }
-  choose_finalists(family, is_free)
-}
-
-# Adds the race's results to the family. While the best step is at an end of the
-# ladder, and clearly better than its neighbour, the ladder moves that way.
-race_family <- function(problem, family, is_free, run) {
-  share <- if (is_free[["step"]]) rarer_share(problem)
-  for (move in 1:4) {
-    race <- run_race(
-      problem, family$setting, family$candidates, run, !is.null(share)
-    )
-    may_move <- is_free[["step"]] && move < 4
-    shift <- if (may_move) ladder_shift(family, race) else 0
-    if (shift == 0) break
-    candidates <- family$candidates
-    family$candidates <- step_ladder(
-      max(candidates$step) * 10^(3 * shift), unique(candidates$decay)
-    )
-  }
-  family$start <- race$start
-  family$loss <- race$loss
-  family$bias <- if (is.null(share)) {
-    0 * is.finite(race$loss)
-  } else {
-    excess <- pmax(abs(race$residual) / share - allowed_bias, 0)
-    replace(excess, !is.finite(excess), 0)
-  }
-  family
-}
-
-# The held-out loss hardly sees a mean prediction that is a few percent off for
-# a rare class. So a share of bias past this counts as that share of loss.
-allowed_bias <- 0.015
-
-# The share of the rarer of two classes, if that is rare and predicted by its
-# probability; otherwise NULL.
-rarer_share <- function(problem) {
-  if (head_of(problem$loss)$log_odds) {
-    rows <- own_responses(problem$source)
-    share <- min(sum(rows$share[rows$y > 0]), sum(rows$share[rows$y < 0]))
-    if (share < 0.2) share
-  }
-}
-
-race_scores <- function(family) {
-  family$loss + family$bias * pmin(abs(family$loss), abs(family$start))
-}
-
-# Eight steps of ..., 1, 0.3, 0.1, ..., from about `top` down, with each decay.
-step_ladder <- function(top, decays) {
-  steps <- signif(10^((round(2 * log10(top)) - 0:7) / 2), 1)
-  list2DF(list(
-    step = rep(steps, length(decays)), decay = rep(decays, each = length(steps))
   ))
 }
 
-# About where SGD stops being stable on a typical row. The default step allows
-# for the worst row, and is often far smaller.
-boldest_step <- function(problem, setting) {
-  own <- optimizer_of(setting$optimizer)$default_step
-  if (!is.null(own)) {
-    return(300 * own)
+# Huber's loss has no curvature beyond its `delta`. If that holds for nearly all
+# rows, the Hessian does not say what leaving one out would do.
+is_mostly_flat <- function(ridge, optimum) {
+  curved <- sum(curvature_traces(optimum$curvature$curvatures) > 0)
+  has_dispersion(ridge$loss) &&
+    curved < min(5 * length(optimum$w), length(ridge$shares) / 2)
+}
+
+search_on_folds <- function(problem, search, run) {
+  parts <- split_run(run, 2)
+  rounds <- unlist(recursive = FALSE, map_settings(
+    as_families(problem, search$settings), parts[[1]],
+    function(family, run) train_in_rounds(problem, family, search$is_free, run)
+  ))
+  judged <- lapply(rounds, `[[`, "judged")
+  round_of <- rep(seq_along(rounds), vapply(judged, nrow, 1))
+  judged <- do.call(rbind, judged)
+  setting_of <- function(at) {
+    i <- at[[1]]
+    setting <- rounds[[round_of[[i]]]]$setting
+    setting <- candidate_setting(setting, judged$step[[i]], judged$decay[[i]])
+    setting$record <- judged$steps[at]
+    set_steps(setting, max(setting$record), run$call)
   }
-  directions <- max(1, problem$geometry$d / setting$batch_rows)
-  # Near a fit, the curvature of a count's loss is the count.
-  count <- if (head_of(problem$loss)$counts) mean(problem$source$y) else 1
-  2 * (1 - setting$momentum) / (count * typical_curvature(problem) * directions)
+  judged$weight_decay <- judged$decay
+  judged$round <- round_of
+  chosen <- choose_candidate(judged, search$rule, run$call)
+  training <- whole_setting(setting_of(chosen), problem, search, run$call)
+  c(train_on_all(problem, training, parts[[2]]), list(
+    judged = judged, chosen = chosen, setting_of = setting_of,
+    is_settled = all(vapply(rounds, `[[`, NA, "is_settled"))
+  ))
 }
 
-# Ridge regression is best near d / n, over the ratio of signal to noise.
-candidate_decays <- function(problem) {
-  ratio <- min(1, problem$geometry$d / problem$defaults$n)
-  signif(typical_curvature(problem) * ratio * c(0, 0.1, 1, 10), 1)
-}
-
-# 1 to move the ladder up, -1 to move it down, or 0.
-ladder_shift <- function(family, race) {
-  best <- tapply(row_minima(race$loss), family$candidates$step, min)
-  gains <- function(end, neighbour) {
-    best[[end]] == min(best) &&
-      best[[neighbour]] - best[[end]] > gain_that_matters(race$start, min(best))
+# The number of the candidate that a rule takes. More decay, and then less
+# training, makes a model more stable.
+choose_candidate <- function(judged, rule, call = NULL) {
+  least <- which.min(judged$test_loss)
+  if (!is.finite(judged$test_loss[[least]])) {
+    stop_sgd(
+      "result",
+      c(
+        "There is nothing to choose from: SGD blew up under every candidate.",
+        i = "Try a smaller {.arg step_size}."
+      ),
+      call = call
+    )
   }
-  if (!any(best < race$start) && best[[1]] > race$start * 1.01) {
-    return(-1)
+  if (rule == "min") {
+    return(least)
   }
-  is.finite(min(best)) * (gains(8, 7) - gains(1, 2))
+  limit <- judged$test_loss[[least]] + judged$std_error[[least]]
+  near <- union(least, which(judged$test_loss <= limit))
+  training <- (judged[["step"]] %||% 1) * (judged$steps %||% 1)
+  training <- rep_len(training, nrow(judged))
+  near[[order(-judged$weight_decay[near], training[near])[[1]]]]
 }
 
-row_minima <- function(x) {
-  x[cbind(seq_len(nrow(x)), max.col(-x, "first"))]
+# The same training, for as many epochs, on `n` examples.
+resize_setting <- function(setting, problem, n, call) {
+  epochs <- setting$record / setting$epoch_steps
+  setting$n <- as.double(n)
+  set_epochs(problem, setting, epochs, call)
 }
 
-# Whether the second half of the race gained next to nothing.
-has_settled <- function(family) {
-  scores <- race_scores(family)
-  halfway <- min(Inf, scores[, is_first_half(family$setting)])
-  gain <- halfway - min(scores)
-  is.nan(gain) || gain <= gain_that_matters(family$start, min(scores)) / 2
+# A split's setting on every example, where a decay may be a function of `n`.
+whole_setting <- function(setting, problem, search, call) {
+  n <- example_count(problem$source)
+  resize_setting(follow_decay(setting, n, search, call), problem, n, call)
 }
 
-is_first_half <- function(setting) {
-  setting$record <= setting$steps / 2 + 1
+follow_decay <- function(setting, n, search, call) {
+  if (is.function(search$weight_decay)) {
+    before <- resolve_decays(search$weight_decay, setting$n, call)
+    after <- resolve_decays(search$weight_decay, n, call)
+    setting$weight_decay <- after[[match(setting$weight_decay, before)]]
+  }
+  setting
 }
 
-# The epochs of each round of a race. The first is as long as most data needs.
-# Very large data is held to less, and tiny data gets more for next to nothing.
-race_lengths <- function(problem, family, final_splits, run) {
-  lengths <- c(4, 14, 40, 140, 400, 1400, 4000)
-  lengths <- lengths * ceiling(signif(rows_per_example(problem$source), 1))
-  blocks <- ceiling(nrow(family$candidates) / block_lanes)
-  splits <- blocks * run$replicates + 2 * final_splits
-  work <- lengths * splits * epoch_work(problem, family$setting)
-  first <- max(1, which(work[1:5] <= search_work * c(10, 10, 10, 0.01, 0.01)))
-  lengths[first:max(first, which(work <= search_work))]
+# The weights `w` after the setting `training` on every example.
+train_on_all <- function(problem, training, run) {
+  model <- run_weights(weights_plan(problem, training, run$seed), run)
+  training$baseline <- model$baseline
+  list(training = training, w = model$w)
 }
 
-# Up to `count` lengths that end at `longest`, with two to each doubling.
-epochs_up_to <- function(longest, count) {
-  lengths <- ceiling(longest / 2^((count - 1):0 / 2))
-  unique(ifelse(lengths > 10, signif(lengths, 2), lengths))
+weights_plan <- function(problem, training, seed) {
+  source <- whole_source(problem$source)
+  new_plan(problem, training, seed, "weights", lanes = "alone", source = source)
 }
 
-# Enough to hold out about `rows` examples in all, from `least` to `most`.
-count_splits <- function(problem, rows, least, most) {
-  clamp(ceiling(rows / held_out_count(problem)), least, most)
+whole_source <- function(table) {
+  engine_table(table, example_count(table), shuffled = FALSE)
 }
 
-held_out_count <- function(problem) {
-  example_count(problem$source) - problem$defaults$n
+# The `w` of a plan's first replicate, and any `baseline`.
+run_weights <- function(plan, run) {
+  values <- run_once(plan, run)
+  is_weight <- seq_len(attr(values, "slots")[["w"]])
+  baseline <- if (!is.null(plan$baseline)) values[-is_weight]
+  list(w = values[is_weight], baseline = baseline)
 }

@@ -12,18 +12,21 @@
 #'   broom, it applies to the interval too, but not to `std.error`.
 #' @param conf.int,conf.level Whether to add the intervals of
 #'   [confint()][vcov.sgd_fit], and their level.
-#' @param replicates,seed,threads For those intervals: see [vcov.sgd_fit()].
+#' @param replicates,seed,threads Not used, since the intervals are not random.
 #' @param ... Must be empty.
 #' @return A data frame. `augment()` keeps the class of your data. For a fit to
 #'   a matrix or a problem it gives the new columns alone, unless `data` or
 #'   `newdata` is a data frame.
 #'
 #' * `tidy()`: `term` and `estimate` from [coef()][coef.sgd_fit], after `class`
-#'   for softmax. `conf.int` adds `std.error`, `conf.low` and `conf.high`.
+#'   for softmax. `conf.int` adds `std.error`, `conf.low` and `conf.high`, which
+#'   are those of the same loss with no decay.
 #' * `glance()`: one row, with `loss`, the chosen `step_size`, `weight_decay`
 #'   and `epochs`; every measure of that candidate, such as `test_loss` and
 #'   `stability`; `baseline_loss` and, with classes, `baseline_error`, for the
 #'   intercept-only model; `converged`; and `nobs`, the rows trained on.
+#'   Its `prediction_change` is what replacing one row does. For what a whole
+#'   new sample does, see `mean_change` in [prediction_stability()].
 #' * `augment()`: the rows with `.fitted` (for softmax, `.fitted_` and each
 #'   class) and, with classes, `.class`. Rows that have the response also get
 #'   `.loss` and, if the model has no classes, `.resid`. Rows that were dropped
@@ -36,7 +39,7 @@
 #' head(generics::augment(fit, type.predict = "response"))
 # nolint start: object_name_linter.
 tidy.sgd_fit <- function(x, ..., exponentiate = FALSE, conf.int = FALSE,
-                         conf.level = 0.95, replicates = 200, seed = NULL,
+                         conf.level = 0.95, replicates = NULL, seed = NULL,
                          threads = NULL) {
   check_dots_empty()
   call <- current_env()
@@ -53,7 +56,7 @@ tidy.sgd_fit <- function(x, ..., exponentiate = FALSE, conf.int = FALSE,
     data.frame(term = names(estimates), estimate = unname(estimates))
   }
   if (check_flag(conf.int)) {
-    found <- coefficient_intervals(fit, level, replicates, seed, threads, call)
+    found <- coefficient_intervals(fit, level, call)
     rows <- cbind(rows, found)
   }
   if (exponentiate) {
@@ -86,7 +89,10 @@ augment.sgd_fit <- function(x, data = NULL, newdata = NULL,
   check_dots_empty()
   call <- current_env()
   fit <- check_fit(x, call)
-  type <- check_choice(type.predict, c("link", "response"))
+  type <- check_choice(
+    complete_type(type.predict, c("link", "response")), c("link", "response"),
+    arg = "type.predict"
+  )
   if (!is.null(newdata)) {
     return(add_columns(newdata, new_columns(fit, newdata, type, call)))
   }

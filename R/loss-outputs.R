@@ -26,10 +26,13 @@ network_outputs <- function(layers, activation, table) {
 }
 
 # A matrix for each layer, with a column for each unit. Layers after the first
-# end with a row of biases. A linear model is one layer.
+# end with a row of biases. A linear model is one layer. A network's last layer
+# includes any `output_scale`.
 split_layers <- function(loss, weights, d) {
   inputs <- c(d, loss$hidden + 1)
   sizes <- inputs * c(loss$hidden, loss$outputs)
   parts <- split(unname(weights), rep(seq_along(sizes), sizes))
+  last <- length(parts)
+  parts[[last]] <- parts[[last]] * (loss$output_scale %||% 1)
   unname(Map(matrix, parts, inputs))
 }

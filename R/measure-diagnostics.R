@@ -36,18 +36,24 @@ describe_gross_rows <- function(gross, problem, ...) {
   if (is.null(chances) || gross$replicates == 1 || gross$replicates >= 50) {
     return(NULL)
   }
+  paste(
+    name_gross_rows(problem$source, chances),
+    sprintf("Use `replicates = 200`, not %s.", gross$replicates)
+  )
+}
+
+name_gross_rows <- function(table, chances) {
   ranked <- order(-chances)[seq_len(sum(chances >= max(chances) / 10))]
   # Under `counts`, several examples come from one row.
-  ranked <- ranked[!duplicated(problem$source$rows[ranked])]
+  ranked <- ranked[!duplicated(table$rows[ranked])]
   count <- length(ranked)
-  rows <- problem$source$row_names[utils::head(ranked, 5)]
-  unit <- if (is.null(problem$source$group_ends)) "Row" else "Group"
+  rows <- table$row_names[utils::head(ranked, 5)]
+  unit <- if (is.null(table$group_ends)) "Row" else "Group"
   paste(c(
     paste0(unit, if (count > 1) "s"),
     toString(encodeString(rows, quote = "\"")),
     if (count > 5) sprintf("and %s more", format_count(count - 5)),
-    if (count > 1) "dwarf" else "dwarfs", "the rest in gradient or loss.",
-    sprintf("Use `replicates = 200`, not %s.", gross$replicates)
+    if (count > 1) "dwarf" else "dwarfs", "the rest in gradient or loss."
   ), collapse = " ")
 }
 

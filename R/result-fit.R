@@ -2,8 +2,9 @@
 # was saved by an earlier release up to date.
 
 # The layout of a saved fit. A release that changes it raises this, and migrates
-# older ones in upgrade_fit(). Format 2 added `call`, which cannot be recovered.
-fit_version <- 2L
+# older ones in upgrade_fit(). Format 2 added `call`, and format 3 `search`,
+# `path` and `distance`. None of them can be recovered, so each may be NULL.
+fit_version <- 3L
 
 check_fit <- function(fit, call) {
   if (!is.list(fit) || !is.numeric(fit$version)) {

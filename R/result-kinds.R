@@ -63,7 +63,7 @@ result_kinds <- function() {
     ),
     sgd_prediction_stability = new_kind(
       prediction_names,
-      key = c("row", "vary"),
+      key = c("row", "vary", "model", "n"),
       answer = c("mean_change", "prediction", "flip_rate", "low", "high"),
       max_rows = 5
     ),
@@ -119,8 +119,8 @@ harm_names <- c("test_loss_change", "test_loss_change_std_error")
 target_names <- c("target_change", "target_change_std_error")
 
 prediction_names <- c(
-  "row", "vary", "class", "prediction", "mean", "sd", "low", "high",
-  "mean_change", "flip_rate"
+  "model", "n", "vary", "row", "class", "prediction", "mean", "sd", "low",
+  "high", "mean_change", "flip_rate"
 )
 
 table_names <- c(

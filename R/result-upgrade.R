@@ -41,6 +41,9 @@ upgrade_released <- function(x, name) {
   kind <- result_kinds()[[name]]
   parents <- c(setdiff(intersect(class(x), "sgd_table_summary"), name), name)
   class <- c(parents, "sgd_result", "data.frame")
+  if (name == "sgd_prediction_stability") {
+    x <- add_model_columns(x)
+  }
   if (!all(setdiff(kind$columns, names(added_columns())) %in% names(x))) {
     return(structure(plain_frame(x), class = class))
   }
@@ -56,6 +59,15 @@ upgrade_released <- function(x, name) {
   attr(result, "sgdstability")$columns <- column_modes(rows[own])
   documented <- attributes(x)[intersect(kind$attributes, names(attributes(x)))]
   rlang::exec(structure, result, class = class, !!!documented)
+}
+
+# Release 0.3.0 retrained one fit, and did not record its size.
+add_model_columns <- function(x) {
+  added <- lapply(list(model = "fit", n = NA_real_), rep, nrow(x))
+  columns <- c(unclass(x), added)
+  columns <- columns[!duplicated(names(columns))]
+  attributes(columns) <- replace(attributes(x), "names", list(names(columns)))
+  columns
 }
 
 # The columns that some kind has gained since release 0.1.0, as fill_additions()
@@ -121,6 +133,14 @@ old_lone_call <- function(x, name) {
     details$errors <- NULL
   } else if (name == "sgd_draws") {
     details$upper_bounds <- attr(x, "upper_bounds")
+  }
+  if (name == "sgd_prediction_stability") {
+    sets <- unname(details$errors) %||% list(NULL)
+    details$sets <- lapply(sets, function(errors) {
+      list(errors = errors, threshold = details$threshold)
+    })
+    details$sizes <- rep(nrow(x) / length(sets), length(sets))
+    details$is_partial <- TRUE
   }
   if (name == "sgd_table") {
     # Only the problems' labels recorded it.

@@ -5,11 +5,11 @@
 # Returns NULL where there is no table to split. Otherwise `chances` are those
 # with which R/run-strata.R would draw each example, and `tails` has the mean
 # square of each score: about 2 and 1.5 for normal data, and up to N.
-survey_rows <- function(problem, call = NULL) {
+survey_rows <- function(problem, call = NULL, fit = survey_fit(problem, call)) {
   if (!is_split_table(problem$source) || !model_of(problem$loss)$has_outputs) {
     return(NULL)
   }
-  scores <- example_scores(problem, call)
+  scores <- example_scores(problem$source, fit)
   score <- pmax(scores[, "gradient"], scores[, "loss"])
   chances <- score * (score > min(5, max(score) / 2))
   list(chances = chances / sum(chances), tails = colMeans(scores^2))
@@ -41,9 +41,7 @@ remembered_rows <- function(problem, setting, steps,
 # Each example's squared gradient and its loss, as multiples of their means.
 # Each example's squared slope and loss are first raised by their means, so that
 # a long row scores high even if the fit happens to leave it no residual.
-example_scores <- function(problem, call) {
-  table <- problem$source
-  fit <- survey_fit(problem, call)
+example_scores <- function(table, fit) {
   lengths <- example_means(replace(table, "weights", NULL), row_squares(table))
   temper <- function(x) x + mean(x)
   scores <- cbind(

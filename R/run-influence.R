@@ -21,7 +21,11 @@ linear_influence <- function(study, positions, run) {
     study$bounds <- "gradient"
   }
   halves <- split_run(run, 2)
-  estimates <- simulate_influence(study, positions, halves[[1]], "linear")
+  estimates <- if (is_preconditioned(study$setting)) {
+    influence_at_optimum(study, positions)
+  } else {
+    simulate_influence(study, positions, halves[[1]], "linear")
+  }
   spread <- leverage_spread(study$problem$loss)
   rows <- cbind(add_second_order(estimates, spread), confirmed = FALSE)
   rows$leverage <- estimates$leverage <-
@@ -50,6 +54,9 @@ add_second_order <- function(estimates, spread) {
 
 # What the backward pass does not cover in a study, as a phrase, or NULL.
 linear_obstacle <- function(study, call) {
+  if (is_preconditioned(study$setting)) {
+    return(NULL)
+  }
   problem <- study$problem
   plan <- new_plan(problem, study$setting, 0L, "linear", lanes = "alone")
   obstacle <- backward_obstacle(plan, call)

@@ -83,18 +83,36 @@ has_workers <- function() {
 run_on_workers <- function(plan, chunk, call) {
   chunks <- min(future::nbrOfWorkers(), chunk$count)
   ends <- round(chunk$count * 0:chunks / chunks)
-  collect <- function(job, end) {
-    values <- future::value(job)
-    chunk$progress(end)
-    values
+  arguments <- Map(function(first, count) {
+    own <- list(first = first, count = count, threads = chunk$threads %||% 1)
+    list(plan, own, NULL)
+  }, chunk$first + ends[-(chunks + 1)], diff(ends))
+  progress <- function(share) chunk$progress(share * chunk$count)
+  parts <-
+    call_on_workers(run_chunk, arguments, user_functions(plan), progress, call)
+  structure(
+    bind_replicates(parts),
+    slots = attr(parts[[1]], "slots"),
+    bounds = bind_replicates(lapply(parts, attr, "bounds"))
+  )
+}
+
+user_functions <- function(plan) {
+  c(plan$schedule$fn, plan$source$fn, Filter(is.function, plan$loss))
+}
+
+# The values of `f`, for each list of `arguments`. The user's `functions` that
+# it will call are named, so that their globals go to the workers too.
+call_on_workers <- function(f, arguments, functions, progress, call) {
+  collect <- function(job, number) {
+    value <- future::value(job)
+    progress(number / length(arguments))
+    value
   }
-  parts <- rlang::try_fetch(
+  rlang::try_fetch(
     {
-      jobs <- Map(
-        send_chunk, chunk$first + ends[-(chunks + 1)], diff(ends),
-        MoreArgs = list(plan = plan, threads = chunk$threads %||% 1)
-      )
-      Map(collect, jobs, ends[-1])
+      jobs <- lapply(arguments, send_call, f, functions)
+      Map(collect, jobs, seq_along(jobs))
     },
     FutureError = function(cause) {
       stop_sgd(
@@ -107,26 +125,18 @@ run_on_workers <- function(plan, chunk, call) {
       )
     }
   )
-  structure(
-    bind_replicates(parts),
-    slots = attr(parts[[1]], "slots"),
-    bounds = bind_replicates(lapply(parts, attr, "bounds"))
-  )
 }
 
 # future exports the globals of the user's functions if the expression names
 # those functions. It puts them and our own variables side by side, so ours have
 # names that no user's could have.
-send_chunk <- function(first, count, plan, threads) {
-  chunk <- list(first = first, count = count, threads = threads)
-  variables <- c(
-    list(run_chunk, plan, chunk),
-    plan$schedule$fn, plan$source$fn, Filter(is.function, plan$loss)
-  )
+send_call <- function(arguments, f, functions) {
+  variables <- c(list(f, arguments), functions)
   names(variables) <- paste("sgdstability variable", seq_along(variables))
   symbols <- rlang::syms(names(variables))
+  last <- call("do.call", symbols[[1]], symbols[[2]], quote = TRUE)
   future::future(
-    rlang::call2("{", !!!symbols, as.call(c(symbols[1:3], list(NULL)))),
+    rlang::call2("{", !!!symbols, last),
     substitute = FALSE, envir = list2env(variables, parent = baseenv()),
     seed = FALSE
   )

@@ -59,6 +59,16 @@ new_schedule <- function(kind, scale, label = kind, fn = NULL) {
   )
 }
 
+# The steps that a fit chooses fall to 0 over its `steps`, so that the order of
+# the last rows hardly shows. The engine computes them itself.
+falling_schedule <- function(scale, steps) {
+  force(list(scale, steps))
+  fn <- function(t) scale * (1 - (t - 1) / steps)^2
+  schedule <- new_schedule("function", scale, "falling", fn)
+  schedule$falls_over <- steps
+  schedule
+}
+
 #' @export
 print.sgd_schedule <- function(x, ...) {
   check_dots_empty()

@@ -63,7 +63,8 @@ set_steps <- function(setting, steps, call) {
 # Whether the step size or the optimizer reads `T`. If so, the first steps of a
 # run are not a shorter run.
 reads_horizon <- function(setting) {
-  isTRUE(setting$schedule$formula$reads_horizon) ||
+  !is.null(setting$schedule$falls_over) ||
+    isTRUE(setting$schedule$formula$reads_horizon) ||
     isTRUE(setting$update_rule$reads_horizon)
 }
 

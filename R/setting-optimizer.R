@@ -75,8 +75,23 @@ optimizer_table <- list(
     rule = function(parameters, momentum) update_rule("adam", parameters),
     feature = "Adam", momentum = "refused", default_step = 0.001,
     is_isotropic = FALSE
-  )
+  ),
+  # Only a fit makes this one: see precondition().
+  preconditioned = list(feature = "a preconditioner", is_isotropic = FALSE)
 )
+
+# The setting, with Nesterov's updates multiplied by the inverse of `hessian`
+# plus its decay.
+precondition <- function(setting, hessian) {
+  rule <- update_rule("preconditioned", setting$momentum)
+  rule$hessian <- hessian
+  rule$preconditioner <- chol2inv(penalised_root(hessian, setting$weight_decay))
+  replace(setting, c("optimizer", "update_rule"), list("preconditioned", rule))
+}
+
+is_preconditioned <- function(setting) {
+  setting$optimizer == "preconditioned"
+}
 
 update_rule <- function(name = "sgd", parameters = NULL) {
   list(name = name, parameters = as.double(unlist(parameters)))
@@ -103,7 +118,7 @@ as_optimizers <- function(x, arg, call) {
       return(do.call(optimizer_table[[entry$name]]$make, entry$parameters))
     }
     name <- check_choice(
-      entry, names(optimizer_table),
+      entry, setdiff(names(optimizer_table), "preconditioned"),
       or = "made by an optimizer_*() function", arg = arg, call = call
     )
     optimizer_table[[name]]$make()

@@ -25,6 +25,9 @@ label_formula <- function(captured) {
 # The schedule for a run of `steps` updates on `n` examples. A formula that is a
 # built-in kind of schedule becomes one, and so gets its theory and its speed.
 bind_schedule <- function(schedule, steps, n, call) {
+  if (!is.null(schedule$falls_over)) {
+    return(falling_schedule(schedule$scale, steps))
+  }
   formula <- schedule$formula
   if (is.null(formula)) {
     return(schedule)

@@ -13,6 +13,8 @@
 #' A draw is the same whatever `replicates`, `twins`, `steps` and `record` are.
 #'
 #' @inheritParams sgd_stability
+#' @param problem As for [sgd_stability()], or a result of
+#'   [prediction_stability()].
 #' @param record The steps to report, besides the last.
 #' @param replicates The number of replicates.
 #' @return A data frame of class `sgd_draws`, with a row for each setting,
@@ -29,6 +31,10 @@
 #'
 #' The attribute `seed` has the seed. `print()` shows quantiles of `divergence`,
 #' and a part of the frame prints as a data frame.
+#'
+#' For a result of [prediction_stability()] it is a plain data frame of each
+#' retrained model's predictions, with the columns `model`, `n`, `vary`,
+#' `replicate`, `row` and `prediction`.
 #' @seealso [plot.sgd_draws()] for the tail, and [worst_pair()] for the worst
 #'   case over datasets.
 #' @export
@@ -44,6 +50,10 @@ stability_draws <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
                             weights = NULL, group = NULL, counts = NULL) {
   check_training_dots()
   call <- current_env()
+  if (!missing(problem) && inherits(problem, "sgd_prediction_stability")) {
+    check_alone(names(match.call())[-(1:2)], call)
+    return(prediction_draws(problem, call))
+  }
   problem <- as_problem(problem, data, loss, enquo_roles())
   settings <- resolve_settings(
     problem,
@@ -67,6 +77,16 @@ stability_draws <- function(problem, data = NULL, ..., loss = NULL, n = NULL,
   }
   draws <- run_study("sgd_draws", problem, settings, run, plan_for, study_draws)
   structure(draws, seed = run$seed)
+}
+
+check_alone <- function(others, call) {
+  if (length(others)) {
+    stop_sgd(
+      "argument",
+      "{.arg {others}} cannot be used with a result, whose draws are made.",
+      call = call
+    )
+  }
 }
 
 study_draws <- function(plan, problem, setting, run) {

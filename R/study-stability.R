@@ -204,6 +204,9 @@ fit_settings <- function(fit, given, call) {
     control = sgd_control(training$batch_size)
   )
   given <- Filter(Negate(is.null), given)
+  if (is_preconditioned(training) && !is.null(given$control)) {
+    own[c("epochs", "step_size")] <- NULL # They suit only the preconditioner.
+  }
   if (!is.null(given$steps)) {
     own$epochs <- NULL
   }
@@ -217,7 +220,11 @@ fit_settings <- function(fit, given, call) {
     "n", "steps", "epoch_steps", "batch_rows", "record", "schedule", "sampling",
     "weight_decay", "radius"
   ))
-  lapply(settings, replace, from_control, training[from_control])
+  settings <- lapply(settings, replace, from_control, training[from_control])
+  if (!is_preconditioned(training)) {
+    return(settings)
+  }
+  lapply(settings, precondition, training$update_rule$hessian)
 }
 
 resolve_twins <- function(problem, twins, call) {

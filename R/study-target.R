@@ -15,6 +15,7 @@ resolve_target <- function(target, problem, base_outputs, call) {
   }
   if (is.character(target) && length(target) == 1) {
     at <- check_coefficient_names(target, weight_names(problem), "target", call)
+    check_unscaled(problem, at, call)
     return(list(
       direction = coefficient_direction(problem, at),
       label = paste("the coefficient of", target)
@@ -64,6 +65,22 @@ check_coefficient_names <- function(wanted, names, arg, call) {
     )
   }
   at
+}
+
+# A fit multiplies a network's last layer by the spread of the response.
+check_unscaled <- function(problem, at, call) {
+  loss <- problem$loss
+  from_end <- count_weights(loss, problem$geometry$d) - at
+  if (!is.null(loss$output_scale) && from_end <= utils::tail(loss$hidden, 1)) {
+    stop_sgd(
+      "argument",
+      c(
+        "{.arg target} cannot be a weight of this network's last layer.",
+        i = "Give a row of new data, to follow its prediction."
+      ),
+      call = call
+    )
+  }
 }
 
 # The weight `at`, in the data's units, as a weighted sum of all the weights.

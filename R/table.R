@@ -36,6 +36,9 @@ table_examples <- function(table, examples) {
 
 # Some rows, as the columns of a base matrix.
 dense_rows <- function(table, rows) {
+  if (is.matrix(table$x) && identical(rows, seq_len(ncol(table$x)))) {
+    return(table$x)
+  }
   as.matrix(table$x[, rows, drop = FALSE]) - (table$shift %||% 0)
 }
 
@@ -77,13 +80,15 @@ row_shares <- function(table) {
   (table$weights %||% 1) / rep(sizes, sizes) / length(sizes)
 }
 
-# For each example, the weighted mean of `values`, which has one for each row.
+# For each example, the weighted mean of `values`, which has one for each row,
+# or a row for each.
 example_means <- function(table, values) {
   if (is.null(table$group_ends)) {
     return(values * (table$weights %||% 1))
   }
   values <- values * row_shares(table) * example_count(table)
-  c(rowsum(values, row_examples(table), reorder = FALSE))
+  means <- unname(rowsum(values, row_examples(table), reorder = FALSE))
+  if (is.matrix(values)) means else c(means)
 }
 
 # x_i'w for each row i and each column of `w`, as a matrix. The offset is not
@@ -104,6 +109,19 @@ table_sums <- function(table, v) {
     return(sums)
   }
   sums - outer(table$shift, colSums(as.matrix(v)))
+}
+
+# The sum of v_i x_i x_i' over the rows. No v_i may be negative, but by
+# rounding.
+table_gram <- function(table, v) {
+  d <- nrow(table$x)
+  roots <- sqrt(abs(v))
+  gram <- 0
+  for (rows in row_pieces(length(v), d, 2^18)) {
+    gram <- gram +
+      tcrossprod(dense_rows(table, rows) * rep(roots[rows], each = d))
+  }
+  gram
 }
 
 # The squared norm of each row.

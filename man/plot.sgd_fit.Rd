@@ -11,8 +11,9 @@ autoplot.sgd_fit(object, type = "loss", ...)
 \method{print}{sgd_fit}(x, ..., digits = NULL)
 }
 \arguments{
-\item{type}{\code{"loss"} for the held-out loss against the epochs, or
-\code{"tradeoff"} for it against stability.}
+\item{type}{\code{"loss"} for the held-out loss against the decay or, for a grid
+that you gave, against the epochs. \code{"tradeoff"} for it against stability,
+which it first measures for a few more decays.}
 
 \item{...}{For the plots, must be empty.}
 
@@ -26,14 +27,14 @@ draws and returns invisibly.
 }
 \description{
 \code{print()} says what was chosen, how good and how stable the model is, and
-whether it had converged. Its figures are the candidate's, from the splits:
-in turn \code{test_loss}, \code{test_error} (or, for the squared loss, the root mean
-squared error), \code{generalization_gap} and \code{stability} of \code{\link[=sgd_stability]{sgd_stability()}}.
-\code{plot()} shows the candidates, and rings the choice.
+whether it has converged. Its figures are in turn \code{test_loss}, \code{test_error}
+(or, for the squared loss, the root mean squared error), \code{generalization_gap}
+and \code{stability} of \code{\link[=sgd_stability]{sgd_stability()}}. \code{plot()} shows the candidates, and
+rings the choice.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-fit <- sgd_fit(mpg ~ ., mtcars, replicates = 20, seed = 1)
+fit <- sgd_fit(mpg ~ ., mtcars, seed = 1)
 fit
 plot(fit)
 \dontshow{\}) # examplesIf}

@@ -5,10 +5,12 @@
 \alias{autoplot.sgd_prediction_stability}
 \title{Plot the stability of predictions}
 \usage{
-autoplot.sgd_prediction_stability(object, ...)
+autoplot.sgd_prediction_stability(object, type = "prediction", ...)
 }
 \arguments{
 \item{object}{A result of \code{\link[=prediction_stability]{prediction_stability()}}.}
+
+\item{type}{See above.}
 
 \item{...}{Must be empty.}
 }
@@ -16,17 +18,28 @@ autoplot.sgd_prediction_stability(object, ...)
 A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
-Draws each row against the fit's own prediction: the interval in which the
-retrained models put it and, if there are decisions, the share of models that
-flip it.
+The first four are the instability plots of Riley and Collins (2023).
 }
 \details{
-Of more than 2,000 rows, those that move or flip most are all drawn, and
-the rest are thinned evenly in the order of their predictions.
+\tabular{ll}{
+   \code{type} \tab draws \cr
+   \code{"prediction"} \tab where the retrained models put each row \cr
+   \code{"change"} \tab each row's \code{mean_change}, their MAPE \cr
+   \code{"flips"} \tab each row's \code{flip_rate}, their classification instability \cr
+   \code{"calibration"} \tab each model's calibration curve, by \code{\link[=lowess]{lowess()}} \cr
+   \code{"size"} \tab the mean change against \code{n}, if there are several \cr
+}
+
+
+Of more than 2,000 rows, that many are drawn: those that move most, and an
+even sample of the others. \code{"calibration"} needs the response, which is read
+from the rows that were predicted, and the models' \link[=stability_draws]{draws}.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-fit <- sgd_fit(case ~ spontaneous + induced + age, infert, seed = 1)
-plot(prediction_stability(fit))
+fit <- glm(case ~ spontaneous + induced + age, binomial, infert)
+moves <- prediction_stability(fit, vary = "data", replicates = 50, seed = 1)
+plot(moves)
+plot(moves, type = "calibration")
 \dontshow{\}) # examplesIf}
 }

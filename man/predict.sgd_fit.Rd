@@ -6,9 +6,17 @@
 \alias{fitted.sgd_fit}
 \title{Coefficients and predictions of a fit}
 \usage{
-\method{predict}{sgd_fit}(object, newdata = NULL, type = "link", ...)
+\method{predict}{sgd_fit}(
+  object,
+  newdata = NULL,
+  type = "link",
+  ...,
+  se.fit = FALSE,
+  interval = "none",
+  level = 0.95
+)
 
-\method{coef}{sgd_fit}(object, ...)
+\method{coef}{sgd_fit}(object, complete = TRUE, ...)
 
 \method{fitted}{sgd_fit}(object, ...)
 }
@@ -24,6 +32,13 @@ under the Poisson loss, and otherwise the outputs again. \code{"class"} for the
 predicted class.}
 
 \item{...}{Must be empty.}
+
+\item{se.fit, interval}{Only \code{FALSE} and \code{"none"}, which other packages pass.
+For a prediction's spread, use \code{\link[=prediction_stability]{prediction_stability()}}.}
+
+\item{level}{Not used, since there is no interval.}
+
+\item{complete}{Whether to keep the coefficients that are \code{NA}.}
 }
 \value{
 \code{coef()} returns a named vector, with \code{NA} for a column that was

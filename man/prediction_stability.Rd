@@ -9,15 +9,18 @@ prediction_stability(
   newdata = NULL,
   ...,
   vary = c("data", "seed"),
-  replicates = 200,
+  replicates = NULL,
   threshold = NULL,
   level = 0.95,
   seed = NULL,
-  threads = NULL
+  threads = NULL,
+  n = NULL,
+  data = NULL
 )
 }
 \arguments{
-\item{fit}{A fit from \code{\link[=sgd_fit]{sgd_fit()}}.}
+\item{fit}{A fit from \code{\link[=sgd_fit]{sgd_fit()}}, \code{\link[=glm]{glm()}} or \code{\link[=lm]{lm()}}; a function; or a named
+list of these.}
 
 \item{newdata}{The rows to predict, as for \link[=predict.sgd_fit]{predict()}.
 \code{NULL} means those that were trained on, each once, whatever its count.}
@@ -26,38 +29,55 @@ prediction_stability(
 
 \item{vary}{\code{"data"}, \code{"seed"} or both.}
 
-\item{replicates}{The number of models, for each \code{vary}.}
+\item{replicates}{The number of models, for each \code{vary} and \code{n}. \code{NULL} is
+200, or as few as 30 where 200 would take minutes.}
 
 \item{threshold}{The prediction above which a decision is "yes". With two
 classes it is 0.5 by default, or 0 under a loss that gives no probability.
-A numeric response has none by default, and more classes cannot have one.}
+A numeric response has none by default, and more classes cannot have one. A
+function whose predictions all lie from 0 to 1 is taken to give chances.}
 
 \item{level}{The share of the models that lie between \code{low} and \code{high}.}
 
-\item{seed}{A whole number. \code{NULL} takes the fit's.}
+\item{seed}{A whole number. \code{NULL} takes the first fit's, if there is one.}
 
-\item{threads}{The number of threads: see \link{sgdstability-parallel}.}
+\item{threads}{How many processes to use: see Speed.}
+
+\item{n}{The sizes of the resamples, in examples. \code{NULL} is the data's own,
+which \code{"seed"} always has. A larger one says what more rows would do, and
+needs five or more rows a weight.}
+
+\item{data}{The rows to resample, if no model holds them.}
 }
 \value{
 A data frame of class \code{sgd_prediction_stability}, with a line for
-each row and each \code{vary}. A new row with a missing value has \code{NA}.
+each \code{model}, \code{n}, \code{vary} and \code{row}. A new row with a missing value has
+\code{NA}.
 \itemize{
-\item \code{row}: its position in \code{newdata}, or in the data that the fit was given.
+\item \code{model}: its name in the list, or \code{"fit"}.
+\item \code{n}: the number of examples trained on.
 \item \code{vary}: \code{"data"} or \code{"seed"}.
-\item \code{class}: the fit's predicted class, at \code{threshold}; \code{NA} for a number.
-\item \code{prediction}: the fit's, on the scale of the response. With two classes it
-is the chance of the positive one, and with more that of \code{class}.
+\item \code{row}: its position in \code{newdata}, or in the data that the model was given.
+\item \code{class}: your model's predicted class, at \code{threshold}; \code{NA} for a number.
+\item \code{prediction}: your model's, on the scale of the response. With two classes
+it is the chance of the positive one, and with more that of \code{class}.
 \item \code{mean}, \code{sd}: of that number over the retrained models.
 \item \code{low}, \code{high}: its quantiles at \code{(1 - level) / 2} and \code{(1 + level) / 2}.
-\item \code{mean_change}: its mean absolute difference from \code{prediction}.
-\item \code{flip_rate}: the share of models on the other side of \code{threshold} or, with
-more than two classes, that predict another. It is \code{NA} with no threshold.
+\item \code{mean_change}: its mean absolute difference from \code{prediction}, which is
+Riley and Collins's MAPE. It is what a whole new sample does, where
+\code{prediction_change} in \link[=tidy.sgd_fit]{glance()} is what one row does.
+\item \code{flip_rate}: the share of models on the other side of \code{threshold}, which is
+their classification instability index. With more than two classes it is
+the share that predict another. It is \code{NA} with no threshold.
 }
+
+\code{\link[=stability_draws]{stability_draws()}} gives every model's prediction, if there are at most four
+million.
 }
 \description{
-Trains a fit's setting many times, and compares each model's predictions with
-the fit's own. It tells you which rows are unstable, how many decisions would
-flip, and whether the data or the seed is the cause.
+Does your whole call again, many times, and compares each new model's
+predictions with your own model's. It tells you which rows are unstable, how
+many decisions would flip, and how many more rows would help.
 }
 \details{
 \tabular{lll}{
@@ -67,32 +87,59 @@ flip, and whether the data or the seed is the cause.
 }
 
 
-A bootstrap sample draws the examples anew, with replacement and with groups
-whole, as Riley and Collins (2023) do. Either way each model is a true run,
-with its own order of rows, baseline, random start and noise. So \code{"data"}
-includes the seed's variance, and the data's own is the difference.
+Everything that was learnt from the data is learnt again, as Riley and
+Collins (2023) ask: the scales of the columns, terms such as \code{ns()}, and the
+search of \code{\link[=sgd_fit]{sgd_fit()}}. So a plain loop gives the same. Each resample has its
+own seed too, and \code{"data"} includes the seed's variance.
 
-The encoding of the columns stays as it is, and so do the step size, decay
-and epochs. The variation that comes from \code{\link[=sgd_fit]{sgd_fit()}}'s search for them is
-therefore left out. Nor is bias measured: a model that has learnt nothing is
-very stable, and \code{low} to \code{high} need not cover the truth.
+A resample draws examples with replacement, and groups whole. Copies of a row
+are separate rows, and copies of a group separate groups. That errs on the
+large side: by up to a third with five or more rows a weight, and up to twice
+with fewer. Bias is not measured: a model that has learnt nothing is very
+stable, and \code{low} to \code{high} need not cover the truth.
 
-No model is left out. A warning counts the resamples that lack a class or a
-factor's level, and another the runs that blew up. If one overflowed, the
-values that it enters are not finite.
-
-Time grows in proportion to the rows of \code{newdata}. Memory holds all models'
-weights, but their predictions for only a few rows at once.
+The loss and the classes are those of your model. A level that a resample
+lacks predicts as a column of zeros does. A warning counts the models that
+blew up or did not converge, which stay in the result, and any that could not
+be trained.
 }
-\examples{
-fit <- sgd_fit(case ~ spontaneous + induced + age, infert, seed = 1)
-moves <- prediction_stability(fit)
-moves
-summary(moves)
+\section{Other models}{
 
-# Would this car still be said to do 20 miles a gallon?
-fit <- sgd_fit(mpg ~ wt + hp, mtcars, seed = 1)
-prediction_stability(fit, data.frame(wt = 3, hp = 150), threshold = 20)
+A \code{glm()} or an \code{lm()} is refitted with its family, weights and offset. The
+trials of a binomial response are examples, as they are for \code{\link[=sgd_fit]{sgd_fit()}}.
+
+Give any other model as a \verb{function(data)} that returns a
+\verb{function(newdata)}. That returns a number or a chance for each row or, for
+more than two classes, a column of chances for each. R's generator is seeded
+before each call. If it fails, the error says on which resample. Copies of a
+group keep their label.
+
+The models of a list meet the same resamples, so their differences are
+paired. If one has groups, groups are drawn for all.
+}
+
+\section{Speed}{
+
+The models go to the workers of a future plan, if there is one. Otherwise
+\code{threads} above 1 shares them among forked processes, except on Windows or if
+one is a function. The result is the same either way.
+}
+
+\examples{
+formula <- case ~ spontaneous + induced + age
+fit <- sgd_fit(formula, infert, seed = 1)
+prediction_stability(fit, replicates = 30)
+
+# Beside glm(), and with four times the rows.
+models <- list(sgd = fit, glm = glm(formula, binomial, infert))
+prediction_stability(models, vary = "data", n = c(248, 992), replicates = 30)
+
+# Any other model.
+smoother <- function(data) {
+  spline <- smooth.spline(data$speed, data$dist, df = 4)
+  function(newdata) predict(spline, newdata$speed)$y
+}
+prediction_stability(smoother, data = cars, vary = "data", seed = 1)
 }
 \references{
 Riley, R. D. and Collins, G. S. (2023). Stability of clinical

@@ -7,6 +7,7 @@
 \alias{sgd_fit-methods}
 \alias{nobs.sgd_fit}
 \alias{deviance.sgd_fit}
+\alias{sigma.sgd_fit}
 \alias{weights.sgd_fit}
 \alias{terms.sgd_fit}
 \alias{formula.sgd_fit}
@@ -19,9 +20,11 @@
 
 \method{model.matrix}{sgd_fit}(object, ...)
 
-\method{nobs}{sgd_fit}(object, ...)
+\method{nobs}{sgd_fit}(object, ..., use.fallback = FALSE)
 
 \method{deviance}{sgd_fit}(object, ...)
+
+\method{sigma}{sgd_fit}(object, ...)
 
 \method{weights}{sgd_fit}(object, ...)
 
@@ -41,6 +44,8 @@ to remove. For the others it must be empty.}
 
 \item{object, x}{A fit from \code{\link[=sgd_fit]{sgd_fit()}}.}
 
+\item{use.fallback}{Not used.}
+
 \item{formula.}{Changes to the formula: see \code{\link[=update.formula]{update.formula()}}.}
 
 \item{evaluate}{Whether to fit, or only to return the call.}
@@ -56,6 +61,7 @@ residuals.}
 \item \code{nobs()}: the number of rows trained on, each as often as its count.
 \item \code{deviance()}: twice the weighted sum of their losses. For the squared,
 logistic, Poisson and softmax losses that is the usual deviance.
+\item \code{sigma()}: the root of the deviance over the rows less the coefficients.
 \item \code{weights()}, \code{residuals()}: a named vector, as long as \code{fitted()}.
 \item \code{formula()}, \code{terms()}: those of the model, with \code{.} written out. A fit to
 a matrix has none.
@@ -86,9 +92,8 @@ Residuals have one value a row, as in \code{glm()} with the counts as weights.
 where \code{glm()} counts rows. The same goes for proportions with their totals.
 \item The default \code{type} of residual is \code{"response"}, and there is no
 \code{"partial"}.
-\item Early stopping and weight decay shrink the coefficients, so \code{summary()}
-has no tests, degrees of freedom or AIC. \link[=vcov.sgd_fit]{vcov()} and
-\code{confint()} come from training again on resamples.
+\item Weight decay shrinks the coefficients, so \code{summary()} has no tests, degrees
+of freedom or AIC. See \link[=vcov.sgd_fit]{confint()}.
 }
 }
 

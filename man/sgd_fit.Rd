@@ -50,11 +50,12 @@ repeated.}
 \code{NULL} is SGD with \code{start = "baseline"}, or from zero if the problem has no
 baseline.}
 
-\item{rule}{How to choose: see \code{\link[=best_setting]{best_setting()}}. \code{"one_se"} gives a more
-stable model, for a few percent more loss.}
+\item{rule}{\code{"min"} takes the least held-out loss. \code{"one_se"} takes the
+largest decay, and then the least training, within a standard error of
+that. It shrinks the predictions, and need not make them steadier.}
 
-\item{replicates}{The number of splits. \code{NULL} takes enough to hold out about
-400 rows in all, from 4 to 25.}
+\item{replicates}{The number of random splits on which twins measure the
+chosen setting's stability. \code{NULL} is 4. It has no effect on the model.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 
@@ -69,9 +70,10 @@ An object of class \code{sgd_fit}. It answers to \code{\link[=print]{print()}}, 
 \link[=tidy.sgd_fit]{tidy()} and the methods in \link{sgd_fit-methods}. It holds the
 data, works after \code{\link[=saveRDS]{saveRDS()}}, and has among its fields:
 \itemize{
-\item \code{setting}: the choice, from \code{\link[=best_setting]{best_setting()}}.
-\item \code{stability}: a result like \code{\link[=sgd_stability]{sgd_stability()}}'s, for the candidates that
-went on to the end.
+\item \code{setting}: the choice, as \code{\link[=best_setting]{best_setting()}} gives it.
+\item \code{stability}: a result like \code{\link[=sgd_stability]{sgd_stability()}}'s for the choice or, if you
+gave both \code{step_size} and \code{weight_decay}, for every candidate. Its losses
+and error rates are the search's, with standard errors between examples.
 \item \code{converged}: as in the section Convergence.
 \item \code{w}: the weights, on the scale of \code{\link[=coupled_sgd]{coupled_sgd()}}.
 \item \code{seed}: the seed that repeats it.
@@ -79,57 +81,53 @@ went on to the end.
 }
 \description{
 Chooses the step size, weight decay and number of epochs that you leave as
-\code{NULL}, and then trains on all rows. It is to \code{\link[=sgd_stability]{sgd_stability()}} what
-\code{cv.glmnet()} is to a path of penalties.
-}
-\details{
-Candidates are trained on the same random splits, with 80\% of the rows or
-groups for training, and \code{\link[=best_setting]{best_setting()}} chooses among the best few. The
-held-out loss of the winner is a little optimistic, since it was chosen for
-being low.
-
-If \code{step_size} and \code{control} are both \code{NULL}, the model is the mean of SGD's
-iterates (\code{average = TRUE}), which depends far less on the seed than the last
-one does.
+\code{NULL}, and trains on all rows. What you give is run as given. It is to
+\code{\link[=sgd_stability]{sgd_stability()}} what \code{cv.glmnet()} is to a path of penalties.
 }
 \section{The search}{
 
-One pass over a split trains 32 candidates side by side.
-\itemize{
-\item \strong{Step size}: eight constant steps, each about 3 times the next. They move
-up or down while the best is at an end.
-\item \strong{Weight decay}: 0, and 0.1, 1 and 10 times \verb{c min(1, d / n)}, for \code{d}
-columns and a loss of typical curvature \code{c}.
-\item \strong{Epochs}: usually up to 40, and about 3 times as many for as long as the
-second half of the training still lowers the held-out loss.
-}
+Decays a factor of 1.8 apart are judged by their held-out loss on every row
+or group, so that the seed has little say. The winner's loss is a little
+optimistic, since it was chosen for being low.
 
-The best four go on to more splits, with a few twins each, and the choice is
-measured with 31 twins. If you give both \code{step_size} and \code{weight_decay}, all
-their combinations go on. Each control or sampling has a search of its own.
-Under the logistic loss, if one class has under a fifth of the rows, the
-search avoids steps under which the mean prediction strays from that class's
-share.
+\strong{By the optimum.} This is the way for a linear model of up to 500 weights
+under the squared, Huber, logistic, softmax or Poisson loss, if you leave
+\code{step_size}, \code{epochs}, \code{sampling} and \code{control} alone and the table is not
+very large. Newton's method finds the optimum at each decay, and scores each
+example as if it had been left out (Rad and Maleki 2020). SGD then trains
+until it is at the chosen optimum, with steps that fall to 0 as \code{(1 - t / T)^2}.
 
-Epochs are limited by counted work, never by the clock, so that a seed gives
-the same fit on a slow machine. Sparse rows count as less work, so a sparse
-table and its dense copy may be searched differently.
+Such steps would take too long with nearly collinear columns, rows of very
+different lengths, or groups. There the fit takes full batches, with
+momentum, and multiplies each update by a matrix that it learns from the
+rows. It then shows \code{optimizer = preconditioned}. The optimum is the same,
+but bounds that assume plain steps do not apply.
 
-A \code{step_size} function is called up to the last step on all rows, and a split
-takes 80\% as many steps.
+\strong{On folds.} Otherwise candidates are trained on five folds, or on several
+sets of five if the data is small. The search finds a step, judges the
+decays, and trains for three times as long while that helps. Each control or
+sampling has a search of its own. Epochs are limited by counted work, never
+by the clock, so that a seed gives the same fit on a slow machine.
+
+A fold takes 80\% as many steps as the final training, and a \code{step_size}
+formula's \code{T} and \code{n} follow. If the step is left free, a network's outputs
+are multiplied by the spread of a numeric response, so that its units do not
+matter.
 }
 
 \section{Convergence}{
 
-A fit has \code{converged} unless twice the training, with its own steps or with
-steps half as large, lowers the least held-out loss by over 1\%, or by over a
-fifth of what training had gained so far. A model that was stopped early
-because more training did not help has converged in this sense. So has one
-that gains too slowly for this test to see, as it may with nearly collinear
-columns.
+For a linear model of up to 500 weights under one of those five losses,
+\code{converged} means that the fit is within a quarter of a standard error of the
+optimum at its own decay, by Newton's decrement. Under momentum that decay is
+\code{weight_decay * (1 - momentum)}.
 
-A fit that has not converged says so when printed, and warns if \code{epochs} was
-\code{NULL}.
+Elsewhere it means only that more training stopped helping: it lowered the
+least held-out loss by under 1\%, and by under a fifth of what training had
+gained so far.
+
+A fit that has not converged says so when printed. It also warns, if it chose
+its own training and could not finish.
 }
 
 \examples{
@@ -137,6 +135,12 @@ fit <- sgd_fit(mpg ~ wt + hp, mtcars, seed = 1)
 fit
 coef(fit)
 predict(fit, data.frame(wt = 3, hp = 150))
+}
+\references{
+Rad, K. R. and Maleki, A. (2020). A scalable estimate of the
+out-of-sample prediction error via approximate leave-one-out
+cross-validation. \emph{Journal of the Royal Statistical Society B}, 82(4),
+965-996.
 }
 \seealso{
 \code{\link[=prediction_stability]{prediction_stability()}}, \code{\link[=row_influence]{row_influence()}} and \code{\link[=sgd_stability]{sgd_stability()}},

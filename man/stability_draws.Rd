@@ -28,11 +28,8 @@ stability_draws(
 )
 }
 \arguments{
-\item{problem}{A problem such as \code{\link[=problem_convex]{problem_convex()}} or \code{\link[=problem_gaussian]{problem_gaussian()}};
-the name of one without its prefix, for its defaults; a formula, which
-calls \code{\link[=problem_data]{problem_data()}}; or a matrix, which calls \code{\link[=problem_matrix]{problem_matrix()}}.
-\code{sgd_stability()} also takes a fit from \code{\link[=sgd_fit]{sgd_fit()}}, whose own setting and
-seed are then the defaults. A \code{control} replaces the whole of the fit's.}
+\item{problem}{As for \code{\link[=sgd_stability]{sgd_stability()}}, or a result of
+\code{\link[=prediction_stability]{prediction_stability()}}.}
 
 \item{data}{A data frame, if \code{problem} is a formula; the response, if it is a
 matrix.}
@@ -101,6 +98,10 @@ runs, which is \code{Inf} if they overflowed.
 
 The attribute \code{seed} has the seed. \code{print()} shows quantiles of \code{divergence},
 and a part of the frame prints as a data frame.
+
+For a result of \code{\link[=prediction_stability]{prediction_stability()}} it is a plain data frame of each
+retrained model's predictions, with the columns \code{model}, \code{n}, \code{vary},
+\code{replicate}, \code{row} and \code{prediction}.
 }
 \description{
 \code{\link[=sgd_stability]{sgd_stability()}} reports means. This gives the draws behind such a mean, for

@@ -12,7 +12,7 @@ tidy.sgd_fit(
   exponentiate = FALSE,
   conf.int = FALSE,
   conf.level = 0.95,
-  replicates = 200,
+  replicates = NULL,
   seed = NULL,
   threads = NULL
 )
@@ -33,7 +33,7 @@ broom, it applies to the interval too, but not to \code{std.error}.}
 \item{conf.int, conf.level}{Whether to add the intervals of
 \link[=vcov.sgd_fit]{confint()}, and their level.}
 
-\item{replicates, seed, threads}{For those intervals: see \code{\link[=vcov.sgd_fit]{vcov.sgd_fit()}}.}
+\item{replicates, seed, threads}{Not used, since the intervals are not random.}
 
 \item{data, newdata}{The rows to augment. By default they are those that the
 fit was given. \code{data} stands for the same rows, with any other columns.}
@@ -46,11 +46,14 @@ a matrix or a problem it gives the new columns alone, unless \code{data} or
 \code{newdata} is a data frame.
 \itemize{
 \item \code{tidy()}: \code{term} and \code{estimate} from \link[=coef.sgd_fit]{coef()}, after \code{class}
-for softmax. \code{conf.int} adds \code{std.error}, \code{conf.low} and \code{conf.high}.
+for softmax. \code{conf.int} adds \code{std.error}, \code{conf.low} and \code{conf.high}, which
+are those of the same loss with no decay.
 \item \code{glance()}: one row, with \code{loss}, the chosen \code{step_size}, \code{weight_decay}
 and \code{epochs}; every measure of that candidate, such as \code{test_loss} and
 \code{stability}; \code{baseline_loss} and, with classes, \code{baseline_error}, for the
 intercept-only model; \code{converged}; and \code{nobs}, the rows trained on.
+Its \code{prediction_change} is what replacing one row does. For what a whole
+new sample does, see \code{mean_change} in \code{\link[=prediction_stability]{prediction_stability()}}.
 \item \code{augment()}: the rows with \code{.fitted} (for softmax, \code{.fitted_} and each
 class) and, with classes, \code{.class}. Rows that have the response also get
 \code{.loss} and, if the model has no classes, \code{.resid}. Rows that were dropped

@@ -52,6 +52,8 @@ static void unpack_layered(SEXP plan, const Kernel *kernel, Model *model) {
     model->activation =
         FIND_ENTRY(kernel->activations, field_string(loss, "activation"));
     require(model->activation != NULL, "activation");
+    const double *scale = optional_doubles(loss, "output_scale", 1);
+    model->output_scale = scale ? *scale : 1;
   }
 }
 

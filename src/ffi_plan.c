@@ -26,6 +26,10 @@ static void unpack_training(SEXP list, Plan *plan) {
   plan->schedule =
       (Schedule){.kind = field_choice(schedule, "kind", schedules),
                  .scale = field_number(schedule, "scale", 0, INFINITY)};
+  if (field(schedule, "falls_over") != R_NilValue) {
+    plan->schedule.kind = SCHEDULE_FALLING;
+    plan->schedule.fall = 1 / field_number(schedule, "falls_over", 1, INFINITY);
+  }
 }
 
 static Update unpack_update(SEXP list, const Kernel *kernel, int size) {
@@ -42,6 +46,10 @@ static Update unpack_update(SEXP list, const Kernel *kernel, int size) {
       field_doubles(rule, "parameters", update.optimizer->parameters);
   if (update.optimizer->is_rule) {
     unpack_rule(rule, kernel, size, &update);
+  }
+  if (update.optimizer->is_preconditioned) {
+    update.preconditioner =
+        field_doubles(rule, "preconditioner", (R_xlen_t)size * size);
   }
   return update;
 }

@@ -62,14 +62,14 @@ Table unpack_table(SEXP list, int d) {
 }
 
 Source unpack_source(SEXP list) {
-  static const char *const orderings[] = {"fixed", "shuffled", "resampled",
-                                          NULL};
+  static const char *const orderings[] = {"fixed", "shuffled", "folds", NULL};
   const int d = field_int(list, "d", 1, MOST_ROWS);
   Source source = {.n = field_int(list, "n", 1, MOST_ROWS)};
   if (field(list, "generator") == R_NilValue) {
     source.table = unpack_table(list, d);
     source.ordering = field_choice(list, "ordering", orderings);
-    require(source.n <= source.table.count, "n");
+    require(source.n + (source.ordering == ORDER_FOLDS) <= source.table.count,
+            "n");
     return source;
   }
   const char *name = field_string(list, "generator");

@@ -3,9 +3,9 @@
 # Fails if a file of R/ names something that a higher layer defines. A file's
 # layer is the prefix of its name, and these are in order from the bottom.
 layers <- c(
-  "utils", "table", "schedule", "compile", "loss", "encode", "problem",
+  "utils", "table", "schedule", "compile", "loss", "encode", "problem", "ridge",
   "setting", "theory", "measure", "run", "result", "print", "plot", "study",
-  "fit", "retrain", "paper", "help"
+  "fit", "retrain", "influence", "paper", "help"
 )
 
 files <- list.files("R", full.names = TRUE)

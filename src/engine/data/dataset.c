@@ -19,11 +19,26 @@ Dataset dataset_new(const Source *source, Allocate allocate) {
 }
 
 void dataset_start(Dataset *dataset, StreamKey key) {
+  const int held_out = dataset->table.count - dataset->source->n;
+  if (dataset->source->ordering == ORDER_FOLDS && key.replicate > 0) {
+    const int folds = (dataset->table.count + held_out - 1) / held_out;
+    const int fold = (int)(key.replicate - 1) % folds;
+    key.replicate -= fold;
+    dataset->turn = fold * held_out;
+  }
   random_seed(&dataset->rng, key, STREAM_DATASET);
   const bool is_fixed = !dataset->order && !dataset->own_x;
   dataset->drawn = is_fixed ? dataset->table.count : 0;
   for (int i = 0; dataset->order && i < dataset->table.count; i++) {
     dataset->order[i] = i;
+  }
+}
+
+static void reverse(int *values, int count) {
+  for (int i = 0, j = count - 1; i < j; i++, j--) {
+    const int value = values[i];
+    values[i] = values[j];
+    values[j] = value;
   }
 }
 
@@ -34,10 +49,7 @@ bool dataset_draw(Dataset *dataset) {
   const int d = dataset->table.d;
   for (int draws = 0; draws < DRAWS_AT_ONCE && dataset->drawn < count;) {
     const int i = dataset->drawn++;
-    if (source->ordering == ORDER_RESAMPLED) {
-      dataset->order[i] = random_below(&dataset->rng, count);
-      draws += 1;
-    } else if (dataset->order) {
+    if (dataset->order) {
       random_place(&dataset->rng, dataset->order, i, count);
       draws += 1;
     } else {
@@ -45,6 +57,12 @@ bool dataset_draw(Dataset *dataset) {
           source, &dataset->rng, i, dataset->own_x + (size_t)i * d);
       draws += d;
     }
+  }
+  if (dataset->drawn == count && dataset->order && dataset->turn > 0) {
+    reverse(dataset->order, dataset->turn);
+    reverse(dataset->order + dataset->turn, count - dataset->turn);
+    reverse(dataset->order, count);
+    dataset->turn = 0;
   }
   return dataset->drawn == count;
 }

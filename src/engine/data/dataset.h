@@ -17,8 +17,9 @@ typedef struct {
                  double *x);
 } Generator;
 
-// What a replicate does to the examples of a table.
-typedef enum { ORDER_FIXED, ORDER_SHUFFLED, ORDER_RESAMPLED } Ordering;
+// What a replicate does to the examples of a table. With folds, consecutive
+// replicates share one shuffle and take turns, until all have been held out.
+typedef enum { ORDER_FIXED, ORDER_SHUFFLED, ORDER_FOLDS } Ordering;
 
 // The first n examples of a dataset are for training; the rest are held out.
 struct Source {
@@ -37,6 +38,7 @@ typedef struct {
   int *order;            // the table's example at each position, unless fixed
   double *own_x, *own_y; // the table, if generated
   int drawn;             // rows placed or generated so far
+  int turn;              // how far a fold rotates the shuffled order
   gsl_rng rng;
 } Dataset;
 

@@ -105,6 +105,7 @@ struct Model {
   int depth, outputs;
   bool is_binary; // the responses are two classes, as -1 and 1
   const Activation *activation;
+  double output_scale; // multiplies a network's last layer
   // Added to each output, in the copy of the model that a Block trains; or
   // NULL.
   const Lanes *baseline;

@@ -11,7 +11,8 @@ typedef enum {
   SCHEDULE_CONSTANT,
   SCHEDULE_INVERSE,
   SCHEDULE_INVERSE_SQRT,
-  SCHEDULE_SUPPLIED
+  SCHEDULE_SUPPLIED,
+  SCHEDULE_FALLING
 } ScheduleKind;
 
 enum { SCHEDULE_WINDOW = 1 << 18 };
@@ -19,6 +20,7 @@ enum { SCHEDULE_WINDOW = 1 << 18 };
 typedef struct {
   ScheduleKind kind;
   double scale;
+  double fall;        // the share of a falling schedule that each update is
   double *window;     // the sizes of updates start + 1, start + 2, ...
   int64_t start, end; // ... up to end
   bool is_wanted;     // the window has moved, and must be filled
@@ -51,6 +53,10 @@ static inline double schedule_size(const Schedule *schedule, int64_t step) {
     return schedule->scale / (double)step;
   case SCHEDULE_INVERSE_SQRT:
     return schedule->scale / sqrt((double)step);
+  case SCHEDULE_FALLING: {
+    const double left = 1 - (double)(step - 1) * schedule->fall;
+    return schedule->scale * left * left;
+  }
   default:
     return schedule->window[step - 1 - schedule->start];
   }

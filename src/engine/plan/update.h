@@ -78,6 +78,7 @@ typedef struct {
   int parameters;
   int states;             // vectors that it keeps, each the size of the model
   bool is_rule;           // a user's, whose plan gives the states
+  bool is_preconditioned; // by a matrix that its plan gives
   bool needs_all_weights; // in one call of `apply`
   void (*adjust)(Move *move, Block *block); // once an update; may be NULL
   // Updates `count` weights from `first` on, given the sum of their gradients.
@@ -89,7 +90,8 @@ typedef struct {
 typedef struct {
   const Optimizer *optimizer;
   const double *parameters;
-  const Rule *rule; // NULL unless the optimizer is a user's
+  const Rule *rule;             // NULL unless the optimizer is a user's
+  const double *preconditioner; // symmetric, a row a weight; or NULL
   double weight_decay, radius, clip, noise;
   bool average;
 } Update;

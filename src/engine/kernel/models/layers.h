@@ -120,7 +120,8 @@ KERNEL void layers_gradient(const Model *model, const Lanes *w, const Row *row,
   fill(&y, row->y);
   layers_forward(model, w, row, 1, work);
   model->head->slope(model, work, &y, work + model->outputs);
-  double weight = row->weight; // enters once, at the last layer
+  // It enters once, at the last layer.
+  double weight = row->weight * (is_linear(model) ? 1 : model->output_scale);
   for (int layer = model->depth - 1; layer > 0; layer--) {
     const Lanes *inputs = layer_units(model, work, layer - 1);
     Lanes *input_slopes = layer_slopes(model, work, layer - 1);

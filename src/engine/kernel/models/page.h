@@ -96,6 +96,19 @@ INLINE Product layer_gradient(Page page, int index, double *panels) {
                    .panels = panels};
 }
 
+// The outputs of a network, or the slopes in them, times its output scale.
+INLINE void scale_outputs(Page page, Matrix values) {
+  const Model *model = page.model;
+  if (is_linear(model) || model->output_scale == 1) {
+    return;
+  }
+  for (int r = 0; r < page.count; r++) {
+    for (int k = 0; k < model->outputs; k++) {
+      EACH_VECTOR(v) { AT(*entry_at(values, k, r), v) *= model->output_scale; }
+    }
+  }
+}
+
 // From the first layer's units on to the outputs.
 INLINE void finish_forward(Page page, const Lanes *w) {
   const Model *model = page.model;
@@ -109,6 +122,7 @@ INLINE void finish_forward(Page page, const Lanes *w) {
     layer_forward(page, w, layer);
   }
   const Matrix outputs = page_units(page, model->depth - 1);
+  scale_outputs(page, outputs);
   for (int r = 0; r < page.count; r++) {
     if (page.labels) {
       add_offsets(model, &page.labels[r].offset, entry_at(outputs, 0, r));
@@ -123,6 +137,7 @@ INLINE void finish_forward(Page page, const Lanes *w) {
 // From the slopes in the outputs back to those in the first layer's units.
 INLINE void page_backward(Page page, const Lanes *w) {
   const Model *model = page.model;
+  scale_outputs(page, page_slopes(page, model->depth - 1));
   for (int index = model->depth - 1; index > 0; index--) {
     const Layer *layer = &model->layers[index];
     const Matrix inputs = page_units(page, index - 1);

@@ -13,13 +13,21 @@ typedef struct {
   Lanes gradients[]; // and then each lane's row, for own_gradients()
 } General;
 
-static const char *const general_covers[] = {ROW_FEATURES,       BATCH_FEATURES,
-                                             MOMENTUM_FEATURES,  "weight decay",
-                                             "projection",       "averaging",
-                                             "clipping",         "Adam",
-                                             "gradient noise",   "candidates",
-                                             "independent runs", RULE_FEATURE,
-                                             REVISIT_FEATURE,    NULL};
+static const char *const general_covers[] = {ROW_FEATURES,
+                                             BATCH_FEATURES,
+                                             MOMENTUM_FEATURES,
+                                             "weight decay",
+                                             "projection",
+                                             "averaging",
+                                             "clipping",
+                                             "Adam",
+                                             "gradient noise",
+                                             "candidates",
+                                             "independent runs",
+                                             RULE_FEATURE,
+                                             REVISIT_FEATURE,
+                                             "a preconditioner",
+                                             NULL};
 
 KERNEL size_t general_memory(const Plan *plan) {
   const size_t count = visits_whole_groups(plan) ? GRADIENTS : MEMBER_GRADIENT;

@@ -266,13 +266,21 @@ KERNEL void layered_step(Block *block, const Visit *visits, int count) {
   }
 }
 
-static const char *const layered_covers[] = {ROW_FEATURES,       BATCH_FEATURES,
-                                             MOMENTUM_FEATURES,  "weight decay",
-                                             "projection",       "averaging",
-                                             "clipping",         "Adam",
-                                             "gradient noise",   "candidates",
-                                             "independent runs", RULE_FEATURE,
-                                             REVISIT_FEATURE,    NULL};
+static const char *const layered_covers[] = {ROW_FEATURES,
+                                             BATCH_FEATURES,
+                                             MOMENTUM_FEATURES,
+                                             "weight decay",
+                                             "projection",
+                                             "averaging",
+                                             "clipping",
+                                             "Adam",
+                                             "gradient noise",
+                                             "candidates",
+                                             "independent runs",
+                                             RULE_FEATURE,
+                                             REVISIT_FEATURE,
+                                             "a preconditioner",
+                                             NULL};
 
 KERNEL bool layered_suits(const Plan *plan) {
   return plan->model.depth > 0 && !has_own_groups(plan);

@@ -156,6 +156,36 @@ KERNEL void adam_apply(const Move *move, Block *block, int first, int count,
   }
 }
 
+// Nesterov's update along P (g + decay w), for a matrix P. It multiplies the
+// decay too, so the update still ends at the optimum of ridge regression. The
+// momentum grows from 0, or the first gradients would carry it far past that.
+KERNEL void preconditioned_apply(const Move *move, Block *block, int first,
+                                 int count, const Lanes *sum) {
+  (void)first;
+  const double *matrix = block->plan->update.preconditioner;
+  const double t = (double)move->number;
+  const double before = fmin(move->parameters[0], (t - 2) / (t + 1));
+  const double momentum = fmin(move->parameters[0], (t - 1) / (t + 2));
+  Lanes *w = block->weights;
+  Lanes *velocity = block->state;
+  Lanes *gradient = velocity + count;
+  for (int j = 0; j < count; j++) {
+    EACH_VECTOR(v) {
+      AT(gradient[j], v) =
+          move->share * AT(sum[j], v) + AT(block->decays, v) * AT(w[j], v);
+    }
+  }
+  for (int j = 0; j < count; j++) {
+    Lanes g;
+    dot(gradient, matrix + (size_t)j * count, count, &g);
+    EACH_VECTOR(v) {
+      AT(velocity[j], v) = before * AT(velocity[j], v) + AT(g, v);
+      AT(w[j], v) -=
+          AT(move->rate, v) * (AT(g, v) + momentum * AT(velocity[j], v));
+    }
+  }
+}
+
 static const Optimizer optimizers[] = {
     {"sgd", .apply = sgd_apply, .as_linear = sgd_rule},
     {"momentum", .parameters = 1, .states = 1, .apply = heavy_ball_apply,
@@ -164,6 +194,8 @@ static const Optimizer optimizers[] = {
      .as_linear = nesterov_rule},
     {"adam", .parameters = 3, .states = 2, .adjust = adam_adjust,
      .apply = adam_apply},
+    {"preconditioned", .parameters = 1, .states = 2, .is_preconditioned = true,
+     .needs_all_weights = true, .apply = preconditioned_apply},
     {"rule_in_pieces", .is_rule = true, .adjust = rule_adjust,
      .apply = rule_apply_pieces},
     {"whole_rule", .is_rule = true, .needs_all_weights = true,

@@ -14,6 +14,14 @@
 #' With `start = "baseline"` a twin's baseline is fitted without the row too, so
 #' a row's effect includes that through the baseline.
 #'
+#' An outlier also hides in the encoding, since it sets its column's scale. So a
+#' row whose removal moves a column's centre or scale by over a tenth of that
+#' scale is measured by training again without it: the columns are standardized
+#' anew and, for a fit, the search is repeated. So is a row whose loss dwarfs
+#' the rest in a fit. Terms such as `ns()` keep their bases. Such a row has no
+#' `upper_bound`. If there are very many, the most extreme 10 to 200 are taken,
+#' as the work allows.
+#'
 #' Rows that are dropped because they hurt on `test` were chosen with it, so
 #' judge the model without them on a third set.
 #'
@@ -42,8 +50,9 @@
 #' to the rows. It covers the squared, Huber, logistic, sigmoid, Poisson and
 #' softmax losses and a [loss_custom()] formula whose slope has no jump, under
 #' plain or averaged SGD with any schedule, sampling, weight decay, batch size
-#' and start. It raises each effect by the row's leverage, which first order
-#' leaves out, and then trains real twins for at least 62 rows:
+#' and start, and a fit that was preconditioned. It raises each effect by the
+#' row's leverage, which first order leaves out, and then trains real twins for
+#' at least 62 rows:
 #'
 #' * those with most influence, and any that might still reach the top 20;
 #' * with `test`, 31 more that hurt most, and with `target`, 31 more that move
@@ -104,7 +113,7 @@
 #' * `blew_up`: whether its run overflowed, or the run on all rows blew up.
 #' * `loss`: its own loss under the model trained on all rows, times its weight.
 #'   It is `NA` for the quadratic problems.
-#' * `confirmed`: whether it had a real twin.
+#' * `confirmed`: whether it had a real twin, or was trained again.
 #' * `upper_bound`: a guarantee that the `divergence` of a real twin on these
 #'   runs is no larger, or `NA` where none is proved. `vignette("bounds")` says
 #'   where that is.
@@ -178,6 +187,7 @@ row_influence <- function(problem, data = NULL, ..., loss = NULL, rows = NULL,
   setting <- study$setting
   runs <- find_blow_up(problem, setting, unwatched(run))
   rows <- estimate(study, positions, run)
+  rows <- retrain_outliers(rows, study, fit, positions, unwatched(run))
   found <- diagnose(list(
     blow_up = runs, never_drawn = rows$is_hit == 0, leverage = lacks_twin(rows),
     rare_visits = if (all(rows$is_hit > 0)) {
@@ -201,7 +211,8 @@ first_weights <- function(study, run) {
 }
 
 influence_setting <- function(problem, ..., step_size, call) {
-  setting <- resolve_one_setting(problem, ..., step_size = step_size, call = call)
+  setting <-
+    resolve_one_setting(problem, ..., step_size = step_size, call = call)
   if (is.null(step_size) && is.null(problem$defaults$step_size)) {
     setting$schedule$scale <- remembering_step(problem, setting)
   }
