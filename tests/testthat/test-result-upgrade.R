@@ -34,7 +34,8 @@ test_that("its results keep their bounds, bound together or filtered", {
     then <- saved$answers$bounds[[name]]
     now <- plain_frame(stability_bounds(saved$results[[name]]))
     now <- now[now$status == "proved" & now$applies, names(then)]
-    expect_equal(now[now$bound %in% then$bound, ], then, ignore_attr = TRUE)
+    claim <- function(rows) paste(rows$bound, rows$measure)
+    expect_equal(now[claim(now) %in% claim(then), ], then, ignore_attr = TRUE)
   }
   formulas <- readRDS(test_path("fixtures", "formulas-0.3.0.rds"))
   expect_identical(unique(stability_bounds(formulas$optimizers)$horizon), Inf)

@@ -60,7 +60,7 @@ test_that("full batches have the exact values of gradient descent", {
   }
 })
 
-test_that("from the baseline, only the gradient norms give a bound", {
+test_that("from the baseline, only measured bounds apply", {
   bounds <- function(formula, ...) {
     rows <- stability_bounds(sgd_stability(
       formula, mtcars, ...,
@@ -72,7 +72,7 @@ test_that("from the baseline, only the gradient norms give a bound", {
   near <- bounds(mpg ~ wt + hp)
   expect_setequal(near$bound, "gradient_norms")
   expect_each_close(bounds(I(mpg + 1000) ~ wt + hp)$value, near$value)
-  expect_identical(nrow(bounds(mpg ~ wt, loss = "huber")), 0L)
+  expect_setequal(bounds(mpg ~ wt, loss = "huber")$bound, "any_row")
 })
 
 test_that("away from zero, zeta does not count on a flat sigmoid", {

@@ -10,7 +10,7 @@
 // The passes are compiled once for each common number of states, with their
 // loops unrolled.
 #define UNROLLED static inline __attribute__((always_inline))
-#define EACH(i) _Pragma("GCC unroll 3") for (int i = 0; i < k; i++)
+#define EACH(i) _Pragma("GCC unroll 3") for (int i = 0; (i) < k; (i)++)
 
 enum { MOST_SWEEPS = 30 };
 
@@ -157,6 +157,18 @@ UNROLLED double pass_back(SectorSearch *search, int updates, int k,
   return add_logs(log_total, log_scale + log(sum));
 }
 
+// Gives X a trace of 1, and returns the factor. An X that is out of range
+// starts again from 0.
+UNROLLED double normalise(Matrix x, int k) {
+  double trace = 0;
+  EACH(i) { trace += x[i][i]; }
+  const double factor = trace > 1e-300 && trace < 1e300 ? 1 / trace : 0;
+  EACH(i) {
+    EACH(j) { x[i][j] = factor > 0 ? factor * x[i][j] : 0; }
+  }
+  return factor;
+}
+
 // Moves each stored X by the part `pace` towards the worst. With a radius of 0
 // and a pace of 1, it needs no backward pass before it.
 UNROLLED void pass_forth(SectorSearch *search, int updates, int k,
@@ -185,17 +197,11 @@ UNROLLED void pass_forth(SectorSearch *search, int updates, int k,
       unit *= search->rescales[t];
     }
     transform(x, f, k, true);
-    double trace = 0;
     EACH(i) {
       EACH(j) { x[i][j] += weight * (step.b[i] * step.b[j]); }
-      trace += x[i][i];
     }
-    const bool is_usable = trace > 1e-300 && trace < 1e300;
-    const double shrink = 1 / trace;
-    EACH(i) {
-      EACH(j) { x[i][j] = is_usable ? shrink * x[i][j] : 0; }
-    }
-    unit = is_usable ? fmax(unit * shrink, 1e-100) : 1;
+    const double factor = normalise(x, k);
+    unit = factor > 0 ? fmax(unit * factor, 1e-100) : 1;
   }
 }
 
