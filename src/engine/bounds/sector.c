@@ -10,7 +10,8 @@
 // The passes are compiled once for each common number of states, with their
 // loops unrolled.
 #define UNROLLED static inline __attribute__((always_inline))
-#define EACH(i) _Pragma("GCC unroll 3") for (int i = 0; (i) < k; (i)++)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares `i`
+#define EACH(i) _Pragma("GCC unroll 3") for (int i = 0; i < k; i++)
 
 enum { MOST_SWEEPS = 30 };
 
