@@ -61,7 +61,7 @@ measure_network <- function(d, steps, kernel, rounds = 3) {
   data.frame(
     network = paste(d, hidden, classes, sep = "-"), kernel, torch[1:2],
     our_ms = 1e3 * update, pytorch_ms = 1e3 * torch_best,
-    our_lead = torch_best / update,
+    lead_of_update = torch_best / update,
     lead_of_call = torch_best / (ours[["all"]] / (2 * steps)),
     ms_at_peak = 1e3 * flops * ours[["peak"]] / run_peak(), row.names = NULL
   )

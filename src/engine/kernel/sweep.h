@@ -13,18 +13,18 @@
 #include <string.h>
 
 // Row i of a lower triangle.
-INLINE Vector *triangle_line(const Sweep *sweep, int i) {
+INLINE Vector *triangle_row(const Sweep *sweep, int i) {
   return (Vector *)sweep->memory + (size_t)i * (i + 1) / 2;
 }
 
 INLINE Vector *sweep_scratch(const Sweep *sweep) {
-  return triangle_line(sweep, sweep->d);
+  return triangle_row(sweep, sweep->d);
 }
 
 KERNEL void sweep_start(Sweep *sweep) {
   for (int i = 0; i < sweep->d; i++) {
     for (int j = 0; j <= i; j++) {
-      triangle_line(sweep, i)[j] = splat(i == j);
+      triangle_row(sweep, i)[j] = splat(i == j);
     }
   }
 }
@@ -47,15 +47,15 @@ INLINE Vector triangle_product(const Sweep *sweep, const double *x,
                                Vector *product) {
   Vector trace = {0};
   for (int i = 0; i < sweep->d; i++) {
-    const Vector *line = triangle_line(sweep, i);
+    const Vector *row = triangle_row(sweep, i);
     const double entry = x[i];
-    Vector sum = line[i] * entry;
+    Vector sum = row[i] * entry;
     REPEAT(j, i) {
-      sum += line[j] * x[j];
-      product[j] += line[j] * entry;
+      sum += row[j] * x[j];
+      product[j] += row[j] * entry;
     }
     product[i] = sum;
-    trace += line[i];
+    trace += row[i];
   }
   return trace;
 }
@@ -84,13 +84,11 @@ INLINE Vector dominate(Sweep *sweep, const PathStep *step, Vector middle,
   const Vector rounding = trace * ((d + 16) * DBL_EPSILON);
   const double kept = step->keep * step->keep;
   for (int i = 0; i < d; i++) {
-    Vector *line = triangle_line(sweep, i);
+    Vector *row = triangle_row(sweep, i);
     const Vector with_x = of_xx * x[i] - middle * v[i];
     const Vector with_v = of_vv * v[i] - middle * x[i];
-    REPEAT(j, i + 1) {
-      line[j] = kept * line[j] + with_x * x[j] + with_v * v[j];
-    }
-    line[i] += rounding;
+    REPEAT(j, i + 1) { row[j] = kept * row[j] + with_x * x[j] + with_v * v[j]; }
+    row[i] += rounding;
   }
   return form;
 }
@@ -141,7 +139,7 @@ KERNEL void sweep_stretch(const Sweep *sweep, Lanes *stretch) {
   Vector *powers[2] = {sweep_scratch(sweep), sweep_scratch(sweep) + d * d};
   for (size_t i = 0; i < d; i++) {
     for (size_t j = 0; j <= i; j++) {
-      powers[0][i * d + j] = triangle_line(sweep, (int)i)[j];
+      powers[0][i * d + j] = triangle_row(sweep, (int)i)[j];
       powers[0][j * d + i] = powers[0][i * d + j];
     }
   }

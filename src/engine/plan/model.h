@@ -81,7 +81,7 @@ typedef struct {
   double (*loss_gap)(const Model *model, const Lanes *w, int a, int b,
                      const Row *row);
   // The standard deviation of an initial weight; NULL to start from zero.
-  double (*initial_spread)(const Model *model, int index);
+  double (*initial_sd)(const Model *model, int index);
   bool needs_eigenvalues; // and `trim`
 } Architecture;
 

@@ -1,5 +1,5 @@
-// Everything that defines a simulation. Nothing writes it, but for the memory
-// of a model's `formula`, and so each thread has a copy with its own.
+// Everything that defines a simulation. It is read-only, except for the working
+// memory of a model's `formula`. So each thread has a copy of the plan.
 #ifndef SGD_PLAN_PLAN_H
 #define SGD_PLAN_PLAN_H
 

@@ -50,7 +50,8 @@ typedef struct {
   gsl_rng rng;  // draws the initial weights
   Normals noise;
   RuleRun *rule; // if the optimizer is a user's
-  // That waits for the last batch's gradient at the point now in `weights`.
+  // Whether that rule is waiting for the last batch's gradient at another
+  // point, which stands in `weights` meanwhile.
   bool is_revisiting;
   int64_t updates;
   Trace *trace;        // NULL, or an entry for each of `visits`

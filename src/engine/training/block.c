@@ -61,8 +61,8 @@ static double initial_weight(const Model *model, const gsl_rng *rng,
   if (model->initial_weights) {
     return model->initial_weights[index];
   }
-  double (*spread)(const Model *, int) = model->architecture->initial_spread;
-  return spread ? gsl_ran_gaussian_ziggurat(rng, spread(model, index)) : 0;
+  double (*sd)(const Model *, int) = model->architecture->initial_sd;
+  return sd ? gsl_ran_gaussian_ziggurat(rng, sd(model, index)) : 0;
 }
 
 // Draws one start, for the lanes from `first` up to `end`.
@@ -80,7 +80,7 @@ static void draw_start(Block *block, StreamKey key, int first, int end) {
 void block_start(Block *block, StreamKey key, Purpose stream) {
   const Plan *plan = block->plan;
   if (plan->lanes == LANES_INDEPENDENT &&
-      plan->model.architecture->initial_spread) {
+      plan->model.architecture->initial_sd) {
     for (int lane = 0; lane < LANES; lane++) {
       draw_start(block, lane_key(key, lane), lane, lane + 1);
     }

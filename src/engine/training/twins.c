@@ -34,7 +34,7 @@ static int64_t part_of(double fraction, int64_t count) {
 // Systematic sampling: evenly spaced points, from one random offset, fall first
 // along time and then along the rows. Spacing them in time gives every recorded
 // step its share of the twins, which points along the rows would not.
-static void spread_twins(TwinPicker *picker) {
+static void place_by_importance(TwinPicker *picker) {
   const Plan *plan = picker->plan;
   const Importance *importance = &plan->importance;
   const double offset = gsl_rng_uniform(&picker->rng);
@@ -63,7 +63,9 @@ static void spread_twins(TwinPicker *picker) {
   }
 }
 
-// Neighbours lean opposite ways in their bands, which cancels a trend.
+// If one twin's rank is early in its band, the next twin's is as late in its
+// own. Where divergence changes steadily with rank, their two errors then
+// cancel.
 static void draw_ranks(TwinPicker *picker) {
   const Plan *plan = picker->plan;
   const int n = plan->source.n;
@@ -112,7 +114,7 @@ void picker_start(TwinPicker *picker, StreamKey key) {
   picker->placed = 0;
   random_seed(&picker->rng, key, STREAM_TWINS);
   if (picker->chances) {
-    spread_twins(picker);
+    place_by_importance(picker);
     return;
   }
   if (picker->is_ranked) {

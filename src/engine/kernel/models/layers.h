@@ -145,7 +145,7 @@ KERNEL void add_value(const Model *model, const Lanes *out, double y,
   add_multiple(&AT(*sum, 0), &AT(value, 0), factor, VECTORS);
 }
 
-KERNEL double network_spread(const Model *model, int index) {
+KERNEL double network_sd(const Model *model, int index) {
   const Layer *layer = &model->layers[model->depth - 1];
   while (index < layer->first_weight) {
     layer--;

@@ -16,7 +16,7 @@
 enum {
   // The weights of a unit that the optimizer takes at a time: whole panels.
   PIECE_WIDTH = 4 * TILE_ACROSS,
-  SHARING_ROWS = 16 // the most that share a page; they cost their square
+  SHARING_ROWS = 16 // the most that share a page, as the cost is quadratic
 };
 
 typedef struct {
