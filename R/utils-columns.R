@@ -1,10 +1,15 @@
 # A data frame from `parts`: lists of columns, in which a single value stands
-# for all rows.
-bind_parts <- function(parts, names) {
+# for all rows. Past `most_written` rows, a column is held as its pieces until
+# it is needed whole (src/ffi_columns.c).
+bind_parts <- function(parts, names, most_written = 1e6) {
   rows <- vapply(parts, function(part) max(lengths(part)), 1)
   list2DF(lapply(rlang::set_names(names), function(name) {
     pieces <- lapply(parts, `[[`, name)
-    unlist(Map(rep_len, pieces, rows), use.names = FALSE)
+    if (sum(rows) <= most_written) {
+      return(unlist(Map(rep_len, pieces, rows), use.names = FALSE))
+    }
+    type <- typeof(unlist(lapply(pieces, `[`, 0)))
+    .Call(ffi_column, lapply(pieces, as.vector, type), unname(cumsum(rows)))
   }))
 }
 

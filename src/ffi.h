@@ -37,6 +37,10 @@ SEXP ffi_encode(SEXP list);
 SEXP ffi_squares(SEXP matrix);
 SEXP ffi_logistic_excess(SEXP list);
 SEXP ffi_sector(SEXP list);
+SEXP ffi_column(SEXP pieces, SEXP ends);
+
+// ffi_columns.c: the classes of the vectors that ffi_column() makes.
+void register_columns(DllInfo *dll);
 
 // ffi_fields.c: typed fields of a named list, or an R error.
 SEXP field(SEXP list, const char *name);

@@ -13,6 +13,7 @@ static const R_CallMethodDef routines[] = {ROUTINE(ffi_simulate, 2),
                                            ROUTINE(ffi_kernels, 0),
                                            ROUTINE(ffi_describe, 1),
                                            ROUTINE(ffi_backward_obstacle, 1),
+                                           ROUTINE(ffi_column, 2),
                                            ROUTINE(ffi_summarise, 1),
                                            ROUTINE(ffi_encode, 1),
                                            ROUTINE(ffi_squares, 1),
@@ -27,6 +28,7 @@ static const R_CallMethodDef routines[] = {ROUTINE(ffi_simulate, 2),
 
 void attribute_visible R_init_sgdstability(DllInfo *dll) {
   R_registerRoutines(dll, NULL, routines, NULL, NULL);
+  register_columns(dll);
   R_useDynamicSymbols(dll, FALSE);
   R_forceSymbols(dll, TRUE);
 }
