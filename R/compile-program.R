@@ -138,8 +138,8 @@ usable_kernels <- function() {
 # Chosen where the work runs, since a worker may have another CPU.
 choose_kernel <- function(kernel, call) {
   usable <- usable_kernels()
-  check_choice(
-    kernel %||% usable[[1]], usable,
-    arg = "sgdstability.simd", call = call
-  )
+  if (is.null(kernel)) {
+    return(usable[[1]])
+  }
+  check_choice(kernel, usable, arg = "sgdstability.simd", call = call)
 }

@@ -43,8 +43,6 @@ engine_head <- function(loss) {
     parts <- rlang::set_names(c("value", "gradient"))
     head$programs <- lapply(parts, loss_program, loss = loss)
   }
-  # Solvers call this in a loop, where checking the usual choice would show.
-  forced <- getOption("sgdstability.simd")
-  kernel <- if (!is.null(forced)) choose_kernel(forced, NULL)
-  list(kernel = kernel %||% usable_kernels()[[1]], loss = head)
+  kernel <- choose_kernel(getOption("sgdstability.simd"), NULL)
+  list(kernel = kernel, loss = head)
 }

@@ -31,11 +31,3 @@ stack_rows <- function(...) {
   }
   stacked
 }
-
-# The report of one of `count` candidates, as it would be if it had run alone.
-candidate_report <- function(values, candidate, count) {
-  widths <- attr(values, "slots") %/% as.integer(count)
-  starts <- (cumsum(widths) - widths) * count + (candidate - 1) * widths + 1
-  rows <- sequence(unname(widths), from = unname(starts))
-  structure(values[rows, , , drop = FALSE], slots = widths)
-}

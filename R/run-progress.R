@@ -35,14 +35,6 @@ hold_progress <- function(share) {
   show_progress(0)
 }
 
-# The run of work that takes the whole run's progress `from` one share `to`
-# another.
-run_part <- function(run, from, to) {
-  whole <- run$progress
-  run$progress <- function(share) whole(from + share * (to - from))
-  run
-}
-
 # `count` runs, each of which fills an equal part of this one's progress.
 split_run <- function(run, count) {
   lapply(seq_len(count), function(part) {

@@ -1,51 +1,11 @@
-# prediction_stability(), on one thread: the cost of an independent run, the
-# default call against the bootstrap of glm(), and growth with the new rows.
+# prediction_stability(), on one thread: the default call against the bootstrap
+# of glm(), and growth with the new rows.
 common <- new.env()
 sys.source("bench/common.R", common)
-engine <- asNamespace("sgdstability")
 
 # SCALE=0.1 gives a quick trial of this file.
 scale <- as.numeric(Sys.getenv("SCALE", 1))
 rounds <- ceiling(5 * scale)
-
-# Nanoseconds for a step of a block that trains one model, and for a step of one
-# of 32 independent runs on resamples.
-step_costs <- function(data, steps) {
-  run <- list(replicates = 2, threads = 1, seed = 1L, progress = identity)
-  problem <- engine$fix_dataset(common$make_problem(data), NULL, run)
-  steps <- ceiling(steps * scale)
-  setting <- engine$resolve_one_setting(
-    problem,
-    steps = steps, step_size = 0.001, sampling = "reshuffle", call = NULL
-  )
-  setting$record <- steps
-  train <- function(lanes, ordering) {
-    plan <- engine$new_plan(problem, setting, 1L, "weights", lanes = lanes)
-    plan$source$ordering <- ordering
-    function() engine$simulate_draws(plan, run)
-  }
-  seconds <- common$best_seconds(
-    list(train("alone", "fixed"), train("independent", "resampled")), rounds
-  )
-  c(block = 1, run = 1 / 32) * seconds * 1e9 / (steps * run$replicates)
-}
-classes <- common$make_classes(2000, 100, 10)
-costs <- rbind(
-  "logistic, d = 20" = step_costs(common$make_data(2000, 20, "logistic"), 5e5),
-  "softmax, 100 x 10" = step_costs(classes, 2e4),
-  "network, 100-64-10" =
-    step_costs(replace(classes, "loss", list(loss_network(64))), 2000),
-  "sparse, 20 of 1,000" = step_costs(common$make_sparse(2000, 1e3, 20), 1e5),
-  "sparse, 20 of 10,000" = step_costs(common$make_sparse(2000, 1e4, 20), 1e5),
-  "sparse, 200 of 10,000" = step_costs(common$make_sparse(2000, 1e4, 200), 2e4)
-)
-common$show_table(
-  "Nanoseconds a step: a block, and one independent run (target: 6 times less)",
-  data.frame(
-    model = rownames(costs), costs,
-    ratio = costs[, "block"] / costs[, "run"]
-  )
-)
 
 # The mean change and the share of flips over refits by glm().
 bootstrap_glm <- function(rows, count) {

@@ -18,8 +18,7 @@ Bounds unpack_bounds(SEXP list, const Plan *plan) {
   require(bounds.swept_replicates <= bounds.replicates, "swept_replicates");
   require(has_one_margin(&plan->model) && !visits_whole_groups(plan) &&
               plan->record[0] > 0 && plan->report != REPORT_LINEAR &&
-              plan->lanes != LANES_INDEPENDENT && !plan->candidates.decays &&
-              !plan->update.rule &&
+              !plan->candidates.decays && !plan->update.rule &&
               (!plan->baseline ||
                has_closed_form(plan->model.head, plan->source.table.offsets)),
           "bounds");

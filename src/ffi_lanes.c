@@ -21,8 +21,7 @@ static void unpack_candidates(SEXP list, Plan *plan) {
     return;
   }
   const R_xlen_t count = Rf_xlength(field(list, "decays"));
-  require(count >= 1 && count * (1 + plan->twins) <= LANES &&
-              (plan->lanes == LANES_ALONE || plan->lanes == LANES_REPLACE),
+  require(count >= 1 && count <= LANES && plan->lanes == LANES_ALONE,
           "candidates");
   plan->candidates =
       (Candidates){(int)count, field_doubles(list, "step_factors", count),
@@ -74,19 +73,16 @@ static void unpack_gross(SEXP list, Plan *plan) {
     plan->gross_run = field_choice(list, "gross_run", runs);
     require(plan->source.ordering == ORDER_SHUFFLED &&
                 plan->lanes == LANES_REPLACE &&
-                plan->placing == PLACE_IMPORTANCE && !plan->candidates.decays &&
+                plan->placing == PLACE_IMPORTANCE &&
                 field(list, "bounds") == R_NilValue,
             "gross");
   }
 }
 
 void unpack_lanes(SEXP list, Plan *plan) {
-  static const char *const kinds[] = {"alone", "replace",     "skip",
-                                      "swap",  "independent", NULL};
+  static const char *const kinds[] = {"alone", "replace", "skip", "swap", NULL};
   plan->lanes = field_choice(list, "lanes", kinds);
-  if (plan->lanes == LANES_INDEPENDENT) {
-    require(!plan->source.generator && plan->model.head, "lanes");
-  } else if (plan->lanes != LANES_ALONE) {
+  if (plan->lanes != LANES_ALONE) {
     unpack_twins(list, plan);
   }
   unpack_candidates(field(list, "candidates"), plan);

@@ -54,8 +54,8 @@ static Update unpack_update(SEXP list, const Kernel *kernel, int size) {
   return update;
 }
 
-// Those that R names, those of the lanes, and those of a user's rule, which
-// no other stepper could run safely.
+// The features that R names. Candidates and a user's rule are added here, since
+// a stepper that ignored them would not be safe.
 static const char *const *unpack_features(SEXP features, const Plan *plan) {
   require(TYPEOF(features) == STRSXP, "features");
   const char **names = allocate_in_r(Rf_xlength(features) + 4, sizeof(char *));
@@ -69,8 +69,8 @@ static const char *const *unpack_features(SEXP features, const Plan *plan) {
   if (plan->update.rule && plan->update.rule->asks_gradient) {
     *next++ = REVISIT_FEATURE;
   }
-  if (plan->lanes == LANES_INDEPENDENT || plan->candidates.decays) {
-    *next = plan->candidates.decays ? "candidates" : "independent runs";
+  if (plan->candidates.decays) {
+    *next = "candidates";
   }
   return names;
 }

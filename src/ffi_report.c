@@ -22,12 +22,11 @@ static uint32_t unpack_wanted(SEXP names, const Plan *plan) {
   return wanted;
 }
 
-static Directions unpack_directions(SEXP list, const Plan *plan) {
+static Directions unpack_directions(SEXP list) {
   static const char *const choices[] = {"none", "each", "last", NULL};
   if (field(list, "directions") == R_NilValue) {
     return DIRECTIONS_NONE;
   }
-  require(plan->candidates.count == 1, "directions");
   return field_choice(list, "directions", choices);
 }
 
@@ -53,21 +52,19 @@ static void unpack_target(SEXP list, Plan *plan) {
 }
 
 static bool can_report(const Plan *plan) {
-  const bool has_candidates = plan->candidates.decays;
+  if (plan->candidates.decays) {
+    return plan->report == REPORT_WEIGHTS;
+  }
   switch (plan->report) {
-  case REPORT_MEASURES:
-    return plan->lanes != LANES_INDEPENDENT &&
-           !(has_candidates && is_wanted(plan, SLOT_SEED_DIVERGENCE)) &&
-           (plan->candidates.count < LANES || plan->probes.count == 0);
   case REPORT_TWINS:
-    return plan->twins > 0 && !has_candidates &&
+    return plan->twins > 0 &&
            !(plan->test.count && plan->model.architecture->loss_gap);
   case REPORT_LINEAR:
     return influence_accepts(plan);
   case REPORT_SLOPES:
     return plan->model.head && plan->lanes == LANES_ALONE;
   default:
-    return plan->twins == 0 || !has_candidates;
+    return true;
   }
 }
 
@@ -77,7 +74,7 @@ void unpack_report(SEXP list, Plan *plan) {
   plan->report = field_choice(list, "report", reports);
   if (plan->report == REPORT_MEASURES) {
     plan->wanted = unpack_wanted(field(list, "wanted"), plan);
-    plan->directions = unpack_directions(list, plan);
+    plan->directions = unpack_directions(list);
   }
   plan->probes = optional_table(list, "probes", plan);
   plan->test = optional_table(list, "test", plan);

@@ -10,6 +10,8 @@ test_that("a model that does not move is as stable as a mean", {
   expect_lt(gap$std_error, gap$estimate / 10)
   expect_true(all(is.na(result$upper_bound)))
 
+  # A row has an influence only once it has been drawn.
+  still[c("steps", "step_size", "sampling")] <- list(100, 1e-12, "reshuffle")
   moved <- mean(outlier$y) - mean(outlier$y[-1])
   for (method in c("twins", "linear")) {
     rows <- quietly(rlang::exec(

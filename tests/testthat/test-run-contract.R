@@ -33,7 +33,6 @@ lane_plans <- function(problem, arguments) {
   plan <- function(...) new_plan(problem, setting, 5L, "weights", ...)
   list(
     plan(positions = 1:9), plan(lanes = "skip", positions = 1:9),
-    plan(lanes = "independent"),
     plan(
       lanes = "alone",
       candidates = list(step_factors = c(1, 0.5), decays = c(0, 0.2))
@@ -112,10 +111,9 @@ test_that("a feature that the engine has not heard of stops it", {
   expect_identical(backward_obstacle(plan, NULL), "dropout")
 })
 
-test_that("a candidate is the run of its own setting, with its twins", {
+test_that("a candidate is the run of its own setting", {
   problem <- problem_data(Species ~ ., iris, group = rep(1:50, 3))
-  measures <- setdiff(rownames(measure_table), "seed_divergence")
-  report <- function(step, decay, optimizer, ...) {
+  weights <- function(step, decay, optimizer, ...) {
     setting <- resolve_one_setting(
       problem,
       steps = 80, record = 1:12, step_size = step, weight_decay = decay,
@@ -123,48 +121,32 @@ test_that("a candidate is the run of its own setting, with its twins", {
         average = TRUE, optimizer = optimizer, start = "baseline"
       )
     )
-    plan <- measures_plan(problem, setting, 2L, measures, twins = 7, ...)
-    plan$importance <- list(ends = 80, masses = 0.5)
-    run_chunk(plan, list(first = 1, count = 2, threads = 1))
+    plan <- new_plan(problem, setting, 2L, "weights", lanes = "alone", ...)
+    unname(read_slots(run_chunk(plan, list(first = 1, count = 2)), "w"))
   }
   candidates <- list(step_factors = c(1, 3, 0.5), decays = c(0, 0.1, 1))
   for (optimizer in list("sgd", formula_sgld(), formula_sam())) {
-    together <- report(0.1, 0, optimizer, candidates = candidates)
+    together <- weights(0.1, 0, optimizer, candidates = candidates)
     for (i in 1:3) {
       step <- 0.1 * candidates$step_factors[[i]]
-      expect_equal(
-        candidate_report(together, i, 3),
-        report(step, candidates$decays[[i]], optimizer)
-      )
+      alone <- weights(step, candidates$decays[[i]], optimizer)
+      expect_equal(together[15 * (i - 1) + 1:15, , ], alone)
     }
   }
 })
 
-test_that("an independent run is a replicate of its own", {
-  problem <- problem_data(
-    am ~ ., mtcars,
-    loss = loss_network(2), group = rep(1:16, 2), weights = carb
-  )
-  problem <- fix_dataset(problem, NULL, list(seed = 1))
-  rule <- optimizer_custom(w ~ w - a * gradient(w + normal / 10) - a * g)
-  for (i in 1:6) {
-    control <- sgd_control(
-      c(1, 3, Inf)[[1 + i %% 3]],
-      optimizer = if (i > 3) rule else "sgd", start = "baseline",
-      gradient_noise = 0.1
-    )
+test_that("copies of a row in a batch give what the rows would apart", {
+  run <- function(nudge) {
+    rows <- function(n) c(3, rep(c(1, 1, 1, 2), 2) + nudge * 1:8, -3)
+    problem <- problem_custom(~ log(cosh(w - z)), d = 1, pair = rows)
     setting <- resolve_one_setting(
       problem,
-      steps = 20, record = 20, sampling = "reshuffle", control = control
+      n = 9, steps = 5, step_size = 0.5, control = sgd_control(Inf)
     )
-    weights <- function(lanes, first, count) {
-      plan <- new_plan(problem, setting, 1L, "weights", lanes = lanes)
-      plan$source$ordering <- "resampled"
-      chunk <- list(first = first, count = count, threads = 1)
-      c(read_slots(run_chunk(plan, chunk), "w"))
-    }
-    expect_equal(weights("independent", 1, 2), weights("alone", 2, 64))
+    problem <- realise_problem(problem, 9, list(seed = 1L))
+    run_once(new_plan(problem, setting, 1L, "weights", positions = 3), list())
   }
+  expect_equal(run(0), run(1e-12))
 })
 
 test_that("a run with no randomness is simulated once", {

@@ -43,17 +43,16 @@ test_that("gradient(v) sees the same batch, however long that is", {
   x <- matrix(stats::rnorm(1600), 800)
   problem <- problem_matrix(x, x[, 1] + sin(1:800), group = rep(1:400, 2))
   again <- optimizer_custom(w ~ w - a * gradient(w))
-  for (lanes in c("replace", "skip", "independent")) {
+  for (lanes in c("replace", "skip")) {
     weights <- function(optimizer) {
       setting <- resolve_one_setting(
         problem,
         steps = 5, step_size = function(t) 0.3 / t, sampling = "reshuffle",
         control = sgd_control(300, optimizer = optimizer)
       )
-      positions <- if (lanes != "independent") 1:5
       run_once(new_plan(
         problem, setting, 1L, "weights",
-        lanes = lanes, positions = positions
+        lanes = lanes, positions = 1:5
       ), list())
     }
     expect_equal(weights(again), weights("sgd"), label = lanes)

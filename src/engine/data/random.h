@@ -28,12 +28,6 @@ typedef struct {
   uint32_t replicate;
 } StreamKey;
 
-// The key of one of the independent runs of a block, which are LANES replicates
-// in a row. Replicate 1 is left out, since that is the run that made the fit.
-static inline StreamKey lane_key(StreamKey block, int lane) {
-  return (StreamKey){block.seed, 2 + (block.replicate - 1) * LANES + lane};
-}
-
 gsl_rng random_new(Allocate allocate);
 void random_seed(const gsl_rng *rng, StreamKey key, Purpose purpose);
 

@@ -39,8 +39,9 @@ static inline int example_size(const Table *table, int example) {
   return example_start(table, example + 1) - example_start(table, example);
 }
 
-// The table's row `index`, which belongs to `example`.
-static inline Row indexed_row(const Table *table, int example, int index) {
+// Row `member` of an example, counted from 0.
+static inline Row table_row(const Table *table, int example, int member) {
+  const int index = example_start(table, example) + member;
   Row row = {.x = table->x,
              .entries = table->d,
              .example = example,
@@ -57,20 +58,10 @@ static inline Row indexed_row(const Table *table, int example, int index) {
   return row;
 }
 
-// Row `member` of an example, counted from 0.
-static inline Row table_row(const Table *table, int example, int member) {
-  return indexed_row(table, example, example_start(table, example) + member);
-}
-
-// The index of the row of an example that a number in [0, 1) picks.
-static inline int picked_index(const Table *table, int example,
-                               double fraction) {
-  return example_start(table, example) +
-         (int)(fraction * example_size(table, example));
-}
-
+// The row of an example that a number in [0, 1) picks.
 static inline Row table_pick(const Table *table, int example, double fraction) {
-  return indexed_row(table, example, picked_index(table, example, fraction));
+  return table_row(table, example,
+                   (int)(fraction * example_size(table, example)));
 }
 
 // The column of one of a row's values.

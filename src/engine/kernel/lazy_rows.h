@@ -107,30 +107,4 @@ INLINE void lazy_add(int width, LazyModel *lazy, LazyRow x, double rate,
   }
 }
 
-// The same two for one output in one lane, of a sparse row and a model whose
-// scale is 1.
-INLINE double lazy_lane_product(const LazyModel *lazy, LazyRow x, int k,
-                                int lane) {
-  const Lanes *w = (const Lanes *)lazy_stored(lazy, k, 0);
-  const int at = k * LANES + lane;
-  double sum = 0;
-  for (int j = 0; j < x.row->entries; j++) {
-    sum += w[x.row->columns[j]].lane[lane] * x.row->x[j];
-  }
-  if (lazy->centre.shift) {
-    sum += (lazy->centre.square - x.along) * lazy->sums[at] - lazy->shifted[at];
-  }
-  return sum;
-}
-
-INLINE void lazy_lane_add(LazyModel *lazy, LazyRow x, int k, int lane,
-                          double factor) {
-  Lanes *w = (Lanes *)lazy_stored(lazy, k, 0);
-  for (int j = 0; j < x.row->entries; j++) {
-    w[x.row->columns[j]].lane[lane] += factor * x.row->x[j];
-  }
-  lazy->shifted[k * LANES + lane] += x.along * factor;
-  lazy->sums[k * LANES + lane] += factor;
-}
-
 #endif

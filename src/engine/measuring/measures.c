@@ -25,8 +25,7 @@ static double twin_probe(const Comparison *comparison, int p) {
 static void take_divergence_norm(const Pairs *pairs, double *slot) {
   for (const Pair *pair = pairs->each; pair < pairs->each + pairs->count;
        pair++) {
-    slot[pair->candidate] =
-        hypot(slot[pair->candidate], pair->weight * pair->distance);
+    *slot = hypot(*slot, pair->weight * pair->distance);
   }
 }
 
@@ -38,7 +37,7 @@ static void take_probes(const Pairs *pairs, double *slot) {
     const int count = pairs_probe_losses(pairs, first, losses);
     for (int p = 0; p < pairs->count; p++) {
       const Pair pair = pairs->each[p];
-      double *sums = slot + (size_t)pair.candidate * probes->count + first;
+      double *sums = slot + first;
       for (int i = 0; i < count; i++) {
         sums[i] += pair.weight * fabs(pair_gap(&pair, &losses[i]));
       }
@@ -123,14 +122,13 @@ static void take_prediction_change(const Pairs *pairs, double *slot) {
                              smaller(held_out, MOST_PREDICTIONS)};
   PredictionGaps gaps = {.pairs = pairs};
   for (int p = 0; p < pairs->count; p++) {
-    gaps.replacements[p] =
-        twin_spare(trainer->plan, trainer->first_twin + pairs->each[p].k);
+    gaps.replacements[p] = twin_spare(trainer->plan, trainer->first_twin + p);
   }
   snapshot_read(&pairs->snapshot, examples, add_prediction_gaps, &gaps);
   for (int p = 0; p < pairs->count; p++) {
     const Pair *pair = &pairs->each[p];
     const int count = examples.count - (gaps.replacements[p] < examples.count);
-    slot[pair->candidate] += count ? pair->weight * gaps.sums[p] / count : 0;
+    *slot += count ? pair->weight * gaps.sums[p] / count : 0;
   }
 }
 
@@ -153,7 +151,6 @@ const Measure measures[] = {
     [SLOT_INITIAL_PROBE_LOSS] = {"initial_probe_loss", .is_free = true},
     [SLOT_TRAIN_ERROR] = {"train_error", .needs_outputs = true},
     [SLOT_TEST_ERROR] = {"test_error", .needs_outputs = true},
-    [SLOT_TRAIN_RESIDUAL] = {"train_residual", .needs_outputs = true},
     [SLOT_TWIN_PROBE] = {"twin_probe", .term = twin_probe},
     [SLOT_BASE_WEIGHT] = {"base_weight", .is_free = true},
     [SLOT_SEED_WEIGHT] = {"seed_weight", .is_free = true},
@@ -168,7 +165,7 @@ static void take_own_gaps(const Pairs *pairs,
   Lanes losses[LANES];
   pairs_own_losses(pairs, example_of, losses);
   for (int p = 0; p < pairs->count; p++) {
-    gaps[p] = pair_gap(&pairs->each[p], &losses[pairs->each[p].k]);
+    gaps[p] = pair_gap(&pairs->each[p], &losses[p]);
   }
 }
 
@@ -192,8 +189,7 @@ void report_measures(const Trainer *trainer, double *out) {
       measure->take(pairs, sums);
     }
     for (int p = 0; measure->term && p < pairs->count; p++) {
-      sums[pairs->each[p].candidate] +=
-          pairs->each[p].weight * measure->term(&comparison, p);
+      *sums += pairs->each[p].weight * measure->term(&comparison, p);
     }
   }
 }

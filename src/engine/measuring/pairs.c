@@ -37,17 +37,13 @@ static void take_distances(Pairs *pairs) {
 Pairs pairs_new(const Trainer *trainer) {
   const Plan *plan = trainer->plan;
   Pairs pairs = {.trainer = trainer,
+                 .count = trainer->twin_count,
                  .snapshot = snapshot_new(plan, trainer_models(trainer),
                                           trainer->block.work)};
-  for (int c = 0; c < plan->candidates.count; c++) {
-    const int first = candidate_lane(plan, c);
-    for (int k = 0; k < trainer->twin_count; k++) {
-      pairs.each[pairs.count++] = (Pair){.base = first + base_lane(plan, k),
-                                         .twin = first + twin_lane(plan, k),
-                                         .candidate = c,
-                                         .k = k,
-                                         .weight = trainer->twins[k].weight};
-    }
+  for (int k = 0; k < pairs.count; k++) {
+    pairs.each[k] = (Pair){.base = base_lane(plan, k),
+                           .twin = twin_lane(plan, k),
+                           .weight = trainer->twins[k].weight};
   }
   take_distances(&pairs);
   return pairs;
@@ -66,7 +62,7 @@ static void take_losses(const Pairs *pairs, Examples examples,
     const Row row = table_row(examples.table, example_at(examples, i), 0);
     for (const Pair *pair = pairs->each; pair < pairs->each + pairs->count;
          pair++) {
-      if (!wanted || pair->k == i) {
+      if (!wanted || pair == &pairs->each[i]) {
         losses[i].lane[pair->twin] = model->architecture->loss_gap(
             model, pairs->snapshot.w, pair->twin, pair->base, &row);
       }
@@ -86,15 +82,12 @@ void pairs_own_losses(const Pairs *pairs,
                       Lanes *losses) {
   const Trainer *trainer = pairs->trainer;
   int order[LANES];
-  for (int k = 0; k < trainer->twin_count; k++) {
+  uint32_t wanted[LANES];
+  for (int k = 0; k < pairs->count; k++) {
+    const Pair *pair = &pairs->each[k];
     order[k] = example_of(trainer, k);
+    wanted[k] = 1U << (unsigned)pair->base | 1U << (unsigned)pair->twin;
   }
-  const Examples examples = {&trainer->dataset->table, order, 0,
-                             trainer->twin_count};
-  uint32_t wanted[LANES] = {0};
-  for (const Pair *pair = pairs->each; pair < pairs->each + pairs->count;
-       pair++) {
-    wanted[pair->k] |= 1U << (unsigned)pair->base | 1U << (unsigned)pair->twin;
-  }
+  const Examples examples = {&trainer->dataset->table, order, 0, pairs->count};
   take_losses(pairs, examples, wanted, losses);
 }

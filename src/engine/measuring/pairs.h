@@ -1,5 +1,5 @@
 // The pairs of runs in a block, held still at a recorded step to be compared. A
-// pair is a twin and its base run; each candidate has its own.
+// pair is a twin and its base run.
 #ifndef SGD_MEASURING_PAIRS_H
 #define SGD_MEASURING_PAIRS_H
 
@@ -8,8 +8,6 @@
 
 typedef struct {
   int base, twin; // lanes
-  int candidate;
-  int k; // among the block's twins
   double weight, distance;
 } Pair;
 

@@ -6,9 +6,9 @@
 
 static int measure_slots(const Plan *plan, Slot *slots) {
   for (int slot = 0; slot < MEASURE_SLOTS; slot++) {
-    slots[slot] = (Slot){measures[slot].name, plan->candidates.count};
+    slots[slot] = (Slot){measures[slot].name, 1};
   }
-  slots[SLOT_PROBE].width *=
+  slots[SLOT_PROBE].width =
       is_wanted(plan, SLOT_PROBE) ? plan->probes.count : 0;
   slots[SLOT_DIRECTIONS].width = directions_width(plan);
   return MEASURE_SLOTS;
@@ -35,14 +35,9 @@ static int twin_slots(const Plan *plan, Slot *slots) {
   return TWIN_SLOTS;
 }
 
-// The models in a block that has no twins.
-static int lone_models(const Plan *plan) {
-  return plan->lanes == LANES_INDEPENDENT ? LANES : plan->candidates.count;
-}
-
 static int weight_slots(const Plan *plan, Slot *slots) {
   const size_t twins = plan->twins;
-  const size_t bases = twins ? twins : (size_t)lone_models(plan);
+  const size_t bases = twins ? twins : (size_t)plan->candidates.count;
   const size_t size = plan->model.size;
   const size_t outputs = plan->baseline ? plan->model.outputs : 0;
   slots[WEIGHTS_OF_BASE] = (Slot){"w", bases * size};
@@ -154,7 +149,8 @@ static void report_model(const Trainer *trainer, int lane, size_t index,
 
 static void report_weights(const Trainer *trainer, double *out) {
   const Plan *plan = trainer->plan;
-  for (int lane = 0; plan->twins == 0 && lane < lone_models(plan); lane++) {
+  for (int lane = 0; plan->twins == 0 && lane < plan->candidates.count;
+       lane++) {
     report_model(trainer, lane, lane, WEIGHTS_OF_BASE, out);
   }
   for (int k = 0; k < trainer->twin_count; k++) {

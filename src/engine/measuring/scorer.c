@@ -24,33 +24,22 @@ void scorer_start(Scorer *scorer) {
 bool scorer_keep(Scorer *scorer, double *out) {
   const Lanes *w = trainer_models(scorer->trainer);
   const Plan *plan = scorer->trainer->plan;
-  const int candidates = plan->candidates.count;
   for (int j = 0; j < plan->model.size; j++) {
-    for (int c = 0; c < candidates; c++) {
-      scorer->models[j].lane[scorer->count + c] =
-          w[j].lane[candidate_lane(plan, c)];
-    }
+    scorer->models[j].lane[scorer->count] = w[j].lane[0];
   }
-  for (int c = 0; c < candidates; c++) {
-    scorer->outs[scorer->count++] = out + c;
-  }
-  return scorer->count + candidates >
-         (plan->probes.count ? INITIAL_LANE : LANES);
+  scorer->outs[scorer->count++] = out;
+  return scorer->count == (plan->probes.count ? INITIAL_LANE : LANES);
 }
 
-static Scoring part_scoring(const Plan *plan, int part) {
-  return (Scoring){
-      .misses = part != PART_PROBES && is_wanted(plan, error_slots[part]),
-      .slopes = part == PART_TRAIN && is_wanted(plan, SLOT_TRAIN_RESIDUAL)};
+static bool counts_misses(const Plan *plan, int part) {
+  return part != PART_PROBES && is_wanted(plan, error_slots[part]);
 }
 
 static int part_size(const Plan *plan, int part) {
   if (part == PART_PROBES) {
     return plan->probes.count;
   }
-  const Scoring scoring = part_scoring(plan, part);
-  if (!is_wanted(plan, loss_slots[part]) && !scoring.misses &&
-      !scoring.slopes) {
+  if (!is_wanted(plan, loss_slots[part]) && !counts_misses(plan, part)) {
     return 0;
   }
   const Source *source = &plan->source;
@@ -84,10 +73,6 @@ static void finish_part(Scorer *scorer) {
       *slot_of(plan, out, error_slots[part]) =
           score->misses.lane[i] / score->weight;
     }
-    if (part == PART_TRAIN) {
-      *slot_of(plan, out, SLOT_TRAIN_RESIDUAL) =
-          score->slope.lane[i] / score->weight;
-    }
   }
   scorer->score = (Score){0};
   scorer->scored = 0;
@@ -106,7 +91,7 @@ bool scorer_score(Scorer *scorer) {
   const int count =
       smaller(examples_at_once(&plan->model), size - scorer->scored);
   snapshot_score(&scorer->snapshot, next_examples(scorer, count),
-                 part_scoring(plan, scorer->part), &scorer->score);
+                 counts_misses(plan, scorer->part), &scorer->score);
   scorer->scored += count;
   if (scorer->scored == size) {
     finish_part(scorer);

@@ -1,7 +1,7 @@
 // The base run's mean loss and error rate on the training rows, held-out rows
 // and probes.
 //
-// Each candidate's model at each recorded step is put aside in a lane of its
+// The model at each recorded step is put aside in a lane of its
 // own, so that one pass over the data scores many steps. If there are probes,
 // the last lane keeps the initial model.
 #ifndef SGD_MEASURING_SCORER_H
@@ -16,7 +16,7 @@ typedef struct {
   Snapshot snapshot;
   const Trainer *trainer;
   Lanes *models;
-  double *outs[LANES]; // the report of each model, from its candidate's place
+  double *outs[LANES]; // the report of each model
   int count;           // models put aside
   int part;            // 0 training rows, 1 held-out rows, 2 probes
   int scored;          // examples of that part

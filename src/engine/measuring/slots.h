@@ -5,8 +5,7 @@
 
 #include "plan/plan.h"
 
-// REPORT_MEASURES: a number for each candidate. The last has a number for each
-// probe, for one candidate after another.
+// REPORT_MEASURES: one number each, but for the last two.
 typedef enum {
   SLOT_DIVERGENCE,
   SLOT_DIVERGENCE_NORM, // of the twins' terms, to count those that carry it
@@ -20,12 +19,11 @@ typedef enum {
   SLOT_INITIAL_PROBE_LOSS,
   SLOT_TRAIN_ERROR,
   SLOT_TEST_ERROR,
-  SLOT_TRAIN_RESIDUAL, // the mean slope of the first output
   SLOT_TWIN_PROBE,
   SLOT_BASE_WEIGHT, // with gross.h, for the measures of the base run ...
   SLOT_SEED_WEIGHT, // ... but for this one, which has two index streams
-  SLOT_DIRECTIONS,  // of one candidate only: see take_directions()
-  SLOT_PROBE,
+  SLOT_DIRECTIONS,  // see take_directions()
+  SLOT_PROBE,       // a number for each probe
   MEASURE_SLOTS
 } MeasureSlot;
 
@@ -46,8 +44,8 @@ typedef enum {
   TWIN_SLOTS
 } TwinSlot;
 
-// REPORT_WEIGHTS: those of each twin's base run, or of each model if there are
-// no twins, and then those of each twin.
+// REPORT_WEIGHTS: those of each twin's base run, or of each candidate if there
+// are no twins, and then those of each twin.
 typedef enum {
   WEIGHTS_OF_BASE,
   WEIGHTS_OF_TWIN,

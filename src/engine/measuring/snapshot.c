@@ -101,7 +101,7 @@ static void add_misses(const Model *model, const Lanes *out, double y,
 }
 
 typedef struct {
-  Scoring scoring;
+  bool counts_misses;
   Score *score;
 } Scorecard;
 
@@ -113,21 +113,14 @@ static void score_row(const Snapshot *snapshot, const Reading *reading,
   Score *score = card->score;
   add_loss(snapshot, reading, &score->loss);
   score->weight += weight;
-  if (card->scoring.misses) {
+  if (card->counts_misses) {
     add_misses(model, reading->outputs, reading->row->y, weight,
                &score->misses);
-  }
-  if (card->scoring.slopes && model->head) {
-    const Lanes y = same_lanes(reading->row->y);
-    Lanes *slopes = reading->outputs + model->outputs;
-    model->head->slope(model, reading->outputs, &y, slopes);
-    for (int lane = 0; lane < LANES; lane++) {
-      score->slope.lane[lane] += weight * slopes->lane[lane];
-    }
   }
 }
 
 void snapshot_score(const Snapshot *snapshot, Examples examples,
-                    Scoring scoring, Score *score) {
-  snapshot_read(snapshot, examples, score_row, &(Scorecard){scoring, score});
+                    bool counts_misses, Score *score) {
+  snapshot_read(snapshot, examples, score_row,
+                &(Scorecard){counts_misses, score});
 }

@@ -30,17 +30,11 @@ static inline int example_at(Examples examples, int index) {
 typedef struct {
   Lanes loss;
   Lanes misses;  // the weight of the misclassified rows
-  Lanes slope;   // in the first output
   double weight; // of all rows
 } Score;
 
-// What to sum beside the loss.
-typedef struct {
-  bool misses, slopes;
-} Scoring;
-
 void snapshot_score(const Snapshot *snapshot, Examples examples,
-                    Scoring scoring, Score *score);
+                    bool counts_misses, Score *score);
 
 // Writes the loss of each example: in the lanes whose bits it has in `wanted`,
 // or in all if that is NULL.

@@ -51,7 +51,7 @@ bool survey_read(Survey *survey) {
     survey->snapshot.model.idle_lanes = ~first_lanes(1);
     snapshot_read(&survey->snapshot, examples, add_loss_and_slope, survey);
   } else {
-    snapshot_score(&survey->snapshot, examples, (Scoring){0}, &survey->score);
+    snapshot_score(&survey->snapshot, examples, false, &survey->score);
     report_test_losses(survey);
   }
   return survey->read == table->count;

@@ -9,11 +9,10 @@
 
 // What the lanes of a block are.
 typedef enum {
-  LANES_ALONE,      // one model, with no twins
-  LANES_REPLACE,    // a base run; a twin has a held-out row in place of a row
-  LANES_SKIP,       // a base run; a twin skips a row's gradient
-  LANES_SWAP,       // a fixed pair of datasets, with two runs for each twin
-  LANES_INDEPENDENT // runs that share nothing, each a replicate of its own
+  LANES_ALONE,   // one model or some candidates, with no twins
+  LANES_REPLACE, // a base run; a twin has a held-out row in place of a row
+  LANES_SKIP,    // a base run; a twin skips a row's gradient
+  LANES_SWAP     // a fixed pair of datasets, with two runs for each twin
 } LaneKind;
 
 // Where a replicate's twins differ.
@@ -38,8 +37,8 @@ typedef enum { DIRECTIONS_NONE, DIRECTIONS_EACH, DIRECTIONS_LAST } Directions;
 
 enum { MOST_SLOTS = 20 };
 
-// Settings that differ only in step and decay, and so can share a block. Each
-// has a base run and, beside it, the same twins as the others.
+// Settings that differ only in step and decay, and so can share a block: one in
+// each lane, with no twins.
 typedef struct {
   int count; // 1 for a plan of one setting
   const double *step_factors, *decays;
@@ -87,7 +86,7 @@ struct Plan {
 
   LaneKind lanes;
   Candidates candidates;
-  int twins; // of each candidate
+  int twins;
   Placing placing;
   const int *positions; // each twin's, from 1
   Importance importance;
@@ -128,11 +127,6 @@ bool stepper_accepts(const Stepper *stepper, const Plan *plan);
 // In gradient descent on groups, a visit stands for all the rows of its group.
 static inline bool visits_whole_groups(const Plan *plan) {
   return plan->sampling.kind == SAMPLING_ALL && plan->source.table.group_ends;
-}
-
-// Then the lanes of a visit differ even in their number of rows.
-static inline bool has_own_groups(const Plan *plan) {
-  return plan->lanes == LANES_INDEPENDENT && visits_whole_groups(plan);
 }
 
 #endif

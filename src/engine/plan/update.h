@@ -24,9 +24,6 @@ typedef struct Patch {
 typedef struct {
   Row row;
   const Patch *patches;
-  // For independent runs, in place of the two above: each lane's row of the
-  // table or, if visits are to whole groups, its example.
-  const int *own_rows;
   double step_size; // of the update that this visit completes, if any
   int batch_rows;   // rows in that update; 0 if the batch goes on
 } Visit;

@@ -18,8 +18,7 @@ static RuleRun *rule_run_new(const Plan *plan, Allocate allocate) {
   run->machine = machine_new(&rule->program, allocate);
   run->g = allocate(rule->piece ? rule->piece : size, sizeof(Lanes));
   if (rule->is_random) {
-    run->normals =
-        normals_new(size, plan->lanes != LANES_INDEPENDENT, allocate);
+    run->normals = normals_new(size, allocate);
   }
   return run;
 }
@@ -40,16 +39,14 @@ Block block_new(const Plan *plan, const Visit *visits, Allocate allocate) {
                  .rng = random_new(allocate),
                  .visits = visits};
   if (plan->update.noise > 0) {
-    block.noise =
-        normals_new(model->size, plan->lanes != LANES_INDEPENDENT, allocate);
+    block.noise = normals_new(model->size, allocate);
   }
   if (plan->update.rule) {
     block.rule = rule_run_new(plan, allocate);
   }
   const Candidates *candidates = &plan->candidates;
   for (int lane = 0; candidates->decays && lane < LANES; lane++) {
-    const int candidate =
-        smaller(lane / (1 + plan->twins), candidates->count - 1);
+    const int candidate = smaller(lane, candidates->count - 1);
     block.step_factors.lane[lane] = candidates->step_factors[candidate];
     block.decays.lane[lane] = candidates->decays[candidate];
   }
@@ -65,27 +62,12 @@ static double initial_weight(const Model *model, const gsl_rng *rng,
   return sd ? gsl_ran_gaussian_ziggurat(rng, sd(model, index)) : 0;
 }
 
-// Draws one start, for the lanes from `first` up to `end`.
-static void draw_start(Block *block, StreamKey key, int first, int end) {
-  const Model *model = &block->model;
-  random_seed(&block->rng, key, STREAM_WEIGHTS);
-  for (int j = 0; j < model->size; j++) {
-    const double weight = initial_weight(model, &block->rng, j);
-    for (int lane = first; lane < end; lane++) {
-      block->weights[j].lane[lane] = weight;
-    }
-  }
-}
-
 void block_start(Block *block, StreamKey key, Purpose stream) {
   const Plan *plan = block->plan;
-  if (plan->lanes == LANES_INDEPENDENT &&
-      plan->model.architecture->initial_sd) {
-    for (int lane = 0; lane < LANES; lane++) {
-      draw_start(block, lane_key(key, lane), lane, lane + 1);
-    }
-  } else {
-    draw_start(block, key, 0, LANES);
+  random_seed(&block->rng, key, STREAM_WEIGHTS);
+  for (int j = 0; j < plan->model.size; j++) {
+    block->weights[j] =
+        same_lanes(initial_weight(&plan->model, &block->rng, j));
   }
   normals_start(&block->noise, key,
                 stream == STREAM_INDICES ? STREAM_NOISE : STREAM_OTHER_NOISE);

@@ -15,9 +15,7 @@ static void add_patch(Trainer *trainer, int position, int lane, int example) {
     trainer->exchanges[trainer->patch_count++] = (Exchange){position, patch};
     trainer->first_patch[position] = (uint8_t)trainer->patch_count;
   }
-  for (int c = 0; c < trainer->plan->candidates.count; c++) {
-    patch->lanes |= 1U << (unsigned)(candidate_lane(trainer->plan, c) + lane);
-  }
+  patch->lanes |= 1U << (unsigned)lane;
 }
 
 int trainer_removed(const Trainer *trainer, int k) {

@@ -13,13 +13,7 @@ void trainer_seat(Trainer *trainer, Twin *twins, int first);
 int trainer_removed(const Trainer *trainer, int k);
 int trainer_replacement(const Trainer *trainer, int k);
 
-// A candidate's lanes are its base run and then its twins.
-static inline int candidate_lane(const Plan *plan, int candidate) {
-  return candidate * (1 + plan->twins);
-}
-
-// Twin k of a block compares its twin_lane() with its base_lane(), both counted
-// from the candidate's lane.
+// Twin k of a block compares its twin_lane() with its base_lane().
 static inline int base_lane(const Plan *plan, int k) {
   return plan->lanes == LANES_SWAP ? 2 * k : 0;
 }

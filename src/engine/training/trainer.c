@@ -7,11 +7,7 @@
 static KeptBatch *kept_batch_new(const Trainer *trainer, Allocate allocate) {
   const size_t size = trainer->plan->sampling.batch_size;
   KeptBatch *kept = allocate(1, sizeof(KeptBatch));
-  if (trainer->independent) {
-    kept->own_rows = allocate(size, sizeof *kept->own_rows);
-  } else {
-    kept->positions = allocate(size, sizeof(int));
-  }
+  kept->positions = allocate(size, sizeof(int));
   if (trainer->drawn_patches) {
     kept->members = allocate(size, sizeof(Members));
   }
@@ -44,9 +40,7 @@ Trainer trainer_new(const Plan *plan, const Dataset *dataset,
                      .visits_at_once =
                          rows_at_once(visit_cost(plan), MOST_VISITS),
                      .first_patch = allocate(plan->source.n, sizeof(uint8_t))};
-  if (plan->lanes == LANES_INDEPENDENT) {
-    trainer.independent = independent_new(plan, allocate);
-  } else if (plan->source.table.group_ends && !visits_whole_groups(plan)) {
+  if (plan->source.table.group_ends && !visits_whole_groups(plan)) {
     trainer.drawn_patches =
         allocate((size_t)MOST_VISITS * MOST_PATCHES, sizeof(Patch));
   }
@@ -55,7 +49,7 @@ Trainer trainer_new(const Plan *plan, const Dataset *dataset,
   }
   if (plan->baseline) {
     trainer.fit = baseline_new(model, allocate);
-    trainer.baseline = allocate(model->outputs, sizeof(Lanes));
+    trainer.baseline = trainer.fit->baseline;
     trainer.models = allocate(model->size, sizeof(Lanes));
     trainer.block.model.baseline = trainer.baseline;
   }
@@ -64,12 +58,9 @@ Trainer trainer_new(const Plan *plan, const Dataset *dataset,
 
 void trainer_start(Trainer *trainer, StreamKey key, Purpose stream) {
   block_start(&trainer->block, key, stream);
-  if (trainer->independent) {
-    independent_start(trainer->independent, key);
-  }
   trainer->done = 0;
   trainer->twin_count = trainer->first_twin = 0;
-  trainer->ready_lanes = -1;
+  trainer->is_fitting = false;
   while (trainer->patch_count > 0) {
     trainer->first_patch[trainer->exchanges[--trainer->patch_count].position] =
         0;
@@ -77,36 +68,16 @@ void trainer_start(Trainer *trainer, StreamKey key, Purpose stream) {
   indices_start(&trainer->indices, key, stream);
 }
 
-// Shared lanes are prepared all at once, and independent ones in turn.
 bool trainer_prepare(Trainer *trainer) {
-  Independent *own = trainer->independent;
-  const bool is_first = trainer->ready_lanes < 0;
-  const int lane = is_first ? 0 : trainer->ready_lanes;
-  for (int i = 0; is_first && own && i < LANES; i++) {
-    if (!dataset_draw(&own->datasets[i])) {
-      return false;
-    }
-  }
   if (!trainer->fit) {
     return true;
   }
-  int next = 0;
-  if (!is_first) {
-    if (!baseline_work(trainer->fit)) {
-      return false;
-    }
-    next = own ? lane + 1 : LANES;
-    for (int k = 0; k < trainer->plan->model.outputs; k++) {
-      memcpy(&trainer->baseline[k].lane[lane], trainer->fit->baseline[k].lane,
-             (next - lane) * sizeof(double));
-    }
+  if (!trainer->is_fitting) {
+    baseline_start(trainer->fit, trainer->dataset, trainer->exchanges,
+                   trainer->patch_count);
+    trainer->is_fitting = true;
   }
-  trainer->ready_lanes = next;
-  if (next < LANES) {
-    baseline_start(trainer->fit, own ? &own->datasets[next] : trainer->dataset,
-                   trainer->exchanges, trainer->patch_count);
-  }
-  return next == LANES;
+  return baseline_work(trainer->fit);
 }
 
 const Lanes *trainer_models(const Trainer *trainer) {

@@ -4,7 +4,6 @@
 #define SGD_TRAINING_TRAINER_H
 
 #include "baseline/fit.h"
-#include "independent.h"
 #include "twins.h"
 
 enum { MOST_PATCHES = 2 * LANES };
@@ -17,8 +16,7 @@ typedef struct {
 // What was drawn for the batch in hand, kept for a rule that revisits it.
 typedef struct {
   int *positions;
-  Members *members;       // NULL unless visits pick rows of groups
-  int (*own_rows)[LANES]; // in place of those two, for independent runs
+  Members *members; // NULL unless visits pick rows of groups
   double step_size;
   int count;
   int revisited; // so far in this pass
@@ -29,7 +27,6 @@ typedef struct {
   const Plan *plan;
   const Dataset *dataset;
   Indices indices;
-  Independent *independent; // in place of those two, for independent runs
   Visit *visits;
   int visits_at_once;
   int64_t done; // updates so far
@@ -47,15 +44,15 @@ typedef struct {
   BaselineFit *fit; // if the plan starts at the baseline
   Lanes *baseline;  // one for each output
   Lanes *models;    // the weights with the baselines added in
-  int ready_lanes;
+  bool is_fitting;  // `fit` has been started for these lanes
 } Trainer;
 
 Trainer trainer_new(const Plan *plan, const Dataset *dataset,
                     Allocate allocate);
 // Returns to the initial weights and the start of the stream, with no twins.
 void trainer_start(Trainer *trainer, StreamKey key, Purpose stream);
-// Does a bounded part of what the seated lanes need before they can train, and
-// says whether they have it: their own datasets, and their baselines.
+// Does a bounded part of fitting the seated lanes' baselines, and says whether
+// they are ready to train.
 bool trainer_prepare(Trainer *trainer);
 
 // The weights that are reported, without the baselines.

@@ -1,7 +1,5 @@
 #include "visits.h"
 
-#include <string.h>
-
 static void note_hits(Trainer *trainer, const int *positions, int count) {
   int64_t update = trainer->done + 1;
   for (int i = 0; i < count; i++) {
@@ -87,7 +85,6 @@ static int64_t time_visits(Trainer *trainer, Schedule schedule, int count) {
 }
 
 // These visits are the next of their batch, and none is past its end.
-// Independent runs have no `positions`.
 static void keep_visits(const Trainer *trainer, const int *positions,
                         const Members *members, int count) {
   KeptBatch *kept = trainer->kept;
@@ -96,11 +93,7 @@ static void keep_visits(const Trainer *trainer, const int *positions,
                       sampling_visits(&trainer->plan->sampling, trainer->done));
   kept->step_size = visits[count - 1].step_size;
   for (int i = 0, at = kept->count - count; i < count; i++, at++) {
-    if (positions) {
-      kept->positions[at] = positions[i];
-    } else {
-      memcpy(kept->own_rows[at], visits[i].own_rows, sizeof *kept->own_rows);
-    }
+    kept->positions[at] = positions[i];
     if (trainer->drawn_patches) {
       kept->members[at] = members[i];
     }
@@ -110,14 +103,8 @@ static void keep_visits(const Trainer *trainer, const int *positions,
 static void prepare_visits(Trainer *trainer, const Schedule *schedule,
                            int count) {
   int positions[MOST_VISITS];
-  const bool is_independent = trainer->independent != NULL;
-  if (is_independent) {
-    independent_visit(trainer->independent, trainer->visits, count);
-    trainer->indices.visited += count;
-  } else {
-    indices_draw(&trainer->indices, positions, count);
-    place_visits(trainer, positions, count);
-  }
+  indices_draw(&trainer->indices, positions, count);
+  place_visits(trainer, positions, count);
   Members members[MOST_VISITS];
   if (trainer->drawn_patches) {
     draw_members(trainer, members, count);
@@ -125,9 +112,9 @@ static void prepare_visits(Trainer *trainer, const Schedule *schedule,
   }
   const int64_t done = time_visits(trainer, *schedule, count);
   if (trainer->kept) {
-    keep_visits(trainer, is_independent ? NULL : positions, members, count);
+    keep_visits(trainer, positions, members, count);
   }
-  if (trainer->plan->report == REPORT_TWINS && !is_independent) {
+  if (trainer->plan->report == REPORT_TWINS) {
     note_hits(trainer, positions, count);
   }
   trainer->done = done;
@@ -152,12 +139,7 @@ static int redraw(Trainer *trainer) {
   KeptBatch *kept = trainer->kept;
   const int first = kept->revisited;
   const int count = smaller(trainer->visits_at_once, kept->count - first);
-  for (int i = 0; trainer->independent && i < count; i++) {
-    trainer->visits[i] = (Visit){.own_rows = kept->own_rows[first + i]};
-  }
-  if (!trainer->independent) {
-    place_visits(trainer, kept->positions + first, count);
-  }
+  place_visits(trainer, kept->positions + first, count);
   if (trainer->drawn_patches) {
     place_members(trainer, kept->members + first, count);
   }

@@ -3,7 +3,7 @@
 #ifndef SGD_KERNEL_MODELS_PAGE_H
 #define SGD_KERNEL_MODELS_PAGE_H
 
-#include "kernel/lane_rows.h"
+#include "kernel/outputs.h"
 #include "product.h"
 
 typedef struct {
@@ -12,21 +12,13 @@ typedef struct {
   const double *const *x; // all d values of each, even if it is sparse
   Lanes *work;            // row_work_size() for each
   int count;
-  // In place of `rows` and `x` if each lane has its own, with d inputs a row.
-  const Labels *labels;
-  Lanes *inputs;
 } Page;
 
 INLINE Page page_part(Page page, int first, int end) {
   page.work += first * row_work_size(page.model);
   page.count = end - first;
-  if (page.labels) {
-    page.labels += first;
-    page.inputs += (size_t)first * page.model->d;
-  } else {
-    page.rows += first;
-    page.x += first;
-  }
+  page.rows += first;
+  page.x += first;
   return page;
 }
 
@@ -56,10 +48,9 @@ INLINE Matrix page_slopes(Page page, int layer) {
                   row_work_size(page.model)};
 }
 
-// What a layer reads, unless that is the rows that all lanes share.
+// What a layer reads. The first has none of these, and reads the page's rows.
 INLINE Matrix page_inputs(Page page, int layer) {
-  return layer ? page_units(page, layer - 1)
-               : (Matrix){page.inputs, 1, page.model->d};
+  return layer ? page_units(page, layer - 1) : (Matrix){0};
 }
 
 INLINE Matrix layer_weights(const Layer *layer, const Lanes *w) {
@@ -75,7 +66,7 @@ INLINE void layer_forward(Page page, const Lanes *w, int index) {
                       .height = layer->units,
                       .width = page.count,
                       .depth = layer->inputs,
-                      .factor = index || page.labels ? BY_LANES : BY_COLUMNS,
+                      .factor = index ? BY_LANES : BY_COLUMNS,
                       .columns = page.x});
 }
 
@@ -83,7 +74,7 @@ INLINE void layer_forward(Page page, const Lanes *w, int index) {
 // and lends the room for panels of the page's rows.
 INLINE Product layer_gradient(Page page, int index, double *panels) {
   const Layer *layer = &page.model->layers[index];
-  const bool is_shared = index == 0 && !page.labels;
+  const bool is_shared = index == 0;
   if (is_shared) {
     fill_panels(panels, page.x, page.count, layer->inputs);
   }
@@ -124,13 +115,7 @@ INLINE void finish_forward(Page page, const Lanes *w) {
   const Matrix outputs = page_units(page, model->depth - 1);
   scale_outputs(page, outputs);
   for (int r = 0; r < page.count; r++) {
-    if (page.labels) {
-      add_offsets(model, &page.labels[r].offset, entry_at(outputs, 0, r));
-    } else if (model->baseline || page.rows[r].offset != 0) {
-      Lanes offsets;
-      fill(&offsets, page.rows[r].offset);
-      add_offsets(model, &offsets, entry_at(outputs, 0, r));
-    }
+    add_offset(model, page.rows[r].offset, entry_at(outputs, 0, r));
   }
 }
 

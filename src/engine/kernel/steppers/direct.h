@@ -1,65 +1,58 @@
-// One dense row a step on a linear model, where each lane may have its own step
-// size and decay, as candidates do, or its own row, as independent runs do.
-// Nothing can then be kept as a common factor, so every step passes over the
-// weights, and takes the next row's margins on the way.
+// One dense row a step on a linear model, for what margin.h does not take:
+// candidates, and several outputs. Every step passes over the weights, and
+// takes the next row's margins on the way. On a small model that is twice as
+// fast as layered.h.
 #ifndef SGD_KERNEL_STEPPERS_DIRECT_H
 #define SGD_KERNEL_STEPPERS_DIRECT_H
 
 #include "factors.h"
-#include "kernel/lane_rows.h"
+#include "kernel/outputs.h"
 #include "optimizers.h"
 
 #include <string.h>
 
-static const char *const direct_covers[] = {ROW_FEATURES,       "weight decay",
-                                            "averaging",        "candidates",
-                                            "independent runs", NULL};
+static const char *const direct_covers[] = {ROW_FEATURES, "weight decay",
+                                            "averaging", "candidates", NULL};
 
 // Plain steps on a larger model are faster by the page.
 KERNEL bool direct_suits(const Plan *plan) {
-  const bool can_share_pages = !plan->update.average &&
-                               !plan->candidates.decays &&
-                               plan->lanes != LANES_INDEPENDENT;
+  const bool can_share_pages =
+      !plan->update.average && !plan->candidates.decays;
   return is_linear(&plan->model) && !plan->source.table.starts &&
          plan->bounds.replicates == 0 &&
          (!can_share_pages || plan->model.size <= 100);
 }
 
-// Room for the lanes' own rows, at this visit and the next.
+// Room for the lanes' patched rows, at this visit and the next.
 KERNEL size_t direct_memory(const Plan *plan) {
   return 2 * sizeof(Lanes) * plan->model.d;
 }
 
 // A visit's rows: one `shared` by all lanes, or else each lane's `own`.
 typedef struct {
-  Labels labels;
+  Lanes y, weight, offset;
   const double *shared;
   Lanes *own;
 } Inputs;
 
 INLINE void read_visit(const Block *block, const Visit *visit, Inputs *inputs) {
-  const Table *table = &block->plan->source.table;
-  inputs->shared = visit->own_rows || visit->patches ? NULL : visit->row.x;
-  if (visit->own_rows) {
-    gather_labels(table, visit->own_rows, &inputs->labels);
-    gather_rows(table, visit->own_rows, inputs->own);
-    return;
-  }
-  fill(&inputs->labels.y, visit->row.y);
-  fill(&inputs->labels.weight, visit->row.weight);
-  fill(&inputs->labels.offset, visit->row.offset);
-  for (int j = 0; visit->patches && j < table->d; j++) {
+  const int d = block->model.d;
+  inputs->shared = visit->patches ? NULL : visit->row.x;
+  fill(&inputs->y, visit->row.y);
+  fill(&inputs->weight, visit->row.weight);
+  fill(&inputs->offset, visit->row.offset);
+  for (int j = 0; visit->patches && j < d; j++) {
     fill(&inputs->own[j], visit->row.x[j]);
   }
   for (const Patch *patch = visit->patches; patch; patch = patch->next) {
     for (uint32_t rest = patch->lanes; rest; rest &= rest - 1) {
       const int lane = __builtin_ctz(rest);
-      inputs->labels.weight.lane[lane] = 0;
-      if (patch->row.x) {
-        set_labels(&inputs->labels, lane, &patch->row);
-      }
-      for (int j = 0; patch->row.x && j < table->d; j++) {
-        inputs->own[j].lane[lane] = patch->row.x[j];
+      const Row *row = patch->row.x ? &patch->row : &visit->row;
+      inputs->y.lane[lane] = row->y;
+      inputs->offset.lane[lane] = row->offset;
+      inputs->weight.lane[lane] = patch->row.weight; // 0 if it is skipped
+      for (int j = 0; j < d; j++) {
+        inputs->own[j].lane[lane] = row->x[j];
       }
     }
   }
@@ -160,10 +153,10 @@ KERNEL void direct_step(Block *block, const Visit *visits, int count) {
       read_visit(block, &visits[i + 1], next);
     }
     next_move(block, &visits[i], &move);
-    add_offsets(model, &now->labels.offset, block->work);
-    model->head->slope(model, block->work, &now->labels.y, multiples);
-    EACH_VECTOR(v) { AT(now->labels.weight, v) *= -AT(move.rate, v); }
-    weigh_lanes(multiples, model->outputs, &now->labels.weight);
+    add_offsets(model, &now->offset, block->work);
+    model->head->slope(model, block->work, &now->y, multiples);
+    EACH_VECTOR(v) { AT(now->weight, v) *= -AT(move.rate, v); }
+    weigh_lanes(multiples, model->outputs, &now->weight);
     if (block->mean && i % 2) {
       choose_pass(block, true, &move.keep, now, next);
     } else {

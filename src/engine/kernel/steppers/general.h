@@ -5,6 +5,8 @@
 #include "kernel/shrink.h"
 #include "optimizers.h"
 
+#include <string.h>
+
 // The batch's sum of gradients comes first, and then scratch for three more.
 enum { BATCH_SUM, VISIT_GRADIENT, PATCH_GRADIENT, MEMBER_GRADIENT, GRADIENTS };
 
@@ -13,21 +15,14 @@ typedef struct {
   Lanes gradients[]; // and then each lane's row, for own_gradients()
 } General;
 
-static const char *const general_covers[] = {ROW_FEATURES,
-                                             BATCH_FEATURES,
-                                             MOMENTUM_FEATURES,
-                                             "weight decay",
-                                             "projection",
-                                             "averaging",
-                                             "clipping",
-                                             "Adam",
-                                             "gradient noise",
-                                             "candidates",
-                                             "independent runs",
-                                             RULE_FEATURE,
-                                             REVISIT_FEATURE,
-                                             "a preconditioner",
-                                             NULL};
+static const char *const general_covers[] = {
+    ROW_FEATURES,       BATCH_FEATURES,
+    MOMENTUM_FEATURES,  "weight decay",
+    "projection",       "averaging",
+    "clipping",         "Adam",
+    "gradient noise",   "candidates",
+    RULE_FEATURE,       REVISIT_FEATURE,
+    "a preconditioner", NULL};
 
 KERNEL size_t general_memory(const Plan *plan) {
   const size_t count = visits_whole_groups(plan) ? GRADIENTS : MEMBER_GRADIENT;
@@ -65,21 +60,6 @@ KERNEL void example_gradient(const Block *block, const Row *row,
   }
 }
 
-KERNEL void independent_gradient(const Block *block, const int *rows,
-                                 Lanes *gradient) {
-  const Table *table = &block->plan->source.table;
-  Lanes *own = general_gradient(block, PATCH_GRADIENT);
-  for (int lane = 0; lane < LANES; lane++) {
-    const Row row = visits_whole_groups(block->plan)
-                        ? table_row(table, rows[lane], 0)
-                        : indexed_row(table, NO_EXAMPLE, rows[lane]);
-    example_gradient(block, &row, own);
-    for (int j = 0; j < block->model.size; j++) {
-      gradient[j].lane[lane] = own[j].lane[lane];
-    }
-  }
-}
-
 // One pass for all the lanes, however many patches the visit has.
 KERNEL void patched_gradients(const Block *block, const Visit *visit,
                               Lanes *gradient) {
@@ -112,10 +92,6 @@ KERNEL void patched_gradients(const Block *block, const Visit *visit,
 // Each lane's gradient at the row that it sees.
 KERNEL void visit_gradient(const Block *block, const Visit *visit,
                            Lanes *gradient) {
-  if (visit->own_rows) {
-    independent_gradient(block, visit->own_rows, gradient);
-    return;
-  }
   if (visit->patches && block->model.architecture->own_gradients) {
     patched_gradients(block, visit, gradient);
     return;
@@ -154,14 +130,30 @@ KERNEL void project_and_average(Block *block) {
   }
 }
 
+// A searched dataset is mostly copies of one row, and a formula's gradient
+// depends on the row's values alone.
+INLINE bool has_same_gradient(const Block *block, const Visit *a,
+                              const Visit *b) {
+  return block->model.formula && !block->model.head && !a->patches &&
+         !b->patches &&
+         memcmp(a->row.x, b->row.x, block->model.d * sizeof(double)) == 0;
+}
+
 KERNEL void general_step(Block *block, const Visit *visits, int count) {
   const int size = block->model.size;
   General *general = block->memory;
   Lanes *sum = general_gradient(block, BATCH_SUM);
   Lanes *gradient = general_gradient(block, VISIT_GRADIENT);
+  const Visit *held = NULL; // the visit of this batch that `gradient` is for
   for (const Visit *visit = visits; visit < visits + count; visit++) {
-    visit_gradient(block, visit, general->is_mid_batch ? gradient : sum);
-    if (general->is_mid_batch) {
+    if (!general->is_mid_batch) {
+      visit_gradient(block, visit, sum);
+      held = NULL;
+    } else {
+      if (!held || !has_same_gradient(block, held, visit)) {
+        visit_gradient(block, visit, gradient);
+        held = visit;
+      }
       combine(sum, 1, 1, gradient, size);
     }
     general->is_mid_batch = visit->batch_rows == 0;

@@ -20,8 +20,7 @@ enum {
 };
 
 typedef struct {
-  Move moves[MOST_PAGE_ROWS];    // of the batches that have ended
-  Labels labels[MOST_PAGE_ROWS]; // for independent runs
+  Move moves[MOST_PAGE_ROWS]; // of the batches that have ended
   Row rows[MOST_PAGE_ROWS];
   const double *x[MOST_PAGE_ROWS];
   RowUse uses[MOST_PAGE_ROWS];
@@ -30,7 +29,7 @@ typedef struct {
   int batches;
   bool has_sum; // an earlier page held some rows of the first batch
   // The sum of their gradients, or else scratch. After it come the page's rows:
-  // each lane's own, or else their panels and then sparse ones in full.
+  // their panels, and then sparse ones in full.
   Lanes sum[];
 } Queue;
 
@@ -46,17 +45,11 @@ INLINE size_t panel_length(const Model *model) {
 
 INLINE Page queued_page(const Block *block, int first, int end) {
   Queue *queue = block->memory;
-  Page page = {.model = &block->model,
-               .rows = queue->rows,
-               .x = queue->x,
-               .work = block->work};
-  if (block->plan->lanes == LANES_INDEPENDENT) {
-    page.labels = queue->labels;
-    page.inputs = queue->sum + block->model.size;
-  }
-  page = page_part(page, first, end);
-  page.work = block->work;
-  return page;
+  return (Page){.model = &block->model,
+                .rows = queue->rows + first,
+                .x = queue->x + first,
+                .work = block->work,
+                .count = end - first};
 }
 
 // Adds the layer's gradient to the batch's sum. With a move, that completes the
@@ -217,26 +210,6 @@ KERNEL void queue_row(Block *block, const Row *row, RowUse use) {
                     : row->x;
 }
 
-KERNEL void queue_own_rows(Block *block, const int *rows) {
-  const Table *table = &block->plan->source.table;
-  Queue *queue = block->memory;
-  if (queue->count == queue->room) {
-    layered_settle(block);
-  }
-  const int r = queue->count++;
-  queue->uses[r].share = 1;
-  gather_labels(table, rows, &queue->labels[r]);
-  gather_rows(table, rows, queued_page(block, r, r + 1).inputs);
-}
-
-// Rows for each lane take 32 times the memory, so a page may hold fewer.
-KERNEL int queue_room(const Plan *plan) {
-  const int room = page_rows(&plan->model);
-  return plan->lanes == LANES_INDEPENDENT
-             ? smaller(room, 1 + (1 << 15) / plan->model.d)
-             : room;
-}
-
 // The features under which several small batches can share a page.
 static const char *const page_sharing_covers[] = {
     ROW_FEATURES, BATCH_FEATURES, "weight decay", "clipping", NULL};
@@ -245,13 +218,9 @@ KERNEL void layered_step(Block *block, const Visit *visits, int count) {
   const bool shares_pages =
       !uncovered_feature(block->plan, page_sharing_covers);
   Queue *queue = block->memory;
-  queue->room = queue_room(block->plan);
+  queue->room = page_rows(&block->model);
   for (const Visit *visit = visits; visit < visits + count; visit++) {
-    if (visit->own_rows) {
-      queue_own_rows(block, visit->own_rows);
-    } else {
-      take_visit(block, visit, queue_row);
-    }
+    take_visit(block, visit, queue_row);
     if (visit->batch_rows > 0) {
       next_move(block, visit, &queue->moves[queue->batches]);
       queue->ends[queue->batches++] = queue->count;
@@ -266,33 +235,22 @@ KERNEL void layered_step(Block *block, const Visit *visits, int count) {
   }
 }
 
-static const char *const layered_covers[] = {ROW_FEATURES,
-                                             BATCH_FEATURES,
-                                             MOMENTUM_FEATURES,
-                                             "weight decay",
-                                             "projection",
-                                             "averaging",
-                                             "clipping",
-                                             "Adam",
-                                             "gradient noise",
-                                             "candidates",
-                                             "independent runs",
-                                             RULE_FEATURE,
-                                             REVISIT_FEATURE,
-                                             "a preconditioner",
-                                             NULL};
+static const char *const layered_covers[] = {
+    ROW_FEATURES,       BATCH_FEATURES,
+    MOMENTUM_FEATURES,  "weight decay",
+    "projection",       "averaging",
+    "clipping",         "Adam",
+    "gradient noise",   "candidates",
+    RULE_FEATURE,       REVISIT_FEATURE,
+    "a preconditioner", NULL};
 
-KERNEL bool layered_suits(const Plan *plan) {
-  return plan->model.depth > 0 && !has_own_groups(plan);
-}
+KERNEL bool layered_suits(const Plan *plan) { return plan->model.depth > 0; }
 
 KERNEL size_t layered_memory(const Plan *plan) {
   const Model *model = &plan->model;
   const size_t full_length = plan->source.table.starts ? model->d : 0;
-  const size_t row = plan->lanes == LANES_INDEPENDENT
-                         ? model->d * sizeof(Lanes)
-                         : (panel_length(model) + full_length) * sizeof(double);
-  return sizeof(Queue) + model->size * sizeof(Lanes) + queue_room(plan) * row;
+  const size_t row = (panel_length(model) + full_length) * sizeof(double);
+  return sizeof(Queue) + model->size * sizeof(Lanes) + page_rows(model) * row;
 }
 
 #endif

@@ -26,26 +26,17 @@ INLINE void next_move(Block *block, const Visit *visit, Move *move) {
   }
 }
 
-// Adds `factor` times `count` of the normals, from `first` on, to `sum`.
-INLINE void add_normals(const Normals *normals, size_t first, int count,
-                        double factor, Lanes *sum) {
-  if (normals->width == LANES) {
-    combine(sum, 1, factor, (const Lanes *)normals->values + first, count);
-    return;
-  }
-  for (int j = 0; j < count; j++) {
-    const double term = factor * normals->values[first + j];
-    EACH_VECTOR(v) { AT(sum[j], v) += term; }
-  }
-}
-
 // Hands the optimizer `count` weights from `first` on. `sum` is that of their
 // gradients over the batch, and gains the noise.
 INLINE void apply_move(const Move *move, Block *block, int first, int count,
                        Lanes *sum) {
   const Update *update = &block->plan->update;
   if (block->noise.values && !block->is_revisiting) {
-    add_normals(&block->noise, first, count, update->noise / move->share, sum);
+    const double size = update->noise / move->share;
+    for (int j = 0; j < count; j++) {
+      const double term = size * block->noise.values[first + j];
+      EACH_VECTOR(v) { AT(sum[j], v) += term; }
+    }
   }
   update->optimizer->apply(move, block, first, count, sum);
 }

@@ -35,8 +35,7 @@ INLINE Vector sum_of_squares(const Lanes *values, int count, int v) {
 // The norm of an outer product is the product of the two norms.
 KERNEL void clip_slopes(Page row, double limit) {
   const Model *model = row.model;
-  const double row_square =
-      row.labels ? 0 : row_product(*row.x, *row.x, model->d);
+  const double row_square = row_product(*row.x, *row.x, model->d);
   Lanes squares = {{0}};
   for (int index = 0; index < model->depth; index++) {
     const Layer *layer = &model->layers[index];
@@ -46,8 +45,6 @@ KERNEL void clip_slopes(Page row, double limit) {
       if (index > 0) {
         inputs = 1 + sum_of_squares(layer_units(model, row.work, index - 1),
                                     layer->inputs - 1, v);
-      } else if (row.labels) {
-        inputs = sum_of_squares(row.inputs, model->d, v);
       }
       AT(squares, v) += sum_of_squares(slopes, layer->units, v) * inputs;
     }
@@ -66,12 +63,6 @@ INLINE void take_slopes(const Block *block, Page page, const RowUse *uses) {
   finish_forward(page, block->weights);
   for (int r = 0; r < page.count; r++) {
     Lanes *work = page_part(page, r, r + 1).work;
-    if (page.labels) {
-      model->head->slope(model, work, &page.labels[r].y, work + model->outputs);
-      weigh_lanes(work + model->outputs, model->outputs,
-                  &page.labels[r].weight);
-      continue;
-    }
     output_slopes(model, &page.rows[r], work);
     if (block->trace) {
       trace_row(block, uses[r], work);

@@ -46,7 +46,7 @@ INLINE void aim_rule(const Block *block, size_t first) {
   const Normals *normals = &run->normals;
   if (normals->values) {
     rule_inputs(&run->machine)[INPUT_NORMAL] =
-        (Space){normals->values + first * normals->width, normals->width};
+        shared_space(normals->values + first);
   }
 }
 

@@ -10,13 +10,17 @@
 
 #include <string.h>
 
-static const char *const sparse_covers[] = {
-    ROW_FEATURES, BATCH_FEATURES, MOMENTUM_FEATURES,  "weight decay",
-    "averaging",  "candidates",   "independent runs", NULL};
+static const char *const sparse_covers[] = {ROW_FEATURES,
+                                            BATCH_FEATURES,
+                                            MOMENTUM_FEATURES,
+                                            "weight decay",
+                                            "averaging",
+                                            "candidates",
+                                            NULL};
 
 KERNEL bool sparse_suits(const Plan *plan) {
   return is_linear(&plan->model) && plan->update.optimizer->as_linear &&
-         plan->source.table.starts && !has_own_groups(plan);
+         plan->source.table.starts;
 }
 
 KERNEL int sparse_cost(const Plan *plan) {
@@ -46,8 +50,7 @@ INLINE bool takes_gradient(const Sparse *self, int vector) {
 
 // From the products with W and V, which are one after the other in the block's
 // work, to the margins and their slopes in the same places.
-INLINE void sparse_slopes(const Block *block, const Lanes *y,
-                          const Lanes *offsets) {
+INLINE void sparse_slopes(const Block *block, const Row *row) {
   const Model *model = &block->model;
   const Sparse *self = block->memory;
   Lanes *margins = block->work;
@@ -56,8 +59,8 @@ INLINE void sparse_slopes(const Block *block, const Lanes *y,
     add_product(margins, &self->factors.carry, margins + model->outputs,
                 model->outputs);
   }
-  add_offsets(model, offsets, margins);
-  model->head->slope(model, margins, y, margins + model->outputs);
+  add_offset(model, row->offset, margins);
+  output_slopes(model, row, margins);
 }
 
 KERNEL void add_gradient(Block *block, const Row *row, RowUse use) {
@@ -68,10 +71,7 @@ KERNEL void add_gradient(Block *block, const Row *row, RowUse use) {
     lazy_products(LANES, &self->vectors[i], x,
                   (double *)(block->work + i * outputs));
   }
-  Labels labels;
-  fill(&labels.y, row->y);
-  fill(&labels.offset, row->offset);
-  sparse_slopes(block, &labels.y, &labels.offset);
+  sparse_slopes(block, row);
   if (block->trace) {
     trace_row(block, use, block->work);
   }
@@ -82,37 +82,6 @@ KERNEL void add_gradient(Block *block, const Row *row, RowUse use) {
       memcpy(block->work, slopes, outputs * sizeof(Lanes));
       rescale(block->work, (int)outputs, &self->multiples[i]);
       lazy_add(LANES, &self->vectors[i], x, 1, (double *)block->work);
-    }
-  }
-}
-
-// The same for independent runs, each of which touches its own lane alone.
-KERNEL void add_own_gradients(Block *block, const int *indices) {
-  const Table *table = &block->plan->source.table;
-  Sparse *self = block->memory;
-  const int outputs = block->model.outputs;
-  Row rows[LANES];
-  LazyRow x[LANES];
-  for (int lane = 0; lane < LANES; lane++) {
-    rows[lane] = indexed_row(table, NO_EXAMPLE, indices[lane]);
-    x[lane] = touch_row(self, &rows[lane]);
-    for (int i = OF_WEIGHTS; i <= OF_VELOCITY && self->vectors[i].stored; i++) {
-      for (int k = 0; k < outputs; k++) {
-        block->work[i * outputs + k].lane[lane] =
-            lazy_lane_product(&self->vectors[i], x[lane], k, lane);
-      }
-    }
-  }
-  Labels labels;
-  gather_labels(table, indices, &labels);
-  sparse_slopes(block, &labels.y, &labels.offset);
-  for (int lane = 0; lane < LANES; lane++) {
-    for (int i = 0; i < SPARSE_VECTORS; i++) {
-      for (int k = 0; takes_gradient(self, i) && k < outputs; k++) {
-        lazy_lane_add(&self->vectors[i], x[lane], k, lane,
-                      self->multiples[i].lane[lane] * rows[lane].weight *
-                          block->work[outputs + k].lane[lane]);
-      }
     }
   }
 }
@@ -195,11 +164,7 @@ KERNEL void sparse_step(Block *block, const Visit *visits, int count) {
     if (!self->is_summing) {
       set_batch_multiples(self, variant, &rule, &move, &after);
     }
-    if (visit->own_rows) {
-      add_own_gradients(block, visit->own_rows);
-    } else {
-      take_visit(block, visit, add_gradient);
-    }
+    take_visit(block, visit, add_gradient);
     self->factors = after;
     if (ends_period) {
       end_period(block, false);
