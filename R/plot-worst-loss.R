@@ -17,8 +17,12 @@
 autoplot.sgd_worst_loss <- function(object, ...) { # nolint: object_name_linter.
   check_dots_empty()
   found <- result_rows(object$found, current_env())
-  course <- object$course
+  # Twins start together.
+  course <- rbind(0 * object$course[1, ], object$course)
   slopes <- object$slopes
+  if (nrow(slopes) == 1) {
+    slopes <- data.frame(w = slopes$w + c(-1, 1), slope = slopes$slope)
+  }
   titles <- c("Divergence, by step", "Slope of the shared loss, by weight")
   names <- c(
     found = "This loss", linear = "The linear losses", proved = "Proved bound"

@@ -61,11 +61,11 @@ new_shape <- function(rows = c(-1, 1), slope = 0, bends = matrix(0, 4, 0),
 # The slope of the shared loss, at the ends of its bends and of its range.
 shape_slopes <- function(shape) {
   bends <- shape$bends
-  bends$low <- bends$from - bends$width * (bends$direction < 0)
-  bends <- bends[order(bends$low), ]
+  bends$to <- bends$from + bends$direction * bends$width
+  bends <- bends[order(bends$from + bends$to), ]
   rises <- bends$curvature * bends$width
   slopes <- shape$slope - sum(rises[bends$direction < 0]) + cumsum(c(0, rises))
-  ends <- cummax(c(rbind(bends$low, bends$low + bends$width)))
+  ends <- sort(c(bends$from, bends$to))
   range <- range(ends, shape$range)
   points <- data.frame(
     w = c(range[[1]], ends, range[[2]]), slope = rep(slopes, each = 2)

@@ -4,7 +4,9 @@
 # plan on which sketches are tried, and how many `gradients` a run takes.
 new_loss_search <- function(class, linear, setting, run) {
   linear <- realise_problem(linear, setting$n, run)
-  search <- new_search(linear, setting, "divergence", run, 1, 1)
+  # More effort goes into more rounds, and not into longer races.
+  effort <- sqrt(min(1, run$replicates / 200))
+  search <- new_search(linear, setting, "divergence", run, effort, 1)
   one_row <- replace(setting, c("n", "batch_size"), list(1, Inf))
   search$sketch_plan <- new_plan(
     linear, one_row, run$seed, "weights",
@@ -45,7 +47,7 @@ new_histories <- function(search) {
   function(replicates) {
     dealt <- pool[1 + replicates %% length(pool)]
     list(
-      first = replicates[[1]] * twins,
+      first = 1 + (replicates[[1]] * twins) %% limit_of("replicates"),
       shares = unlist(lapply(dealt, `[[`, "shares")),
       weights = unlist(lapply(dealt, `[[`, "weights"))
     )

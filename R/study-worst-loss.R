@@ -47,8 +47,8 @@
 #'   [sgd_stability()]. `NULL` is `1 / smoothness`.
 #' @param weight_decay One number, or a `function(n)`. With `convex`, it gives
 #'   the strongly convex class.
-#' @param replicates Sets the effort, and the time grows in proportion. The
-#'   winner is measured as in [worst_pair()].
+#' @param replicates Sets the effort: more makes a longer search. The winner is
+#'   measured as in [worst_pair()].
 #' @return A problem with that loss and pair. It remembers its setting, which is
 #'   then the default in [sgd_stability()], [stability_draws()] and
 #'   [coupled_sgd()]. It has the further fields:

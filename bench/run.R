@@ -8,7 +8,7 @@ if (length(parts) == 0) {
   parts <- c(
     "speed", "costs", "batches", "networks", "sparse", "scaling", "bounds",
     "optimizer-bounds",
-    "fit", "influence", "retrain", "formulas", "beyond"
+    "fit", "influence", "retrain", "formulas", "beyond", "worst-loss"
   )
 }
 
