@@ -48,8 +48,8 @@ the strongly convex class.}
 
 \item{radius}{The radius of the centred ball on which weights are projected.}
 
-\item{replicates}{Sets the effort, and the time grows in proportion. The
-winner is measured as in \code{\link[=worst_pair]{worst_pair()}}.}
+\item{replicates}{Sets the effort: more makes a longer search. The winner is
+measured as in \code{\link[=worst_pair]{worst_pair()}}.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 
