@@ -23,9 +23,10 @@ print.sgd_worst_loss <- function(x, ..., digits = NULL) {
 # beside a `rival` and the proved bound, and some closing `sentences`.
 print_worst <- function(x, rows, names, rival, figures, sentences) {
   found <- plain_frame(upgrade_frame(x$found))
+  sizes <- c(found$estimate, rival[["estimate"]], found$upper_bound)
   values <- list(
     c(names, "Proved upper bound"),
-    figures(c(found$estimate, rival[["estimate"]], found$upper_bound)),
+    mark_huge(figures(sizes), sizes, found$estimate),
     figures(c(found$std_error, rival[["std_error"]], NA), 2)
   )
   names(values) <- c(" ", found$measure, "std_error")
@@ -68,11 +69,10 @@ describe_gap <- function(found) {
     "No upper bound is proved here, and a worse loss may exist."
   } else if (is_attained) {
     "The bound is attained, to within the error."
+  } else if (isTRUE(bound_ratio(found) < 1.1)) {
+    sprintf("The bound is %.1f%% above this.", 100 * (bound_ratio(found) - 1))
   } else if (!is.na(bound_ratio(found))) {
-    sprintf(
-      "The bound is %s times this.",
-      format_values(signif(bound_ratio(found), 3))
-    )
+    sprintf("The bound is %s times this.", format_ratios(bound_ratio(found)))
   }
 }
 
