@@ -16,15 +16,16 @@
 bent_problem <- function(class, shape, n, name = "linear losses") {
   constants <- c(shape$bends, shape["slope"], class["lipschitz"])
   home <- list2env(constants, parent = baseenv())
-  parts <- if (nrow(shape$bends) == 0) straight_loss else bent_loss
-  formulas <- lapply(parts, \(part) rlang::new_formula(NULL, part, home))
+  sides <- if (nrow(shape$bends) == 0) straight_loss else bent_loss
+  given <- lapply(sides, \(side) rlang::new_formula(NULL, side, home))
   pair <- call("c", shape$rows[[1]], quote(numeric(n - 1)), shape$rows[[2]])
-  problem <- problem_custom(
-    formulas$value, formulas$gradient,
-    d = 1, pair = rlang::new_function(formals(\(n) NULL), pair, baseenv()),
-    lipschitz = class$lipschitz, smoothness = class$smoothness,
-    convex = class$convex, name = name
-  )
+  pair <- rlang::new_function(formals(\(n) NULL), pair, baseenv())
+  parts <- check_loss_parts(given$value, given$gradient, c("w", "z"), NULL)
+  loss <- new_custom_loss(parts, 1, class)
+  # It needs no check, and a bend can be too narrow for finite differences.
+  loss$longest_checked <- Inf
+  source <- custom_source(NULL, pair, NULL)
+  problem <- new_custom_problem(loss, source, 1, typical_turn = 0, name)
   problem$defaults$n <- n
   problem
 }

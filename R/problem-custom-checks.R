@@ -24,7 +24,8 @@ check_custom_problem <- function(loss, x, call) {
 # A start of the user's own, for any problem.
 check_custom_start <- function(problem, start, call) {
   source <- problem$source
-  if (problem$loss$head == "none" && problem$loss$name == "custom") {
+  is_custom <- problem$loss$head == "none" && problem$loss$name == "custom"
+  if (is_custom && !identical(problem$loss$longest_checked, Inf)) {
     x <- source[["x"]] %||%
       t(with_seed(1, call_rows(source, problem$defaults$n, call)))
     check_start_weights(problem$loss, trial_rows(x, problem$loss), start, call)
@@ -47,7 +48,8 @@ trial_rows <- function(x, loss) {
 
 # A loss is checked when its problem is made. Rows may depend on n, so a study
 # checks it again only at rows that are much longer than those. A problem saved
-# by release 0.3.0 or earlier has no `longest_checked`.
+# by release 0.3.0 or earlier has no `longest_checked`. It is Inf for a loss of
+# worst_loss(), which is right by construction.
 check_longer_rows <- function(loss, x, call) {
   is_new <- sqrt(colSums(x^2)) > 1.5 * (loss$longest_checked %||% -1)
   if (any(is_new)) {

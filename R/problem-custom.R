@@ -82,28 +82,42 @@ problem_custom <- function(value, gradient = NULL, d, ..., rows = NULL,
   if (!rlang::is_string(name) || !nzchar(name)) {
     stop_argument("name", "one string", name, call)
   }
-  loss <- new_loss(
-    "custom", "numeric",
-    model = if (is.function(value)) "custom" else "formula", head = "none",
-    value = parts$value, gradient = parts$gradient,
-    size = check_count(d, limit = "weights"), stated = stated,
-    vectorized = check_flag(vectorized)
-  )
+  size <- check_count(d, limit = "weights")
+  vectorized <- check_flag(vectorized)
+  loss <- new_custom_loss(parts, size, stated, vectorized)
   source <- custom_source(rows, pair, call)
-  defaults <- list(n = 50, steps = 250)
-  sample <- with_seed(1, call_rows(source, defaults$n, call))
+  sample <- with_seed(1, call_rows(source, custom_defaults$n, call))
   loss$columns <- colnames(sample)
   points <- check_custom_problem(loss, t(sample), call)
   loss$longest_checked <- sqrt(max(rowSums(sample^2)))
   loss$steepest_turn <- max(1, points$turn, na.rm = TRUE)
+  typical_turn <- stats::median(points$turn, na.rm = TRUE)
+  new_custom_problem(loss, source, ncol(sample), typical_turn, name)
+}
+
+custom_defaults <- list(n = 50, steps = 250)
+
+new_custom_loss <- function(parts, size, stated, vectorized = FALSE) {
+  new_loss(
+    "custom", "numeric",
+    model = if (is.function(parts$value)) "custom" else "formula",
+    head = "none", value = parts$value, gradient = parts$gradient,
+    size = size, stated = stated, vectorized = vectorized
+  )
+}
+
+# A row has `width` numbers.
+new_custom_problem <- function(loss, source, width, typical_turn, name,
+                               call = caller_env()) {
+  stated <- loss$stated
   new_problem(
     "custom", list(), loss, source,
     geometry = list(
-      d = ncol(sample), row_norm = Inf, response_bound = Inf,
+      d = width, row_norm = Inf, response_bound = Inf,
       # As on data, this stands for the typical curvature.
-      mean_square = stats::median(points$turn, na.rm = TRUE)
+      mean_square = typical_turn
     ),
-    defaults = defaults, label = name,
+    defaults = custom_defaults, label = name, call = call,
     constants = new_constants(
       stated$lipschitz, stated$smoothness,
       curvature = stated$strong_convexity %||%

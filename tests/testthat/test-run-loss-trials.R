@@ -54,9 +54,9 @@ test_that("histories score a loss as the engine's own batches do", {
     # A divergence of 0 has no standard error.
     variances <- c(stats::var(scores) / 100, measured$std_error^2)
     error <- sqrt(sum(variances, na.rm = TRUE))
-    expect_lte(
-      abs(mean(scores) - measured$estimate), 4 * error + 1e-6 * mean(scores)
-    )
+    reach <- search$class$lipschitz / search$class$smoothness
+    rounding <- 1e-6 * mean(scores) + 1e-12 * reach
+    expect_lte(abs(mean(scores) - measured$estimate), 4 * error + rounding)
   })
 })
 
@@ -98,4 +98,15 @@ test_that("progress rises steadily through a search", {
   search$run$progress <- function(share) shares <<- c(shares, share)
   with_seed(1, search_losses(search))
   expect_equal(shares, 1:36 / 36)
+})
+
+test_that("a bend at the start may be too narrow for finite differences", {
+  class <- list(lipschitz = 0.01, smoothness = 50, convex = FALSE)
+  bends <- cbind(c(1, 0, 1e-9, 50), c(-1, 0, 1e-9, -50))
+  problem <- bent_problem(class, new_shape(bends = bends), 10)
+  result <- sgd_stability(
+    problem,
+    steps = 1, step_size = 1, control = sgd_control(Inf, start = 0)
+  )
+  expect_equal(result$estimate[[1]], 2 * 0.01 / 10)
 })
