@@ -1,8 +1,8 @@
 # A plan is the plain list that the engine runs: one problem at one setting. It
 # declares its `features`, and a stepper takes it only if it covers them all.
 #
-# `lanes` says what a block holds: one model "alone", or its `candidates`; a base
-# run with twins that "replace" or "skip" an example; or fixed pairs, which
+# `lanes` says what a block holds: one model "alone", or its `candidates`; a
+# base run with twins that "replace" or "skip" an example; or fixed pairs, which
 # "swap" one. Twins differ at `positions`, or else by their `placing`.
 #
 # `report` is "measures" (weighted means over the twins; needs `wanted`),
