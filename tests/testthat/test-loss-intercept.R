@@ -68,9 +68,6 @@ test_that("a formula with a log link fits as glm() does", {
     tolerance = 0.002
   )
   gamma <- loss_custom(~ y * exp(-margin) + margin)
-  fit <- sgd_fit(
-    Weight ~ Length, MASS::Cars93,
-    loss = gamma, step_size = 0.002, epochs = 500, weight_decay = 0, seed = 1
-  )
+  fit <- sgd_fit(Weight ~ Length, MASS::Cars93, loss = gamma, seed = 1)
   expect_lt(max(abs(coef(fit) / c(5.979, 0.01113) - 1)), 0.005)
 })

@@ -23,12 +23,12 @@ typedef struct {
   const Model *model;
   const Dataset *dataset;
   const Exchange *exchanges;
-  int exchange_count;
   Lanes *baseline;  // one for each output
   double *totals;   // total_count() for each lane, and then scratch
   double curvature; // of the summed loss, once it has been needed
+  Cursor next;      // in this pass
+  int exchange_count;
   bool has_totals;
-  Cursor next; // in this pass
 } BaselineFit;
 
 BaselineFit *baseline_new(const Model *model, Allocate allocate);

@@ -29,16 +29,16 @@ static void draw_members(Trainer *trainer, Members *members, int count) {
 static void place_members(Trainer *trainer, const Members *members, int count) {
   const Table *table = &trainer->dataset->table;
   Patch *drawn = trainer->drawn_patches;
-  for (Visit *visit = trainer->visits; visit < trainer->visits + count;
-       visit++, members++) {
-    visit->row = table_pick(table, visit->row.example, members->own);
+  for (int i = 0; i < count; i++) {
+    Visit *visit = &trainer->visits[i];
+    visit->row = table_pick(table, visit->row.example, members[i].own);
     const Patch *patch = visit->patches;
     visit->patches = patch ? drawn : NULL;
     for (; patch; patch = patch->next, drawn++) {
       *drawn = *patch;
       drawn->next = patch->next ? drawn + 1 : NULL;
       if (patch->row.x) {
-        drawn->row = table_pick(table, patch->row.example, members->spare);
+        drawn->row = table_pick(table, patch->row.example, members[i].spare);
       }
     }
   }
