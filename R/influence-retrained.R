@@ -44,7 +44,7 @@ find_outliers <- function(problem, searched, positions) {
   shifts <- if (problem$encoding$standardize) {
     column_shifts(table, has_intercept(problem), positions)
   }
-  outliers <- positions[utils::head(order(-shifts %||% 0), sum(shifts > 0.1))]
+  outliers <- positions[utils::head(order(-(shifts %||% 0)), sum(shifts > 0.1))]
   if (is.null(searched)) {
     return(outliers)
   }

@@ -27,7 +27,8 @@ linear_influence <- function(study, positions, run) {
     simulate_influence(study, positions, halves[[1]], "linear")
   }
   spread <- leverage_spread(study$problem$loss)
-  rows <- cbind(add_second_order(estimates, spread), confirmed = FALSE)
+  rows <- add_second_order(estimates, spread, study$setting)
+  rows$confirmed <- FALSE
   rows$leverage <- estimates$leverage <-
     estimates$leverage / min(spread, most_leverage_spread)
   chosen <- rows_to_confirm(estimates, study$setting$n)
@@ -45,10 +46,15 @@ linear_influence <- function(study, positions, run) {
 
 # At an optimum, skipping a row of leverage h has 1 / (1 - h) times its
 # first-order effect. A run that stops short of one has less, and 1 + h is near
-# to both.
-add_second_order <- function(estimates, spread) {
+# to both. The difference comes from the row's other visits, so one epoch
+# without replacement has none.
+add_second_order <- function(estimates, spread, setting) {
+  epochs <- max(1, setting$steps / setting$epoch_steps)
+  is_uniform <- setting$sampling == "uniform" && is.finite(setting$batch_size)
+  others <- if (is_uniform) 1 else 1 - 1 / epochs
   changes <- grep("divergence|change", names(estimates))
-  estimates[changes] <- estimates[changes] * (1 + estimates$leverage / spread)
+  estimates[changes] <-
+    estimates[changes] * (1 + others * estimates$leverage / spread)
   estimates
 }
 

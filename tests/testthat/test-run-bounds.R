@@ -231,6 +231,8 @@ test_that("no row's divergence is above its upper_bound, on any one run", {
         !!!eval(case),
         data = cars, replicates = 1, seed = 1, bounds = bounds
       )))
+      # An outlier is measured by encoding again, which no bound covers.
+      rows <- rows[!is.na(rows$upper_bound), ]
       expect_true(all(rows$divergence <= rows$upper_bound))
       expect_gt(max(rows$divergence / rows$upper_bound), 0.02)
     }

@@ -65,6 +65,13 @@ test_that("rows of moderate leverage are estimated without bias, or a twin", {
   expect_lt(max(abs(log(ratios))), log(1.4))
 })
 
+test_that("with one visit a row, least squares is exact to first order", {
+  rows <- wide_rows(150, 20, seed = 4, loss = "squared")
+  results <- both_methods(y ~ ., rows, epochs = 1, sampling = "reshuffle")
+  expect_false(all(results$linear$confirmed))
+  expect_equal(results$linear$divergence, results$twins$divergence)
+})
+
 test_that("a row that alone has some level gets a twin", {
   rows <- wide_rows(300, 2, seed = 2, loss = "squared")
   rows$level <- factor(c(1:10, rep(11:12, 145)), 12:1)
