@@ -43,14 +43,8 @@ stack_columns <- function(encoding, rows, newdata, new_rows, call) {
 # the rows `learnt_from`. The columns are not standardized. A row is NA if a
 # term has no value for it, as cut() has none outside its breaks.
 relearn_table <- function(encoding, columns, learnt_from, call) {
-  terms <- encoding$terms
   size <- NROW(columns[[1]])
-  sample <- lapply(columns, take_rows, learnt_from)
-  for (j in seq_along(term_variables(terms))[-1]) {
-    code <- term_variables(terms)[[j]]
-    attr(terms, "predvars")[[j + 1]] <-
-      freeze(code, sample, environment(terms), length(learnt_from))
-  }
+  terms <- relearn_terms(encoding$terms, columns, learnt_from)
   frame <- evaluate_variables(
     frozen_variables(terms)[-1], environment(terms), columns, size, "data", call
   )
@@ -66,4 +60,14 @@ relearn_table <- function(encoding, columns, learnt_from, call) {
   at <- match(seq_len(size), rows)
   x <- t(design$x[at, encoding$columns, drop = FALSE])
   list(x = rbind(if (encoding$intercept) 1, x), offset = design$offset[at])
+}
+
+relearn_terms <- function(terms, columns, learnt_from) {
+  sample <- lapply(columns, take_rows, learnt_from)
+  for (j in seq_along(term_variables(terms))[-1]) {
+    code <- term_variables(terms)[[j]]
+    attr(terms, "predvars")[[j + 1]] <-
+      freeze(code, sample, environment(terms), length(learnt_from))
+  }
+  terms
 }

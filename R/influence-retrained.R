@@ -18,6 +18,12 @@ retrain_outliers <- function(rows, study, fit, positions, run) {
   measured <- map_settings(outliers, run, function(position, run) {
     models <- models_without(study, searched, position, run)
     changes <- compare_models(study, position, base, models)
+    relearnt <- relearn_study(study, position, run$call)
+    if (!is.null(relearnt)) {
+      models <- models_without(relearnt, searched, position, run)
+      changes[, "target_change"] <-
+        predict_target(relearnt, models) - predict_target(study, base)
+    }
     moments <- new_moments(t(changes))
     errors <- standard_errors(moments)
     names(errors) <- paste0(names(errors), "_std_error")
@@ -41,10 +47,10 @@ find_outliers <- function(problem, searched, positions) {
         example_count(table) < 4) {
     return(NULL)
   }
-  shifts <- if (problem$encoding$standardize) {
-    column_shifts(table, has_intercept(problem), positions)
+  outliers <- if (problem$encoding$standardize) {
+    shifts <- column_shifts(table, has_intercept(problem), positions)
+    positions[utils::head(order(-shifts), sum(shifts > 0.1))]
   }
-  outliers <- positions[utils::head(order(-(shifts %||% 0)), sum(shifts > 0.1))]
   if (is.null(searched)) {
     return(outliers)
   }
@@ -94,10 +100,10 @@ replicate_models <- function(problem, setting, run) {
 # rows as its base run does, and their difference is not SGD's noise.
 models_without <- function(study, searched, position, run) {
   problem <- study$problem
-  setting <- study$setting
   count <- example_count(problem$source)
   out <- example_rows(problem$source, position)
   train <- function(table, run) {
+    setting <- study$setting
     weights <- rep_len(table$weights %||% 1, length(table$y))
     if (!is.null(searched)) {
       others <- table_examples(table, seq_len(count)[-position])
@@ -117,6 +123,33 @@ models_without <- function(study, searched, position, run) {
   }
   table <- table_examples(problem$source, seq_len(count))
   train_on_rows(problem, table, train, run, counted = -out)
+}
+
+# The study with terms that have learnt without the example, if they can learn
+# and its target is a prediction. Weights are not comparable between the two.
+relearn_study <- function(study, position, call) {
+  encoding <- study$problem$encoding
+  newdata <- study$target$newdata
+  if (is.null(newdata) || !has_learnt_terms(encoding) ||
+        is.null(encoding$data)) {
+    return(NULL)
+  }
+  table <- study$problem$source
+  rows <- seq_along(table$y)
+  columns <-
+    stack_columns(encoding, table$member_rows %||% table$rows, newdata, 1, call)
+  others <- rows[-example_rows(table, position)]
+  relearnt <- relearn_table(encoding, columns, others, call)
+  trained <- table_rows(relearnt, rows)
+  study$target$row <- table_rows(relearnt, length(rows) + 1)
+  study$problem$source[names(trained)] <- trained
+  if (!anyNA(relearnt$x[, c(others, length(rows) + 1)])) study
+}
+
+predict_target <- function(study, models) {
+  loss <- study$problem$loss
+  outputs <- stacked_outputs(loss, models, study$target$row)
+  head_of(loss)$mean(outputs)[, study$target$output]
 }
 
 # A row for each replicate, and a column for each change that the study wants.
@@ -141,10 +174,7 @@ compare_models <- function(study, position, base, models) {
     target_change = if (!is.null(target$direction)) {
       colSums(moves * target$direction)
     } else if (!is.null(target)) {
-      change(function(models) {
-        outputs <- stacked_outputs(loss, models, target$row)
-        head_of(loss)$mean(outputs)[, target$output]
-      })
+      change(function(models) predict_target(study, models))
     }
   )
 }

@@ -111,7 +111,7 @@ engine_table <- function(table, n, shuffled) {
   c(
     list(n = n, d = nrow(table$x)),
     ordering = if (shuffled) "shuffled" else "fixed",
-    table[intersect(fields, names(table))]
+    table[fields[fields %in% names(table)]]
   )
 }
 

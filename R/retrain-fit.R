@@ -1,21 +1,27 @@
-# Does a fit's call again, on other rows or with another seed. A *model* is its
-# weights `w` and any `baseline`.
+# The learner of a fit, which does its call again on other rows or with another
+# seed.
 
-# The model that `train` makes of a table of some rows, once their columns are
-# standardized and their weights scaled as the `problem`'s were. Its weights are
-# for the columns as they came. Other fields that `train` returns are kept.
-train_on_rows <- function(problem, table, train, run, counted = NULL) {
-  if (!is.null(table$weights)) {
-    table$weights <- table$weights / mean(table$weights[counted %||% TRUE])
+fit_learner <- function(fit, call) {
+  problem <- fit$problem
+  loss <- problem$loss
+  table <- training_table(fit)
+  usual <- if (has_classes(loss) && loss$outputs <= 2) {
+    head_of(loss)$mean(matrix(0, 1, loss$outputs))[[1]]
   }
-  if (!isTRUE(problem$encoding$standardize)) {
-    return(train(table, run))
-  }
-  again <- standardize_again(table, has_intercept(problem), counted)
-  model <- train(again$table, run)
-  units <- c(problem$loss$hidden, problem$loss$outputs)[[1]]
-  model$w <- weights_before(model$w, again, units)
-  model
+  methods <- list(
+    own = own_model(fit), train = fit_trainer(fit),
+    reseed = reseeding_trainer(fit, call), mean = head_of(loss)$mean,
+    observe = function(data) observe_response(problem, data),
+    may_blow_up = TRUE
+  )
+  list(
+    table = table, data = fit$data, weights = length(fit$w),
+    work = retraining_work(fit), threshold = usual, seed = fit$seed,
+    classes = if (has_classes(loss)) problem$source$classes,
+    is_old = is.null(fit$search),
+    functions = user_functions(weights_plan(problem, fit$training, 0L)),
+    aim = function(rows) aim_table(problem, table, methods, rows, call)
+  )
 }
 
 # A `train(table, run)` that does all that the fit did after encoding.
@@ -38,14 +44,16 @@ has_search <- function(fit) {
 
 # The trainer of the fit's own setting, for tables of `n` examples.
 setting_trainer <- function(fit, n, call) {
-  training <- follow_decay(fit$training, n, fit$search, call)
-  training <- resize_setting(training, fit$problem, n, call)
-  plan <- weights_plan(fit$problem, training, 0L)
+  plan <- weights_plan(fit$problem, own_setting(fit, n, call), 0L)
   function(table, run) {
-    plan$source <- whole_source(table)
-    plan$seed <- run$seed
-    run_weights(plan, run)
+    own <- list(source = whole_source(table), seed = run$seed)
+    run_weights(replace(plan, names(own), own), run)
   }
+}
+
+own_setting <- function(fit, n, call) {
+  training <- follow_decay(fit$training, n, fit$search, call)
+  resize_setting(training, fit$problem, n, call)
 }
 
 # The trainer that searches first. It also returns the `training` that it chose.
@@ -59,6 +67,8 @@ search_trainer <- function(fit, n, call) {
   })
   function(table, run) {
     problem$source[names(table)] <- table
+    problem$geometry <-
+      table_geometry(table, row_squares(table), problem$loss, call)
     baseline <- best_constant(own_responses(table), problem$loss)
     search$settings <- lapply(search$settings, function(setting) {
       setting$baseline <- if (!is.null(setting$baseline)) baseline
@@ -67,7 +77,12 @@ search_trainer <- function(fit, n, call) {
     if (search$is_free[["step"]]) {
       problem <- scale_network(problem)
     }
-    found <- search_model(problem, search, run)
+    # If the response never varies, the wildest step would win a search.
+    found <- if (all(table$y == table$y[[1]])) {
+      train_on_all(problem, own_setting(fit, n, call), run)
+    } else {
+      search_model(problem, search, run)
+    }
     list(
       w = rescale_outputs(found$w, problem$loss, fit$problem$loss),
       baseline = found$training$baseline, training = found$training,
@@ -113,27 +128,4 @@ retraining_work <- function(fit) {
   } else {
     work * 5 * count_folds(problem)
   }
-}
-
-# A list of models as one, with a column of `w` and of `baseline` for each.
-bind_models <- function(models, loss) {
-  w <- matrix(unlist(lapply(models, `[[`, "w")), ncol = length(models))
-  baselines <- unlist(lapply(models, `[[`, "baseline")) %||% 0
-  list(w = w, baseline = matrix(baselines, loss$outputs, ncol(w)))
-}
-
-# Whether each of the `models` does far worse than no training, on some rows of
-# a table.
-have_blown_up <- function(loss, models, table) {
-  models <- bind_models(models, loss)
-  most <- clamp(2^18 %/% ncol(models$w), 8, 256)
-  table <- table_rows(table, spread_rows(length(table$y), most))
-  mean_losses <- function(models) {
-    colMeans(stacked_losses(loss, stacked_outputs(loss, models, table), table))
-  }
-  losses <- mean_losses(models)
-  start <- list(w = 0 * models$w[, 1, drop = FALSE], baseline = models$baseline)
-  start$w[] <- 0
-  start$baseline <- cbind(apply(models$baseline, 1, stats::median))
-  !is.finite(losses) | is_blow_up(loss_growth(losses, mean_losses(start)))
 }

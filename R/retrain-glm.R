@@ -74,7 +74,7 @@ stop_lost_data <- function(call) {
     "argument",
     c(
       "This model's rows have changed, or cannot be found.",
-      i = "Give them as {.arg data}."
+      i = "Give the data frame that it was fitted to as {.arg data}."
     ),
     call = call
   )
@@ -86,8 +86,9 @@ glm_problem <- function(model, frame, data, rows, beside_counts, call) {
   weights <- model$prior.weights %||% model$weights %||% rep(1, length(y))
   are_trials <- is_binomial(model) && all(is_whole(c(weights, y * weights))) &&
     (is.matrix(frame[[1]]) || !all(y %in% 0:1))
-  are_counts <- all(is_whole(weights)) && (beside_counts ||
-    is_binomial(model) && are_frequencies(weights, frame[term_columns(model)]))
+  is_table <- is_binomial(model) &&
+    are_frequencies(weights, frame[term_columns(model)])
+  are_counts <- all(is_whole(weights)) && (beside_counts || is_table)
   at <- match(seq_len(nrow(data)), rows)
   data <- as.data.frame(data)
   data$.response <- unname(y[at])
@@ -104,9 +105,28 @@ glm_problem <- function(model, frame, data, rows, beside_counts, call) {
     roles <- list()
   }
   loss <- if (are_trials) "logistic" else "squared"
-  suppressMessages(suppressWarnings(
-    new_data_problem(formula, data, loss, roles, call = call)
-  ))
+  suppressMessages(suppressWarnings({
+    problem <- new_data_problem(formula, data, loss, roles, call = call)
+    if (anyNA(at)) learn_from_all(problem, data, call) else problem
+  }))
+}
+
+# R's terms learn from every row of the data, even those that are then dropped.
+learn_from_all <- function(problem, data, call) {
+  encoding <- problem$encoding
+  if (!has_learnt_terms(encoding)) {
+    return(problem)
+  }
+  terms <- relearn_terms(encoding$terms, data, seq_len(nrow(data)))
+  problem$encoding$terms <- terms
+  problem$encoding$values[-1] <- evaluate_variables(
+    frozen_variables(terms)[-1], environment(terms), encoding$sample,
+    NROW(encoding$sample[[1]]), "data", call
+  )
+  trained <- encode_newdata(problem, data[problem$source$rows, ], call = call)
+  problem$source$x <- trained$x
+  problem$source$offset <- trained$offset
+  problem
 }
 
 term_columns <- function(model) {

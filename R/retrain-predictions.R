@@ -125,14 +125,16 @@ prediction_stability <- function(fit, newdata = NULL, ...,
   rows <- resolve_rows_shown(shared, newdata, run$seed)
   learners <- aim_learners(learners, rows, threshold, run)
   draws <- length(rows$numbers) * run$replicates * nrow(ways) * length(learners)
-  reading <- list(level = level, keeps_draws = draws <= most_kept_draws)
 
   sets <- map_settings(seq_len(nrow(ways)), run, function(i, run) {
     way <- as.list(ways[i, ])
     size <- if (way$vary == "data") way$n
     trained <- retrain_learners(learners, shared, size, run)
     Map(function(learner, trained, name) {
-      reading$threshold <- learner$threshold
+      reading <- list(
+        threshold = learner$threshold, level = level,
+        keeps_draws = draws <= most_kept_draws
+      )
       count <- length(rows$numbers)
       set <- new_set(learner, trained, count, reading, unwatched(run))
       set$columns$class <- as.character(learner$classes)[set$columns$class]
@@ -161,55 +163,6 @@ retraining_ways <- function(vary, n, shared, learners, call) {
   data.frame(
     n = unlist(sizes, use.names = FALSE), vary = rep(vary, lengths(sizes))
   )
-}
-
-# The learners, ready to predict the `rows`, and each with its `threshold`.
-aim_learners <- function(learners, rows, threshold, run) {
-  if (length(rows$numbers) == 0) {
-    stop_argument("newdata", "one row or more", rows$newdata, run$call)
-  }
-  learners <- lapply(learners, function(learner) c(learner$aim(rows), learner))
-  observed <- Find(length, lapply(learners, `[[`, "observed"))
-  lapply(learners, function(learner) {
-    if (isTRUE(learner$is_function)) {
-      learner <- guess_classes(learner, learners)
-      learner$observed <- observed
-    }
-    learner$threshold <- resolve_threshold(threshold, learner, run$call)
-    learner$aim <- NULL
-    learner
-  })
-}
-
-# A function has the classes of the other models or, alone, of its columns.
-guess_classes <- function(learner, learners) {
-  outputs <- learner$own$outputs
-  others <- Filter(function(other) !isTRUE(other$is_function), learners)
-  classes <- Find(length, lapply(others, `[[`, "classes"))
-  are_chances <- all(outputs >= 0 & outputs <= 1, na.rm = TRUE) &&
-    (length(others) == 0 || !is.null(classes))
-  if (ncol(outputs) > 1) {
-    learner$classes <- colnames(outputs) %||% classes %||%
-      seq_len(ncol(outputs))
-  } else if (are_chances) {
-    learner$classes <- classes
-  }
-  learner$threshold <- if (are_chances && ncol(outputs) <= 2) 0.5
-  learner
-}
-
-resolve_threshold <- function(threshold, learner, call) {
-  if (is.null(threshold)) {
-    learner$threshold
-  } else if (length(learner$classes) > 2) {
-    stop_argument(
-      "threshold", "NULL with more than two classes", threshold, call
-    )
-  } else if (isTRUE(learner$threshold > 0)) { # the prediction is a chance
-    check_number(threshold, above = 0, below = 1, call = call)
-  } else {
-    check_number(threshold, call = call)
-  }
 }
 
 new_prediction_stability <- function(sets, learners, level, run) {

@@ -5,6 +5,11 @@
 # For each learner, the `models` of resamples of `n` examples or, if that is
 # NULL, of the same rows; their `replicates`; and a sentence on any `trouble`.
 retrain_learners <- function(learners, shared, n, run) {
+  weights <- sum(vapply(learners, `[[`, 1, "weights"), na.rm = TRUE)
+  check_limit(
+    run$replicates * weights, "cells", "`replicates` times the weights",
+    run$call
+  )
   seeds <- with_seed(
     run$seed, sample.int(.Machine$integer.max, run$replicates, replace = TRUE)
   )
@@ -20,9 +25,11 @@ retrain_learners <- function(learners, shared, n, run) {
 
 # For each of the `replicates`, a list of each learner's model.
 run_replicates <- function(job, replicates, threads, progress = NULL) {
-  run <- list(threads = threads, progress = hold_progress, call = job$call)
   with_seed(1, lapply(replicates, function(replicate) {
-    run$seed <- job$seeds[[replicate]]
+    run <- list(
+      threads = threads, progress = hold_progress, call = job$call,
+      seed = job$seeds[[replicate]]
+    )
     set.seed(run$seed)
     sample <- if (!is.null(job$n)) draw_resample(job$shared$table, job$n)
     models <- job$learners
@@ -40,33 +47,6 @@ run_replicates <- function(job, replicates, threads, progress = NULL) {
     if (!is.null(progress)) progress(replicate / length(job$seeds))
     models
   }))
-}
-
-# To leave out the resamples on which a user's function fails would flatter it,
-# so that is an error. Its warnings are counted.
-train_function <- function(learner, sample, run, name, replicate) {
-  warned <- NULL
-  # Its random numbers must not depend on the models that came before it.
-  set.seed(run$seed %/% 2)
-  model <- withCallingHandlers(
-    learner$train(sample, run),
-    message = function(cause) tryInvokeRestart("muffleMessage"),
-    warning = function(cause) {
-      warned <<- warned %||% paste("Warning:", condition_text(cause))
-      tryInvokeRestart("muffleWarning")
-    },
-    error = function(cause) {
-      stop_sgd(
-        "argument",
-        "The function {.arg {name}} failed on {retraining_unit(sample)}
-         {replicate}.",
-        parent = cause, call = run$call
-      )
-    }
-  )
-  is_lost <- is.na(model$outputs) & !is.na(learner$own$outputs)
-  model$trouble <- if (any(is_lost)) "Some predictions are NA." else warned
-  model
 }
 
 retraining_unit <- function(sample) if (is.null(sample)) "seed" else "resample"

@@ -41,10 +41,11 @@ vcov.sgd_fit <- function(object, ..., complete = TRUE, replicates = NULL,
   call <- current_env()
   fit <- check_fit(object, call)
   estimates <- flat_coefficients(stats::coef(fit))
-  check_limit(
-    length(estimates)^2, "cells", "The size of the covariance matrix", call
-  )
   kept <- check_flag(complete) | !is.na(estimates)
+  check_limit(
+    sum(kept), "covariance", "The number of coefficients", call,
+    hint = if (anyNA(estimates[kept])) "`complete = FALSE` leaves out the NAs."
+  )
   # Without its terms, a fit keeps its columns.
   bare <- fit
   bare$problem$encoding <- fit$problem$encoding["standardize"]

@@ -1,6 +1,7 @@
 # The `target` of row_influence() as the engine takes it, with a `label`. A
 # coefficient is a `direction` in the weights. A prediction is one `output` at a
-# `row`; `base_outputs(table)` gives those of the model trained on all rows.
+# `row`, which encodes `newdata`; `base_outputs(table)` gives those of the model
+# trained on all rows.
 resolve_target <- function(target, problem, base_outputs, call) {
   if (is.null(target)) {
     return(NULL)
@@ -22,7 +23,8 @@ resolve_target <- function(target, problem, base_outputs, call) {
     ))
   }
   row <- target_row(target, problem, call)
-  target <- list(row = row, output = 1, label = "the prediction")
+  target <-
+    list(row = row, newdata = target, output = 1, label = "the prediction")
   if (problem$loss$outputs > 1) {
     target$output <- followed_outputs(base_outputs(row))
     class <- problem$source$classes[[target$output]]

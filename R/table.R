@@ -19,10 +19,12 @@ load_class <- function(x) {
 
 # The table of some rows, without groups.
 table_rows <- function(table, rows) {
-  Filter(Negate(is.null), list(
-    x = table$x[, rows, drop = FALSE], y = table$y[rows], shift = table$shift,
-    weights = table$weights[rows], offset = table$offset[rows]
-  ))
+  part <- list(x = table$x[, rows, drop = FALSE])
+  part$y <- table$y[rows]
+  part$shift <- table$shift
+  part$weights <- table$weights[rows]
+  part$offset <- table$offset[rows]
+  part
 }
 
 # The table of some examples.

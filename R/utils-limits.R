@@ -22,9 +22,9 @@ size_limits <- list(
     "cells, `n * d`, in a dense dataset, or in any for [rayleigh_quotient()]",
     "stored entries of a sparse matrix, with one a row for the intercept",
     "`replicates` times the weights, when a fit is trained again",
-    "numbers in a compiled formula's working memory",
-    "entries of [vcov()][vcov.sgd_fit]"
+    "numbers in a compiled formula's working memory"
   )),
+  covariance = list(5e3, "coefficients in [vcov()][vcov.sgd_fit]"),
   steps = list(1e12, "`steps`, times the batch size"),
   searched_steps = list(1e5, "`steps`, in [worst_loss()]"),
   terms = list(5e3, "terms of a formula, with `.` expanded"),

@@ -20,7 +20,7 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    stored entries of a sparse matrix, with one a row for the intercept \tab 250,000,000 \cr
    \code{replicates} times the weights, when a fit is trained again \tab 250,000,000 \cr
    numbers in a compiled formula's working memory \tab 250,000,000 \cr
-   entries of \link[=vcov.sgd_fit]{vcov()} \tab 250,000,000 \cr
+   coefficients in \link[=vcov.sgd_fit]{vcov()} \tab 5,000 \cr
    \code{steps}, times the batch size \tab 1,000,000,000,000 \cr
    \code{steps}, in \code{\link[=worst_loss]{worst_loss()}} \tab 100,000 \cr
    terms of a formula, with \code{.} expanded \tab 5,000 \cr

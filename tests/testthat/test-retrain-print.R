@@ -1,43 +1,67 @@
-moves_at <- function(step_size, ...) {
-  fit <- quick_fit(
-    sick ~ size, fit_frame(),
-    step_size = step_size, control = sgd_control(start = "baseline")
-  )
-  prediction_stability(fit, replicates = 32, threads = 1, ...)
+printed_lines <- function(x) utils::capture.output(print(x))
+
+hasty_fit <- function(rows, seed = 1) {
+  quick_fit(sick ~ size, rows, step_size = 0.5, epochs = 5, seed = seed)
 }
 
-test_that("the print names the cause, and what to change", {
+test_that("the print answers the question", {
+  rows <- fit_frame()
+  both <- c("data", "seed")
+  models <- list(
+    sgd = quick_fit(amount ~ size, rows), lm = lm(amount ~ size + kind, rows)
+  )
   expect_snapshot({
-    print(moves_at(0.01), max_rows = 2)
-    print(moves_at(0.5), max_rows = 2)
-    print(moves_at(0.5, vary = "seed"), max_rows = 1, digits = 5)
+    retrain(quick_fit(sick ~ size, rows), vary = both, replicates = 32)
+    print(retrain(hasty_fit(rows), vary = both, replicates = 32), max_rows = 1)
+    retrain(models, n = c(80, 320), replicates = 32)
   })
 })
 
-test_that("a reshaped result prints as a data frame, and tidy() gives one", {
-  moves <- moves_at(0.01)
-  for (part in list(head(moves), moves[1:3], rbind(moves, moves))) {
-    expect_identical(
-      capture_output(print(part)), capture_output(print_plainly(part))
-    )
+test_that("one model's print has at most 15 lines", {
+  rows <- fit_frame()
+  models <- list(
+    hasty_fit(rows), quick_fit(grade ~ size, rows), lm(amount ~ size, rows)
+  )
+  for (model in models) {
+    lines <- printed_lines(retrain(model, vary = c("data", "seed")))
+    expect_lte(length(lines), 15)
   }
-  expect_refusal(summary(moves[1:3]), "mean_change", "result")
-  skip_if_not_installed("generics")
-  expect_identical(generics::tidy(moves), list2DF(lapply(moves, identity)))
 })
 
-test_that("the plot draws each row's interval and its flip rate", {
-  skip_if_not_installed("ggplot2")
-  moves <- moves_at(0.01)
-  plot <- ggplot2::autoplot(moves)
-  rows <- moves[order(moves$vary, moves$prediction), ]
-  bars <- ggplot2::layer_data(plot, 2)
-  expect_equal(bars$x, rows$prediction)
-  expect_equal(c(bars$ymin, bars$ymax), c(rows$low, rows$high))
-  expect_equal(ggplot2::layer_data(plot, 4)$y, rows$flip_rate)
+# The variance between fits to fresh rows, each under a new seed.
+true_variance <- function(predict_from, n) {
+  population <- fit_frame(40 * n)
+  predicted <- sapply(1:40, function(i) {
+    predict_from(population[(i - 1) * n + 1:n, ], i)
+  })
+  mean(apply(predicted, 1, var))
+}
 
-  numbers <- prediction_stability(quick_fit(mpg ~ wt, mtcars), replicates = 2)
-  built <- expect_silent(ggplot2::ggplot_build(ggplot2::autoplot(numbers)))
-  expect_identical(nrow(built$layout$layout), 1L)
-  expect_refusal(plot(numbers[0, ]), "no finite", "result")
+test_that("where the print advises more rows, they help", {
+  new <- fit_frame(30)
+  fit_to <- function(rows, seed) quick_fit(sick ~ size, rows, seed = seed)
+  result <-
+    retrain(fit_to(fit_frame(), 1), vary = c("data", "seed"), replicates = 20)
+  expect_output(print(result), "More rows")
+  predict_from <- \(rows, seed) predict(fit_to(rows, seed), new, "response")
+  # About a quarter is expected. Each variance is uncertain by a sixth.
+  expect_lt(
+    true_variance(predict_from, 320), true_variance(predict_from, 80) / 2
+  )
+})
+
+test_that("where the print advises averaging seeds, that helps", {
+  rows <- fit_frame()
+  result <- retrain(hasty_fit(rows), vary = c("data", "seed"), replicates = 60)
+  expect_output(print(result), "Averaging")
+  averaging <- function(count) {
+    function(sample, seed) {
+      fit <- hasty_fit(sample, seed)
+      seeds <- retrain(fit, rows, vary = "seed", replicates = 8, seed = seed)
+      rowMeans(draws_of(seeds)[, seq_len(count), drop = FALSE])
+    }
+  }
+  expect_lt(
+    true_variance(averaging(8), 80), true_variance(averaging(1), 80) / 2
+  )
 })

@@ -22,13 +22,12 @@ test_that("a coefficient's change is that of dfbeta(), by both methods", {
       exact <- -unname(dfbeta(reference)[, name])
       expect_equal(change("twins")$target_change, exact, tolerance = 1e-7)
       linear <- change("linear")
-      shortfall <- ifelse(linear$confirmed, 0, hatvalues(reference))
+      errors <- abs(linear$target_change / exact - 1)
       expect_gt(sum(!linear$confirmed), 30)
       expect_true(all(linear$confirmed[order(-abs(exact))[1:20]]))
-      expect_equal(
-        linear$target_change, exact * (1 - shortfall),
-        tolerance = 1e-7
-      )
+      expect_lt(max(errors[linear$confirmed]), 1e-6)
+      # First order alone falls short by a row's leverage.
+      expect_lt(max(errors / hatvalues(reference)), 1 / 2)
     }
   }
 })
