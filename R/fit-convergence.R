@@ -24,8 +24,7 @@ distance_to_optimum <- function(problem, training, w) {
   point$curvature <- ridge_curvature(ridge, point)
   root <- penalised_root(point$curvature$hessian, decay)
   optimum <- find_optimum(ridge, decay, point, tolerance = 0.01)
-  if (is.null(root) || is.null(optimum) ||
-        (decay == 0 && is_separated(ridge, optimum))) {
+  if (is.null(root) || !is_optimum(ridge, optimum)) {
     return(Inf)
   }
   max(
@@ -37,11 +36,11 @@ distance_to_optimum <- function(problem, training, w) {
 # little to matter, or the better `remedy` with the loss `after` it.
 find_shortfall <- function(problem, setting, before, run) {
   longer <- prolong(setting, run$call)
-  candidates <- list2DF(cross_columns(
+  candidates <- cross_grid(list(
     step = longer$schedule$scale / 1:2, decay = longer$weight_decay
   ))
   losses <- judge_on_folds(problem, longer, candidates, run)$test_loss
-  if (gains_much(before, min(losses), start_loss(problem, setting))) {
+  if (gains_much(before, min(losses), start_loss(problem, setting, run))) {
     list(
       remedy = c("longer", "gentler")[[which.min(losses)]],
       before = before, after = min(losses), epochs = count_epochs(longer)

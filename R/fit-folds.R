@@ -120,3 +120,14 @@ stacked_outputs <- function(loss, models, table) {
   dim(outputs) <- c(rows * count, loss$outputs)
   outputs
 }
+
+# From the sums of `count` losses and of their squares. They are of this many
+# different `examples`, which alone are independent.
+mean_loss <- function(total, squares, count, examples = count) {
+  mean <- total / count
+  variance <- pmax.int(squares / count - mean^2, 0)
+  list(
+    test_loss = replace(mean, is.na(mean), Inf),
+    std_error = sqrt(variance / (examples - 1))
+  )
+}

@@ -79,7 +79,7 @@ optimum_without_decay <- function(ridge, call) {
     stop_no_intervals("some columns are collinear", call)
   }
   optimum <- find_optimum(ridge, 0, ridge_point(ridge, 0, 0), 1e-5)
-  if (is.null(optimum) || is_separated(ridge, optimum)) {
+  if (!is_optimum(ridge, optimum)) {
     stop_no_intervals(
       "with no decay some coefficient is infinite, as it is under separation",
       call

@@ -13,9 +13,9 @@
 #' under the squared, Huber, logistic, softmax or Poisson loss, if you leave
 #' `step_size`, `epochs`, `sampling` and `control` alone and the table is not
 #' very large. Newton's method finds the optimum at each decay, and scores each
-#' example as if it had been left out (Rad and Maleki 2020). SGD then trains
-#' until it is at the chosen optimum, with steps that fall to 0 as `(1 - t /
-#' T)^2`.
+#' example as if it had been left out (Rad and Maleki 2020). Of decays that do
+#' nearly as well, it leans to one that overfits less. SGD then trains until it
+#' is at the chosen optimum, with steps that fall to 0 as `(1 - t / T)^2`.
 #'
 #' Such steps would take too long with nearly collinear columns, rows of very
 #' different lengths, or groups. There the fit takes full batches, with

@@ -1,5 +1,9 @@
 # Chooses a decay by the exact optimum at each, with every example left out in
 # turn. Nothing here is random, so the seed has no say in the choice.
+#
+# A *path* is a list with an entry for each decay: its `weight_decay`, the
+# weights `w` of its optimum, the mean `test_loss` of its left-out examples with
+# the `std_error` of that, and the `score` by which it is chosen.
 
 # Whether a search can go this way. The Hessians must be cheap.
 has_exact_path <- function(problem, search) {
@@ -8,107 +12,107 @@ has_exact_path <- function(problem, search) {
     (weights <= 60 || length(problem$source$y) * weights^2 <= 2e9)
 }
 
-# Decays are these powers of ten: ..., 0.1, 0.18, 0.32, 0.56, 1, ...
+# Decays stand on rungs, four to a power of ten: 0.1, 0.18, 0.32, 0.56, 1, ...
 decay_at <- function(rung) signif(10^(rung / 4), 2)
 
 decay_rung <- function(decay) round(4 * log10(decay))
 
-# A *path* has an entry for each decay: its `optimum`, and the mean `test_loss`
-# of its left-out examples with its `std_error`. It is NULL if one has no
-# optimum.
+# The least held-out loss now and then falls at far too small a decay. So the
+# score adds this share of two things, which prevents that at next to no cost:
+#
+# * the excess over the training loss, as Kim and Gu (2004) do for splines;
+# * with classes, what one wrong label would cost. Where a sample happens to
+#   separate them, nothing else tells against certainty.
+usual_caution <- 0.15
+
+# The path of a user's own `decays`, or NULL if one has no optimum.
 judge_decays <- function(ridge, decays) {
   path <- vector("list", length(decays))
   optimum <- ridge_point(ridge, 0, 0)
   for (i in order(-decays)) {
-    entry <- judge_decay(ridge, decays[[i]], optimum)
-    optimum <- entry$optimum
-    if (is.null(entry) || (decays[[i]] == 0 && is_separated(ridge, optimum))) {
+    optimum <- find_optimum(ridge, decays[[i]], optimum, tolerance = 0.1)
+    if (!is_optimum(ridge, optimum)) {
       return(NULL)
     }
-    path[[i]] <- slim_entry(entry)
+    path[[i]] <- path_entry(ridge, optimum, caution = 0)
   }
   path
 }
 
-judge_decay <- function(ridge, decay, from) {
-  optimum <- find_optimum(ridge, decay, from, tolerance = 0.1)
-  if (is.null(optimum)) {
-    return(NULL)
-  }
-  left_out <- leave_each_out(ridge, optimum)
-  losses <- stacked_losses(ridge$loss, left_out$outputs, ridge$table)
-  c(
-    list(optimum = optimum, weight_decay = decay),
-    mean_loss(sum(losses), sum(losses^2), length(losses))
-  )
+path_entry <- function(ridge, optimum, caution = usual_caution) {
+  outputs <- leave_each_out(ridge, optimum)$outputs
+  losses <- stacked_losses(ridge$loss, outputs, ridge$table)
+  entry <- mean_loss(sum(losses), sum(losses^2), length(losses))
+  overfit <- min(entry$test_loss - optimum$loss, .Machine$double.xmax)
+  surprise <- has_classes(ridge$loss) *
+    mean(abs(optimum$outputs - ridge$start)) / length(losses)
+  c(entry, list(
+    score = entry$test_loss + caution * (overfit + surprise),
+    weight_decay = optimum$decay, w = optimum$w
+  ))
 }
 
-# Without what is as large as the table or the Hessian.
-slim_entry <- function(entry) {
-  c(entry[c("weight_decay", "test_loss", "std_error")], entry$optimum["w"])
-}
-
-# The path of decays around the best one. It starts where ridge regression is
+# The path around the best decay, or NULL. It starts where ridge regression is
 # best if the signal is weak, and goes both ways, two rungs at a time. Then it
-# fills in the rungs beside what each of the `rules` would take.
-walk_decays <- function(ridge, rules) {
+# fills in the rungs beside the best, and beside the choice of the `rule`.
+walk_decays <- function(ridge, rule) {
   start <- ridge_point(ridge, 0, 0)
   start$curvature <- ridge_curvature(ridge, start)
   values <- eigen(start$curvature$hessian, TRUE, only.values = TRUE)$values
-  least <- min(values[values >= 1e-13 * values[[1]]])
   ratio <- length(values) / example_count(ridge$table)
   rung <- decay_rung(4 * mean(values) * min(ratio, 1))
-  first <- if (is.finite(rung)) judge_decay(ridge, decay_at(rung), start)
+  first <- if (is.finite(rung)) find_optimum(ridge, decay_at(rung), start, 0.1)
   if (is.null(first)) {
     return(NULL)
   }
-  lowest <- min(rung, decay_rung(least / 1e4))
-  highest <- max(rung, decay_rung(100 * values[[1]]))
-  path <- list(slim_entry(first))
-  path <- walk_from(ridge, first, seq(rung, lowest, -2), path, least)
-  path <- walk_from(ridge, first, seq(rung, highest, 2), path, 0)
-  for (rule in union("min", rules)) {
-    entry <- path[[choose_candidate(path_frame(path), rule)]]
-    near <- ridge_point(ridge, entry$w, entry$weight_decay)
-    sides <- if (rule == "min") c(1, -1) else 1
-    decays <- decay_at(decay_rung(entry$weight_decay) + sides)
-    for (decay in setdiff(decays, path_frame(path)$weight_decay)) {
-      entry <- judge_decay(ridge, decay, near)
-      path <- c(path, if (!is.null(entry)) list(slim_entry(entry)))
-    }
+  least <- min(values[values >= 1e-13 * values[[1]]])
+  down <- seq(rung, min(rung, decay_rung(least / 1e4)), -2)[-1]
+  up <- seq(rung, max(rung, decay_rung(100 * values[[1]])), 2)[-1]
+  path <- list(path_entry(ridge, first))
+  path <- walk_rungs(ridge, path, first, down, spent = least / 10)
+  path <- walk_rungs(ridge, path, first, up, spent = 0)
+  for (rule in union("min", rule)) {
+    path <- fill_in_rungs(ridge, path, rule)
   }
   path
 }
 
-# Adds the `rungs` to a path, until the loss is a standard error above its least
-# or is flat. With collinear columns a flat loss can fall again, so it ends the
-# walk only once the decay is well below the `least` curvature.
-walk_from <- function(ridge, entry, rungs, path, least) {
-  for (rung in rungs[-1]) {
-    best <- min(vapply(path, `[[`, 1, "test_loss"))
-    if (!isTRUE(entry$test_loss - entry$std_error <= best)) break
-    before <- entry$test_loss
-    entry <- judge_decay(ridge, decay_at(rung), entry$optimum)
-    if (is.null(entry)) break
-    path <- c(path, list(slim_entry(entry)))
-    is_flat <- isTRUE(before - entry$test_loss < entry$std_error / 50)
-    if (is_flat && entry$weight_decay < least / 10) break
+# Goes on from the path's first entry, which is at `optimum`, until the score is
+# a standard error above its least. With collinear columns a flat score can fall
+# again, so that ends the walk only once the decay is below `spent`.
+walk_rungs <- function(ridge, path, optimum, rungs, spent) {
+  entry <- path[[1]]
+  for (rung in rungs) {
+    best <- min(vapply(path, `[[`, 1, "score"))
+    if (!isTRUE(entry$score - entry$std_error <= best)) break
+    optimum <- find_optimum(ridge, decay_at(rung), optimum, 0.1)
+    if (is.null(optimum)) break
+    before <- entry$score
+    entry <- path_entry(ridge, optimum)
+    path <- c(path, list(entry))
+    is_flat <- isTRUE(before - entry$score < entry$std_error / 50)
+    if (is_flat && optimum$decay < spent) break
+  }
+  path
+}
+
+fill_in_rungs <- function(ridge, path, rule) {
+  judged <- path_frame(path)
+  chosen <- path[[choose_candidate(judged, rule)]]
+  near <- ridge_point(ridge, chosen$w, chosen$weight_decay)
+  near$curvature <- ridge_curvature(ridge, near)
+  rungs <- decay_rung(chosen$weight_decay) + if (rule == "min") c(1, -1) else 1
+  for (decay in setdiff(decay_at(rungs), judged$weight_decay)) {
+    optimum <- find_optimum(ridge, decay, near, 0.1)
+    if (!is.null(optimum)) {
+      path <- c(path, list(path_entry(ridge, optimum)))
+    }
   }
   path
 }
 
 path_frame <- function(path) {
-  columns <- rlang::set_names(c("weight_decay", "test_loss", "std_error"))
-  list2DF(lapply(columns, function(name) vapply(path, `[[`, 1, name)))
-}
-
-# From the sums of `count` losses and of their squares. They are of this many
-# different `examples`, which alone are independent.
-mean_loss <- function(total, squares, count, examples = count) {
-  mean <- total / count
-  variance <- pmax(squares / count - mean^2, 0)
-  list(
-    test_loss = replace(mean, is.na(mean), Inf),
-    std_error = sqrt(variance / (examples - 1))
-  )
+  columns <- c("weight_decay", "test_loss", "std_error", "score")
+  column <- function(name) vapply(path, `[[`, 1, name)
+  list2DF(lapply(rlang::set_names(columns), column))
 }

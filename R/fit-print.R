@@ -38,11 +38,11 @@ describe_training <- function(fit, unit) {
 
 describe_choice <- function(fit) {
   rules <- c(
-    min = "lowest held-out loss",
-    one_se = "most stable within a standard error of the lowest held-out loss"
+    min = "by held-out loss",
+    one_se = "as the most stable within a standard error of the best"
   )
   wrap_line(if (is_searched(fit)) {
-    sprintf("Chosen as the %s (seed %.0f).", rules[[fit$rule]], fit$seed)
+    sprintf("Chosen %s (seed %.0f).", rules[[fit$rule]], fit$seed)
   } else {
     sprintf("The seed was %.0f.", fit$seed)
   })

@@ -25,63 +25,72 @@ candidate_setting <- function(setting, step, decay) {
 # A list of rounds, each with its `setting` and what was `judged` under it. The
 # last `is_settled` if it has shown that more training gains little.
 train_in_rounds <- function(problem, family, is_free, run) {
-  lengths <- if (is_free[["epochs"]]) {
-    round_lengths(problem, family)
-  } else {
-    count_epochs(family$setting)
-  }
-  parts <- split_run(run, length(lengths) + 1)
-  steps <- unique(family$candidates$step)
-  decays <- unique(family$candidates$decay)
-  if (is_free[["decay"]]) {
-    decays <- decay_at(decay_rung(usual_decay(problem)) + -16:15)
-  }
-  setting <- family$setting
+  settings <- round_settings(problem, family, is_free, run$call)
+  parts <- split_run(run, length(settings) + 1)
+  family$setting <- settings[[1]]
+  start <- start_loss(problem, family$setting, run)
+  grid <- first_grid(problem, family, is_free, start, parts[[1]])
   rounds <- list()
-  for (round in seq_along(lengths)) {
-    if (is_free[["epochs"]]) {
-      setting <- set_epochs(problem, setting, lengths[[round]], run$call)
-    }
-    if (is_free[["step"]] && round == 1) {
-      gentle <- decays[[ceiling(length(decays) / 3)]]
-      steps <- find_step(problem, setting, gentle, parts[[1]])
-    }
-    candidates <- list2DF(cross_columns(step = steps, decay = decays))
-    judged <- judge_on_folds(problem, setting, candidates, parts[[round + 1]])
+  best <- NULL
+  for (i in seq_along(settings)) {
+    judged <- judge_on_folds(
+      problem, settings[[i]], cross_grid(grid), parts[[i + 1]]
+    )
+    before <- best$test_loss
     best <- judged[which.min(judged$test_loss), ]
-    start <- start_loss(problem, setting)
-    is_settled <- round > 1 &&
-      !gains_much(before$test_loss, best$test_loss, start)
-    rounds[[round]] <-
-      list(setting = setting, judged = judged, is_settled = TRUE)
+    is_settled <- i > 1 && !gains_much(before, best$test_loss, start)
+    rounds[[i]] <- list(
+      setting = settings[[i]], judged = judged,
+      is_settled = is_settled || i < length(settings)
+    )
     if (is_settled) break
-    before <- best
-    # Longer training may do better with a gentler step, and shares the block.
-    if (is_free[["step"]]) {
-      steps <- signif(best$step * c(1, 0.32), 2)
-    }
-    if (is_free[["decay"]] && length(steps) > 1) {
-      decays <- decay_at(decay_rung(best$decay) + -8:7)
-    }
+    grid <- next_grid(grid, judged, is_free)
   }
-  rounds[[length(rounds)]]$is_settled <- is_settled
   rounds
 }
 
-cross_columns <- function(...) {
-  as.list(expand.grid(..., KEEP.OUT.ATTRS = FALSE))
+# The `step`s and `decay`s of the first round.
+first_grid <- function(problem, family, is_free, start, run) {
+  grid <- lapply(family$candidates, unique)
+  if (is_free[["decay"]]) {
+    grid$decay <- decay_at(decay_rung(usual_decay(problem)) + -16:15)
+  }
+  if (is_free[["step"]]) {
+    gentle <- sort(grid$decay)[[ceiling(length(grid$decay) / 3)]]
+    grid$step <- find_step(problem, family$setting, gentle, start, run)
+  }
+  grid
+}
+
+# Longer training may do better with another step, and those share the block
+# with the decays about where they begin to matter.
+next_grid <- function(grid, judged, is_free) {
+  best <- judged[which.min(judged$test_loss), ]
+  if (is_free[["step"]]) {
+    grid$step <- signif(best$step * c(0.32, 1, 3.2), 2)
+  }
+  if (is_free[["decay"]] && length(grid$step) > 1) {
+    is_near <- judged$test_loss <= best$test_loss + best$std_error / 20
+    decay <- max(best$decay, judged$decay[which(is_near)])
+    grid$decay <- decay_at(decay_rung(decay) + -6:3)
+  }
+  grid
+}
+
+cross_grid <- function(grid) {
+  expand.grid(grid, KEEP.OUT.ATTRS = FALSE)
 }
 
 # The best of a wide range of steps. A bolder one makes a model that depends
 # more on the seed, so it must gain clearly.
-find_step <- function(problem, setting, decay, run) {
+find_step <- function(problem, setting, decay, start, run) {
   # Three to each power of ten.
   rungs <- round(3 * log10(usual_step(problem, setting))) + -16:15
   steps <- signif(10^(rungs / 3), 2)
-  candidates <- list2DF(cross_columns(step = steps, decay = decay))
+  candidates <- cross_grid(list(step = steps, decay = decay))
   judged <- judge_on_folds(problem, setting, candidates, run)
   best <- judged[which.min(judged$test_loss), ]
-  gained <- start_loss(problem, setting) - best$test_loss
+  gained <- start - best$test_loss
   slack <- max(min(best$std_error / 2, gained / 10), 0, na.rm = TRUE)
   min(judged$step[judged$test_loss <= best$test_loss + slack])
 }
@@ -107,10 +116,11 @@ usual_curvature <- function(problem) {
   count * typical_curvature(problem) * (loss$output_scale %||% 1)^2
 }
 
-# The mean loss before any training.
-start_loss <- function(problem, setting) {
-  start <- setting$baseline %||% numeric(problem$loss$outputs)
-  constant_loss(own_responses(problem$source), start, problem$loss)
+# The held-out loss before any training.
+start_loss <- function(problem, setting, run) {
+  setting$record <- 0
+  candidate <- own_candidate(setting)
+  judge_on_folds(problem, setting, candidate, unwatched(run))$test_loss
 }
 
 gains_much <- function(before, after, start) {
@@ -126,14 +136,19 @@ least_gain <- function(start, loss) {
   if (isTRUE(gained > 0)) clamp(limit, gained / 1000, gained / 5) else limit
 }
 
-# The epochs of each round, as far as the work allows. Tiny data starts with
-# more, for next to nothing.
-round_lengths <- function(problem, family) {
+# The setting of each round, as far as the work allows. Tiny data starts with
+# more epochs, for next to nothing.
+round_settings <- function(problem, family, is_free, call) {
+  if (!is_free[["epochs"]]) {
+    return(list(family$setting))
+  }
   lengths <- c(2, 6, 20, 60, 200, 600, 2000, 6000)
   lengths <- lengths * ceiling(signif(rows_per_example(problem$source), 1))
   blocks <- ceiling(nrow(family$candidates) / block_lanes)
   work <- lengths * blocks * count_folds(problem) *
     epoch_work(problem, family$setting) / search_work
   first <- max(1, which(work[1:4] <= c(1, 1, 0.3, 0.01)))
-  lengths[first:max(first + 1, which(work <= 2))]
+  lapply(lengths[first:max(first + 1, which(work <= 2))], function(epochs) {
+    set_epochs(problem, family$setting, epochs, call)
+  })
 }

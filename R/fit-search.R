@@ -102,7 +102,7 @@ search_on_folds <- function(problem, search, run) {
 # The number of the candidate that a rule takes. More decay, and then less
 # training, makes a model more stable.
 choose_candidate <- function(judged, rule, call = NULL) {
-  least <- which.min(judged$test_loss)
+  least <- which.min(judged$score %||% judged$test_loss)
   if (!is.finite(judged$test_loss[[least]])) {
     stop_sgd(
       "result",

@@ -147,7 +147,8 @@ residual_columns <- function(fit, table) {
   # An exposure of 0 makes an infinite output, and 0 times that is NaN.
   largest <- .Machine$double.xmax
   losses <- row_losses(loss, pmin(pmax(outputs, -largest), largest), table$y)
-  columns <- list(.loss = losses)
+  # The engine's exp() stops just short of 0.
+  columns <- list(.loss = replace(losses, abs(losses) < 1e-300, 0))
   if (!has_classes(loss)) {
     columns$.resid <- table$y - head_of(loss)$mean(outputs[, 1])
   }

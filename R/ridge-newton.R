@@ -173,6 +173,11 @@ newton_step <- function(ridge, point, root) {
   point
 }
 
+# Whether what find_optimum() gave is one.
+is_optimum <- function(ridge, optimum) {
+  !is.null(optimum) && (optimum$decay > 0 || !is_separated(ridge, optimum))
+}
+
 # Whether the loss falls for ever, as it does when no decay holds back a model
 # that separates the classes. The decrement then shrinks, but the steps do not.
 is_separated <- function(ridge, optimum) {

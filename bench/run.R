@@ -7,8 +7,8 @@ parts <- commandArgs(trailingOnly = TRUE)
 if (length(parts) == 0) {
   parts <- c(
     "speed", "costs", "batches", "networks", "sparse", "scaling", "bounds",
-    "optimizer-bounds",
-    "fit", "influence", "retrain", "formulas", "beyond", "worst-loss"
+    "optimizer-bounds", "fit", "fit-steady", "fit-arrives", "fit-covers",
+    "influence", "retrain", "formulas", "beyond", "worst-loss"
   )
 }
 

@@ -216,3 +216,30 @@ test_that("a fit to counts prints its examples, and does not call them rows", {
     print(summary(quick_fit(mpg ~ wt, mtcars))), "all 32 rows.*the 32 rows"
   )
 })
+
+test_that("other packages' calls work as they do on glm()", {
+  fit <- suppressMessages(
+    sgd_fit(
+      mpg ~ wt + hp + one, cbind(mtcars, one = 1), weight_decay = 0, seed = 1
+    )
+  )
+  exact <- glm(mpg ~ wt + hp, gaussian, mtcars)
+  expect_equal(sigma(fit), sigma(exact), tolerance = 1e-3)
+  expect_named(coef(fit, complete = FALSE), names(coef(exact)))
+  expect_identical(predict(fit, type = "resp", se.fit = FALSE), fitted(fit))
+  expect_identical(residuals(fit, "dev"), residuals(fit, "deviance"))
+  expect_refusal(
+    predict(fit, se.fit = TRUE), "prediction_stability", "argument"
+  )
+
+  skip_if_not_installed("ggplot2")
+  plot <- ggplot2::ggplot(mtcars, ggplot2::aes(wt, mpg)) +
+    ggplot2::geom_smooth(
+      method = sgd_fit, formula = y ~ x, se = FALSE, method.args = list(
+        seed = 1
+      )
+    )
+  line <- expect_silent(ggplot2::layer_data(plot))
+  expected <- predict(lm(mpg ~ wt, mtcars), data.frame(wt = line$x))
+  expect_equal(line$y, unname(expected), tolerance = 0.03)
+})
