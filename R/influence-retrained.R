@@ -6,11 +6,11 @@
 # `fit` is NULL if the user gave a problem and a setting.
 retrain_outliers <- function(rows, study, fit, positions, run) {
   searched <- if (!is.null(fit) && has_search(fit)) fit
-  outliers <- find_outliers(study$problem, searched, positions)
   work <- run$replicates * count_epochs(study$setting) *
     epoch_work(study$problem, study$setting)
   work <- work + if (is.null(searched)) 0 else retraining_work(searched)
-  outliers <- utils::head(outliers, clamp(10 * search_work %/% work, 10, 200))
+  count <- min(search_work %/% work, 200)
+  outliers <- find_outliers(study$problem, searched, positions, count)
   if (length(outliers) == 0) {
     return(rows)
   }
@@ -38,49 +38,6 @@ retrain_outliers <- function(rows, study, fit, positions, run) {
   bounds <- attr(rows, "bounds")
   bounds$values <- replace(rep_len(bounds$values, nrow(rows)), at, NA)
   structure(rows, bounds = bounds)
-}
-
-# Those of the `positions` that need it, the most extreme first.
-find_outliers <- function(problem, searched, positions) {
-  table <- problem$source
-  if (is.null(problem$encoding) || !is.null(table$position) ||
-        example_count(table) < 4) {
-    return(NULL)
-  }
-  outliers <- if (problem$encoding$standardize) {
-    shifts <- column_shifts(table, has_intercept(problem), positions)
-    positions[utils::head(order(-shifts), sum(shifts > 0.1))]
-  }
-  if (is.null(searched)) {
-    return(outliers)
-  }
-  outputs <- fit_outputs(searched, table)
-  losses <- c(stacked_losses(problem$loss, outputs, table))
-  losses <- losses - min(losses, 0)
-  others <- sum(losses) - losses
-  is_gross <- losses > others * max(1 / 4, 10 / length(losses))
-  union(intersect(which(is_gross), positions), outliers)
-}
-
-# The most that leaving out each of `examples` moves a column's centre or scale,
-# as a share of that scale.
-column_shifts <- function(table, intercept, examples) {
-  count <- length(table$y)
-  sizes <- example_sizes(table)[examples]
-  squares <- c(rowsum(row_squares(table), row_examples(table)))[examples]
-  # Each column's squares sum to about `count`, so few examples need a look.
-  least <- pmin(0.15 * count - sizes, 0.01 * (count - sizes)^2 / sizes)
-  suspects <- order(least - squares)[seq_len(min(sum(squares >= least), 500))]
-  shifts <- numeric(length(examples))
-  shifts[suspects] <- vapply(suspects, function(i) {
-    x <- dense_rows(table, example_rows(table, examples[[i]]))
-    x <- x[intercept + seq_len(nrow(x) - intercept), , drop = FALSE]
-    left <- count - sizes[[i]]
-    center <- -intercept * rowSums(x) / left
-    variance <- (count - 1 - rowSums(x^2) - left * center^2) / (left - 1)
-    max(0, abs(center), abs(sqrt(pmax(variance, 0)) - 1))
-  }, 1)
-  shifts
 }
 
 # Each replicate's model, as bind_models() has them.

@@ -47,8 +47,9 @@ kept_draws <- function(part, call) {
       "result",
       c(
         "This result does not have each model's predictions.",
-        i = "One call keeps up to {format_count(most_kept_draws)} of them. Call
-             {.fn prediction_stability} on fewer rows of {.arg newdata}."
+        i = "Since release 0.4.0, a call keeps up to
+             {format_count(most_kept_draws)} of them. Call
+             {.fn prediction_stability} again, on fewer rows if need be."
       ),
       call = call
     )

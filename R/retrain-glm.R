@@ -11,8 +11,13 @@ glm_learner <- function(model, data, beside_counts, call) {
   control <- model$control %||% list()
   train <- function(table, run) {
     y <- if (has_classes(problem$loss)) as.double(table$y > 0) else table$y
+    # The user's `start` is for other columns. A link that needs one, such as
+    # the binomial's log, accepts the intercept alone.
+    start <- if (!is.null(model$call$start)) {
+      c(family$linkfun(mean(y)), numeric(nrow(table$x) - 1))
+    }
     fitted <- suppressWarnings(stats::glm.fit(
-      t(table$x), y, table$weights,
+      t(table$x), y, table$weights, start,
       offset = table$offset, family = family, control = control
     ))
     list(
@@ -74,7 +79,8 @@ stop_lost_data <- function(call) {
     "argument",
     c(
       "This model's rows have changed, or cannot be found.",
-      i = "Give the data frame that it was fitted to as {.arg data}."
+      i = "Give the data frame that it was fitted to as {.arg data}. Its formula
+           must name the columns bare, with no {.code $}."
     ),
     call = call
   )
@@ -82,7 +88,7 @@ stop_lost_data <- function(call) {
 
 # `rows` are those of `data` in the model's `frame`. The others lack a response.
 glm_problem <- function(model, frame, data, rows, beside_counts, call) {
-  y <- model[["y"]] %||% (model$fitted.values + model$residuals)
+  y <- glm_response(model)
   weights <- model$prior.weights %||% model$weights %||% rep(1, length(y))
   are_trials <- is_binomial(model) && all(is_whole(c(weights, y * weights))) &&
     (is.matrix(frame[[1]]) || !all(y %in% 0:1))
@@ -127,6 +133,13 @@ learn_from_all <- function(problem, data, call) {
   problem$source$x <- trained$x
   problem$source$offset <- trained$offset
   problem
+}
+
+# One number a row, such as a proportion for `cbind()`.
+glm_response <- function(model) {
+  model$na.action <- NULL
+  model[["y"]] %||%
+    zapsmall(model$fitted.values + stats::residuals(model, "response"), 14)
 }
 
 term_columns <- function(model) {

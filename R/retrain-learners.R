@@ -49,10 +49,10 @@ as_learners <- function(fit, data, call) {
 
 # The learners, ready to predict the `rows`, and each with its `threshold`.
 aim_learners <- function(learners, rows, threshold, run) {
+  learners <- lapply(learners, function(learner) c(learner$aim(rows), learner))
   if (length(rows$numbers) == 0) {
     stop_argument("newdata", "one row or more", rows$newdata, run$call)
   }
-  learners <- lapply(learners, function(learner) c(learner$aim(rows), learner))
   observed <- Find(length, lapply(learners, `[[`, "observed"))
   lapply(learners, function(learner) {
     if (isTRUE(learner$is_function)) {

@@ -200,7 +200,9 @@ calibration_curves <- function(part, call) {
       # Robustness would take the rarer class for outliers.
       curve <- stats::lowess(draws[rows, line], observed[rows], iter = 0)
       at <- spread_rows(length(rows), 60)
-      data.frame(line = line, x = curve$x[at], y = curve$y[at])
+      # A local line can overshoot, to a chance below 0.
+      y <- pmin(pmax(curve$y[at], min(observed[rows])), max(observed[rows]))
+      data.frame(line = line, x = curve$x[at], y = y)
     }
   }))
 }

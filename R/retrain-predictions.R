@@ -72,7 +72,9 @@
 #' * `row`: its position in `newdata`, or in the data that the model was given.
 #' * `class`: your model's predicted class, at `threshold`; `NA` for a number.
 #' * `prediction`: your model's, on the scale of the response. With two classes
-#'   it is the chance of the positive one, and with more that of `class`.
+#'   it is the chance of the positive one, and with more that of `class`. At
+#'   another `n` you would have another model, so the mean of the retrained ones
+#'   stands in for yours, here and in `class`.
 #' * `mean`, `sd`: of that number over the retrained models.
 #' * `low`, `high`: its quantiles at `(1 - level) / 2` and `(1 + level) / 2`.
 #' * `mean_change`: its mean absolute difference from `prediction`, which is
@@ -133,7 +135,8 @@ prediction_stability <- function(fit, newdata = NULL, ...,
     Map(function(learner, trained, name) {
       reading <- list(
         threshold = learner$threshold, level = level,
-        keeps_draws = draws <= most_kept_draws
+        keeps_draws = draws <= most_kept_draws,
+        is_resized = way$n != example_count(shared$table)
       )
       count <- length(rows$numbers)
       set <- new_set(learner, trained, count, reading, unwatched(run))

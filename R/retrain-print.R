@@ -40,31 +40,33 @@ vary_titles <- c(data = "resampled data", seed = "another seed")
 
 format_retrainings <- function(means, threshold, figures) {
   varies <- function(name) length(unique(means[[name]])) > 1
-  with_error <- function(name, format) {
-    errors <- means[[paste0(name, "_std_error")]]
-    paste0(format(means[[name]], 2), " (", format(errors, 1), ")")
+  with_error <- function(name) {
+    values <- figures(means[[name]], 2, "NaN")
+    errors <- figures(means[[paste0(name, "_std_error")]], 1, "NaN")
+    # An error is easier to read in its value's notation.
+    is_plain <- !grepl("e", values) & grepl("e-0", errors)
+    errors[is_plain] <- formatC(as.double(errors[is_plain]), format = "fg")
+    paste0(values, " (", errors, ")")
   }
-  number <- function(x, digits) figures(x, digits, "NaN")
-  percent <- function(x, digits) format_percent(x, figures, digits)
   cells <- c(
     if (varies("model")) list(model = shorten_names(means$model, 16)),
     list("Trained again on" = unname(vary_titles[means$vary])),
     if (varies("n")) list(n = format_count(means$n)),
-    list("mean change (error)" = with_error("mean_change", number))
+    list("mean change (error)" = with_error("mean_change"))
   )
   if (!all(is.na(means$flip_rate))) {
     at <- if (!is.null(threshold)) paste(" at", format(threshold))
-    cells[[paste0("flips", at)]] <- percent(means$flip_rate, 2)
+    cells[[paste0("flips", at)]] <- format_percent(means$flip_rate, figures)
   }
   if (varies("model")) {
     is_first <- means$model == means$model[[1]]
-    cells$difference <- replace(with_error("difference", number), is_first, "")
+    cells$difference <- replace(with_error("difference"), is_first, "")
   }
   format_table(cells, left = c("model", "Trained again on"))
 }
 
-format_percent <- function(shares, figures, digits = 2) {
-  text <- paste0(figures(100 * shares, digits), "%")
+format_percent <- function(shares, figures) {
+  text <- paste0(figures(100 * shares, 2), "%")
   replace(text, is.na(shares), "NA")
 }
 

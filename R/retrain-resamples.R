@@ -77,7 +77,10 @@ same_rows <- function(frame, data, table) {
 # `data`. `trained` are the numbers of the rows that were trained on.
 resolve_rows_shown <- function(shared, newdata, seed) {
   trained <- sort(unique(shared$table$rows))
-  count <- NROW(if (rlang::is_bare_list(newdata)) newdata[["x"]] else newdata)
+  count <- NROW(newdata)
+  if (rlang::is_bare_list(newdata) && length(newdata) > 0) {
+    count <- NROW(newdata[["x"]] %||% newdata[[1]])
+  }
   # A vector is one row of a matrix.
   if (is.atomic(newdata) && is.null(dim(newdata))) {
     count <- 1

@@ -8,7 +8,8 @@
 #   draws       a row of predictions for each row, if it `keeps_draws`
 #   flips       the same for flips, if no threshold can give them
 #
-# `reading` has the `threshold`, the `level`, and `keeps_draws`.
+# `reading` has the `threshold`, the `level`, `keeps_draws`, and `is_resized`
+# if the models were trained on another number of examples than the user's.
 new_set <- function(learner, trained, count, reading, run) {
   width <- length(trained$models) * ncol(learner$predict(list(learner$own), 1))
   pieces <- lapply(row_pieces(count, width, cells = 2^18), function(at) {
@@ -33,13 +34,19 @@ mean_errors <- function(means) {
 }
 
 spread_piece <- function(learner, models, at, reading) {
-  predicted <- learner$predict(list(learner$own), at)
   count <- length(at)
+  retrained <- learner$predict(models, at)
+  # More rows would give the user another model, such as a less shrunk one. The
+  # distance to today's would never fall to 0, so the models' mean stands in.
+  predicted <- if (reading$is_resized) {
+    unname(rowsum(retrained, rep(seq_len(count), length(models)))) /
+      length(models)
+  } else {
+    learner$predict(list(learner$own), at)
+  }
   followed <- followed_outputs(predicted)
   own <- read_predictions(predicted, followed, reading$threshold)
-  others <- read_predictions(
-    learner$predict(models, at), followed, reading$threshold
-  )
+  others <- read_predictions(retrained, followed, reading$threshold)
   draws <- matrix(others$prediction, count)
   changes <- abs(draws - own$prediction)
   flips <- matrix(others$decision != own$decision, count, ncol(draws))

@@ -1,47 +1,74 @@
-# prediction_stability(), on one thread: the default call against the bootstrap
-# of glm(), and growth with the new rows.
+# The speed of prediction_stability(), on one thread: against refits by
+# cv.glmnet() and by glm(), and as the new rows grow. retrain-spread.R has its
+# accuracy.
 common <- new.env()
 sys.source("bench/common.R", common)
+sets <- new.env()
+sys.source("bench/fit-data.R", sets)
 
 # SCALE=0.1 gives a quick trial of this file.
 scale <- as.numeric(Sys.getenv("SCALE", 1))
 rounds <- ceiling(5 * scale)
 
-# The mean change and the share of flips over refits by glm().
-bootstrap_glm <- function(rows, count) {
-  chances <- function(sample) {
-    model <- suppressWarnings(glm(type ~ ., binomial, sample))
-    suppressWarnings(predict(model, rows, type = "response"))
-  }
-  own <- chances(rows)
-  resample <- function() rows[sample(nrow(rows), replace = TRUE), ]
-  others <- replicate(count, chances(resample()))
-  c(mean(abs(others - own)), mean((others > 0.5) != (own > 0.5)))
+# Seconds for 200 of what `run(count)` does, from as many as take about two
+# seconds. Ours has a cost for each call too, so this errs against it.
+seconds_for_200 <- function(run) {
+  time <- function(count) system.time(run(count))[["elapsed"]] * 200 / count
+  first <- time(2)
+  count <- min(200, floor(200 * 2 * scale / first))
+  if (count > 2) time(count) else first
 }
-against_glm <- function(rows) {
-  count <- max(2, round(200 * scale))
-  fit <- sgd_fit(type ~ ., rows, seed = 1)
-  ours <- function() prediction_stability(fit, replicates = count, threads = 1)
+
+against_glmnet <- function(case) {
+  fit <- sets$fit_case(case, case$data, 1)
+  design <- sets$case_design(case)
+  rows <- seq_len(nrow(case$data))
   set.seed(1)
-  theirs <- system.time(reference <- bootstrap_glm(rows, count))[["elapsed"]]
-  seconds <- common$best_seconds(list(ours), rounds)
-  result <- ours()
-  spreads <- tapply(result$sd, result$vary, mean)
-  data.frame(
-    seconds,
-    glm_seconds = theirs, lead = theirs / seconds,
-    mean_change = summary(result)$mean_change[[1]], glm_change = reference[[1]],
-    flip_rate = summary(result)$flip_rate[[1]], glm_flips = reference[[2]],
-    seed_sd_over_data_sd = spreads[["seed"]] / spreads[["data"]]
-  )
+  seconds <- seconds_for_200(function(count) {
+    prediction_stability(fit, vary = "data", replicates = count, threads = 1)
+  })
+  glmnet_seconds <- seconds_for_200(function(count) {
+    for (i in seq_len(count)) {
+      sets$fit_glmnet(case, design, sample(rows, replace = TRUE))(rows)
+    }
+  })
+  data.frame(seconds, glmnet_seconds, ratio = seconds / glmnet_seconds)
 }
-spam <- get(utils::data("spam", package = "kernlab", envir = environment()))
-spam <- spam[round(seq(1, nrow(spam), length.out = nrow(spam) * scale)), ]
+invisible(loadNamespace("glmnet"))
+times <- do.call(rbind, lapply(sets$cases, against_glmnet))
 common$show_table(
-  "The default call on a default fit, against 200 refits by glm() (target: 5)",
+  sprintf(
+    "200 resamples, against cv.glmnet(): geometric mean %.2f, largest %.2f %s",
+    sets$geometric_mean(times$ratio), max(times$ratio), "(targets: 0.2 and 1)"
+  ),
+  cbind(data = names(sets$cases), times)
+)
+
+# The default call trains 400 models: 200 on resamples, and 200 with new seeds.
+against_glm <- function(rows, epochs) {
+  fit <- sgd_fit(
+    type ~ ., rows,
+    epochs = epochs, step_size = 0.003, weight_decay = 0.01, seed = 1
+  )
+  ours <- function() prediction_stability(fit, replicates = 200, threads = 1)
+  seconds <- common$best_seconds(list(ours), rounds)
+  set.seed(1)
+  glm_seconds <- seconds_for_200(function(count) {
+    suppressWarnings(for (i in seq_len(count)) {
+      sample <- rows[sample(nrow(rows), replace = TRUE), ]
+      predict(glm(type ~ ., binomial, sample), rows, type = "response")
+    })
+  })
+  data.frame(epochs, seconds, glm_seconds, lead = glm_seconds / seconds)
+}
+common$show_table(
+  "A given setting's default call, against 200 refits by glm() (target: 4)",
   cbind(
-    data = c("Pima.tr", "spam"),
-    rbind(against_glm(MASS::Pima.tr), against_glm(spam))
+    data = c("Pima.tr", "Pima.tr", "Pima.tr", "spam"),
+    rbind(
+      against_glm(MASS::Pima.tr, 10), against_glm(MASS::Pima.tr, 20),
+      against_glm(MASS::Pima.tr, 40), against_glm(sets$spam, 10)
+    )
   )
 )
 

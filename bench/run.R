@@ -8,7 +8,7 @@ if (length(parts) == 0) {
   parts <- c(
     "speed", "costs", "batches", "networks", "sparse", "scaling", "bounds",
     "optimizer-bounds", "fit", "fit-steady", "fit-arrives", "fit-covers",
-    "influence", "retrain", "formulas", "beyond", "worst-loss"
+    "influence", "retrain", "retrain-spread", "formulas", "beyond", "worst-loss"
   )
 }
 

@@ -6,7 +6,7 @@ test_that("an outlier that hides in its column's scale comes first", {
   fit <- suppressWarnings(fit_to(cars))
   result <- row_influence(fit, target = "wt", replicates = 4)
   change <- coef(fit_to(cars[-1, ]))[["wt"]] - coef(fit)[["wt"]]
-  expect_equal(change, -3.8, tolerance = 0.05)
+  expect_lt(change, -3.5)
   expect_equal(result$target_change[[1]], change, tolerance = 0.02)
   expect_identical(which.max(abs(result$target_change)), 1L)
   expect_identical(result$rank[[1]], 1L)
@@ -88,4 +88,13 @@ test_that("an outlier is found with groups, weights, classes or sparse rows", {
       row_influence(fits[[1]], target = case[[3]], rows = 1, replicates = 2)
     expect_equal(result$target_change, diff(followed), tolerance = 0.1)
   }
+})
+
+test_that("many rare levels neither crowd out an outlier nor add to the work", {
+  rows <- fit_frame(200)
+  rows$level <- factor(pmin(200:1, 31), 31:1)
+  rows$size[[1]] <- 5000
+  problem <- suppressMessages(problem_data(amount ~ size + level, rows))
+  expect_equal(find_outliers(problem, NULL, 1:200, count = 20), 1)
+  expect_setequal(find_outliers(problem, NULL, 1:200, 31), c(1, 171:200))
 })

@@ -24,7 +24,9 @@ test_that("a glm() or an lm() is refitted as a plain loop would refit it", {
     glm(grade ~ size, binomial, rows),
     glm(count ~ size + offset(log(exposure)), poisson, rows),
     glm(count ~ size, quasipoisson, rows, offset = log(exposure)),
-    glm(exposure ~ size, Gamma, rows)
+    glm(exposure ~ size, Gamma, rows),
+    glm(sick ~ size, binomial, rows, y = FALSE, model = FALSE),
+    glm(count ~ kind, poisson("identity"), rows, start = c(1, 0, 0))
   )
   new <- rows[1:6, ]
   new$size[[2]] <- NA

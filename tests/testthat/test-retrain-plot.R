@@ -24,6 +24,7 @@ test_that("calibration curves smooth the response on each model's chances", {
       result <- retrain(model, new)
       curves <- drawn(result, "calibration", 1)
       expected <- lowess(draws_of(result)[, 2], rows$sick == "yes", iter = 0)
+      expected$y <- pmin(pmax(expected$y, 0), 1)
       expect_equal(as.list(curves[curves$group == 2, c("x", "y")]), expected)
     }
   }

@@ -67,6 +67,22 @@ test_that("the models of a list meet the same resamples", {
   expect_equal(means$difference_std_error, apply(differences, 2, sd) / sqrt(6))
 })
 
+test_that("with more rows, the change falls even for a model that shrinks", {
+  # It shrinks less on more rows, and so moves away from today's model.
+  shrunk <- function(data) {
+    mean <- sum(data$dist) / (nrow(data) + 25)
+    function(newdata) rep(mean, nrow(newdata))
+  }
+  result <- retrain(shrunk, data = cars, n = c(50, 800), replicates = 200)
+  expect_equal(unique(result$prediction[1:50]), sum(cars$dist) / 75)
+  expect_equal(result$prediction[51:100], result$mean[51:100])
+  spreads <- sd(cars$dist) * sqrt(c(50, 800)) / c(75, 825)
+  expect_equal(
+    summary(result)$mean_change / spreads, rep(sqrt(2 / pi), 2),
+    tolerance = 0.15
+  )
+})
+
 test_that("models of different rows are refused", {
   refuses <- function(other, ...) {
     models <- list(first = lm(mpg ~ wt, mtcars), other = other)
@@ -187,6 +203,7 @@ test_that("bad arguments are refused by name", {
   refuses("level", level = 1)
   refuses("levels", levels = 0.9)
   refuses("newdata", mtcars[0, ])
+  refuses("newdata", as.matrix(mtcars))
   refuses("`n`", n = 2)
   refuses("`n`", n = c(10, NA))
   refuses("`n`.*vary", n = 10, vary = "seed")
