@@ -16,7 +16,7 @@ function_learner <- function(fn, name, call) {
       model_of_rows(rows$trained), name, call
     ))
     list(
-      own = own, predict = stack_kept,
+      own = own, size = length(own$outputs), predict = stack_kept,
       train = function(sample, run) {
         model <- model_of_rows(sample$numbers %||% rows$trained)
         if (ncol(model$outputs) != ncol(own$outputs)) {

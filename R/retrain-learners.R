@@ -8,6 +8,7 @@
 #   aim(rows)  returns the fields below, for the `rows` of resolve_rows_shown()
 #
 #   own                  the user's own model
+#   size                 how many numbers a retrained model holds
 #   train(sample, run)   the model of a resample or, for NULL, of the same rows
 #   predict(models, at)  their predictions for some of `rows`, one model below
 #                        another, with a column for each output

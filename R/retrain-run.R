@@ -5,10 +5,9 @@
 # For each learner, the `models` of resamples of `n` examples or, if that is
 # NULL, of the same rows; their `replicates`; and a sentence on any `trouble`.
 retrain_learners <- function(learners, shared, n, run) {
-  weights <- sum(vapply(learners, `[[`, 1, "weights"), na.rm = TRUE)
   check_limit(
-    run$replicates * weights, "cells", "`replicates` times the weights",
-    run$call
+    run$replicates * sum(vapply(learners, `[[`, 1, "size")), "cells",
+    "`replicates` times the weights or predictions of a model", run$call
   )
   seeds <- with_seed(
     run$seed, sample.int(.Machine$integer.max, run$replicates, replace = TRUE)

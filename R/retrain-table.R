@@ -15,6 +15,11 @@ aim_table <- function(problem, table, methods, rows, call) {
   train <- resample_trainer(problem, table, shown, methods, rows$newdata, call)
   list(
     own = methods$own,
+    size = if (has_learnt_terms(problem$encoding)) {
+      length(shown$rows) * loss$outputs
+    } else {
+      length(methods$own$w)
+    },
     observed = methods$observe(rows$newdata)[rows$numbers, , drop = FALSE],
     train = function(sample, run) {
       if (is.null(sample)) methods$reseed(table, run) else train(sample, run)

@@ -21,7 +21,7 @@ size_limits <- list(
   cells = list(2.5e8, c(
     "cells, `n * d`, in a dense dataset, or in any for [rayleigh_quotient()]",
     "stored entries of a sparse matrix, with one a row for the intercept",
-    "`replicates` times the weights, when a fit is trained again",
+    "`replicates` times the weights or predictions of a retrained model",
     "numbers in a compiled formula's working memory"
   )),
   covariance = list(5e3, "coefficients in [vcov()][vcov.sgd_fit]"),

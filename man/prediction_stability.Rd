@@ -60,7 +60,9 @@ each \code{model}, \code{n}, \code{vary} and \code{row}. A new row with a missin
 \item \code{row}: its position in \code{newdata}, or in the data that the model was given.
 \item \code{class}: your model's predicted class, at \code{threshold}; \code{NA} for a number.
 \item \code{prediction}: your model's, on the scale of the response. With two classes
-it is the chance of the positive one, and with more that of \code{class}.
+it is the chance of the positive one, and with more that of \code{class}. At
+another \code{n} you would have another model, so the mean of the retrained ones
+stands in for yours, here and in \code{class}.
 \item \code{mean}, \code{sd}: of that number over the retrained models.
 \item \code{low}, \code{high}: its quantiles at \code{(1 - level) / 2} and \code{(1 + level) / 2}.
 \item \code{mean_change}: its mean absolute difference from \code{prediction}, which is

@@ -155,7 +155,8 @@ scale is measured by training again without it: the columns are standardized
 anew and, for a fit, the search is repeated. So is a row whose loss dwarfs
 the rest in a fit. Terms such as \code{ns()} learn again for a predicted \code{target},
 and otherwise keep their bases. Such a row has no \code{upper_bound}. If there are
-very many, the most extreme 10 to 200 are taken, as the work allows.
+very many, the most extreme 10 to 200 are taken, as the work allows, and rows
+of a factor's rare levels are left to twins.
 
 Rows that are dropped because they hurt on \code{test} were chosen with it, so
 judge the model without them on a third set.

@@ -18,7 +18,7 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    the length of a vector that a compiled formula builds \tab 1,000,000 \cr
    cells, \code{n * d}, in a dense dataset, or in any for \code{\link[=rayleigh_quotient]{rayleigh_quotient()}} \tab 250,000,000 \cr
    stored entries of a sparse matrix, with one a row for the intercept \tab 250,000,000 \cr
-   \code{replicates} times the weights, when a fit is trained again \tab 250,000,000 \cr
+   \code{replicates} times the weights or predictions of a retrained model \tab 250,000,000 \cr
    numbers in a compiled formula's working memory \tab 250,000,000 \cr
    coefficients in \link[=vcov.sgd_fit]{vcov()} \tab 5,000 \cr
    \code{steps}, times the batch size \tab 1,000,000,000,000 \cr

@@ -6,7 +6,7 @@
 \alias{sgdstability-package}
 \title{sgdstability: Algorithmic Stability of Stochastic Gradient Descent}
 \description{
-Trains stochastic gradient descent on two datasets that differ in one row, with the same randomness, and measures how far the two models part. Returns data frames of simulated stability, with standard errors, beside exact values and the bounds of Hardt, Recht and Singer (2016) \doi{10.48550/arXiv.1509.01240} and Zhang et al. (2021) \doi{10.48550/arXiv.2102.05274}. Works on the constructions of the latter paper and on the user's own data, loss or optimizer, and searches for the pair of rows that is least stable. Also fits models, and measures how far each prediction moves when the model is trained again, as Riley and Collins (2023) \doi{10.1002/bimj.202200302} propose.
+Trains stochastic gradient descent on two datasets that differ in one row, with the same randomness, and measures how far the two models part. Returns data frames of simulated stability, with standard errors, beside exact values and the bounds of Hardt, Recht and Singer (2016) \doi{10.48550/arXiv.1509.01240} and Zhang et al. (2021) \doi{10.48550/arXiv.2102.05274}. Works on the constructions of the latter paper and on the user's own data, loss or optimizer, and searches for the loss and the pair of rows that are least stable. Also fits models, and measures how far each prediction moves when the model is trained again, as Riley and Collins (2023) \doi{10.1002/bimj.202200302} propose.
 }
 \author{
 \strong{Maintainer}: sgdstability authors \email{sgdstability@example.org}

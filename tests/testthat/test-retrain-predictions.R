@@ -213,6 +213,10 @@ test_that("bad arguments are refused by name", {
   refuses("function\\(data\\)", model = mpg ~ wt)
   refuses("two classes", threshold = 0.5, model = quick_fit(Species ~ ., iris))
   expect_refusal(retrain(fit, replicates = 1e7), "replicates", "limit")
+  curve <- lm(mpg ~ poly(wt, 2), mtcars)
+  expect_refusal(
+    retrain(curve, mtcars[rep(1:32, 10), ], replicates = 1e6), "model", "limit"
+  )
   expect_refusal(retrain(fit, n = 1e9), "past the limit", "limit")
   expect_error(retrain(fit, iris), "wt", class = "sgdstability_error")
 })
