@@ -35,7 +35,7 @@ straight_loss <- alist(
   gradient = (1 - abs(z)) * slope + z * lipschitz
 )
 
-# The gradient is written out, since that runs three times as fast.
+# The gradient is written out, since that runs much faster.
 bent_loss <- alist(
   value = {
     past <- pmax(direction * (w - from), 0)

@@ -40,11 +40,11 @@ at_least <- function(name, problem) {
 }
 
 measure <- function(problem, arguments, ...) {
-  do.call(sgd_stability, c(
+  suppressMessages(do.call(sgd_stability, c(
     list(problem, record = arguments$steps, measures = "divergence", ...),
     arguments[names(arguments) != "convex"],
     seed = 1, threads = 1
-  ))
+  )))
 }
 
 linear <- problem_custom(
