@@ -15,10 +15,12 @@
 #' own seed too, and `"data"` includes the seed's variance.
 #'
 #' A resample draws examples with replacement, and groups whole. Copies of a row
-#' are separate rows, and copies of a group separate groups. That errs on the
-#' large side: by up to a third with five or more rows a weight, and up to twice
-#' with fewer. Bias is not measured: a model that has learnt nothing is very
-#' stable, and `low` to `high` need not cover the truth.
+#' are separate rows, and copies of a group separate groups. With five or more
+#' rows a weight, the spread is then about right: on average it was 1 to 1.1
+#' times that between fresh samples, in simulations. With fewer it is too large:
+#' 1.2 to 1.6 times on average, and up to twice if the signal is weak. Bias is
+#' not measured: a model that has learnt nothing is very stable, and `low` to
+#' `high` need not cover the truth.
 #'
 #' The loss and the classes are those of your model. A level that a resample
 #' lacks predicts as a column of zeros does. A warning counts the models that

@@ -26,6 +26,7 @@ test_that("every saved kind works on first use in a new process", {
     bounds = stability_bounds(result), fit_summary = summary(sparse_fit),
     hits = hitting_times("convex", n = 20, replicates = 20, seed = 1),
     influence = row_influence(sparse_fit, replicates = 2, threads = 1),
+    moves = retrain(sparse_fit),
     loss = loss_huber(2), control = sgd_control(momentum = 0.5)
   )
   uses <- c(
@@ -39,6 +40,9 @@ test_that("every saved kind works on first use in a new process", {
       rayleigh_quotient(saved$x), predict(saved$sparse_fit, saved$x),
       coef(saved$sparse_fit), residuals(saved$sparse_fit),
       row_influence(saved$sparse_fit, replicates = 2, threads = 1)$divergence,
+      stability_draws(saved$moves), summary(saved$moves[1:5, ]),
+      prediction_stability(saved$sparse_fit, replicates = 2)$sd,
+      prediction_stability(saved$fit, replicates = 2)$sd,
       predict(saved$fit, datasets::mtcars), deviance(saved$fit)
     )
   )

@@ -65,3 +65,16 @@ test_that("where the print advises averaging seeds, that helps", {
     true_variance(averaging(8), 80), true_variance(averaging(1), 80) / 2
   )
 })
+
+test_that("a result that 0.3.0 saved says that its search was left out", {
+  old <- readRDS(test_path("fixtures", "release-0.3.0.rds"))$values
+  lines <- printed_lines(old$predictions)
+  expect_match(lines, "earlier release", all = FALSE)
+  expect_lte(length(lines), 15)
+  means <- summary(old$predictions)
+  expect_equal(means[names(old$predictions_summary)], old$predictions_summary)
+  expect_refusal(stability_draws(old$predictions), "0.4.0", "result")
+  skip_if_not_installed("ggplot2")
+  plot <- ggplot2::autoplot(old$predictions, type = "change")
+  expect_setequal(ggplot2::layer_data(plot, 2)$y, old$predictions$mean_change)
+})
