@@ -54,7 +54,8 @@ predict.sgd_fit <- function(object, newdata = NULL, type = "link", ...,
       "argument",
       c(
         "{.arg se.fit} must be FALSE, and {.arg interval} {.val none}.",
-        i = "{.fn prediction_stability} says how far each prediction moves."
+        i = "{.fn prediction_stability} says how far each prediction moves.",
+        i = "In {.fn geom_smooth}, write {.code se = FALSE}."
       ),
       call = call
     )
@@ -89,6 +90,16 @@ fitted.sgd_fit <- function(object, ...) {
   check_dots_empty()
   stats::predict(object, type = "response")
 }
+
+# Without this method geom_smooth() would draw log odds among the 0s and 1s.
+#' @exportS3Method ggplot2::predictdf
+# nolint start: object_name_linter.
+predictdf.sgd_fit <- function(model, xseq, se, level) {
+  rows <- data.frame(x = xseq)
+  rows$y <- unname(stats::predict(model, rows, "response", se.fit = se))
+  rows
+}
+# nolint end
 
 check_prediction_type <- function(type, loss, arg, call) {
   types <- c("link", "response", if (has_classes(loss)) "class")

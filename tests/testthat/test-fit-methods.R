@@ -243,3 +243,25 @@ test_that("other packages' calls work as they do on glm()", {
   expected <- predict(lm(mpg ~ wt, mtcars), data.frame(wt = line$x))
   expect_equal(line$y, unname(expected), tolerance = 0.03)
 })
+
+test_that("geom_smooth() draws chances and means, as it does for glm()", {
+  skip_if_not_installed("ggplot2")
+  line <- function(mapping, method, ...) {
+    smooth <- ggplot2::geom_smooth(
+      method = method, formula = y ~ x, se = FALSE, method.args = list(...)
+    )
+    ggplot2::layer_data(ggplot2::ggplot(mtcars, mapping) + smooth)$y
+  }
+  classes <- ggplot2::aes(mpg, vs, weight = gear)
+  expect_equal(
+    line(classes, sgd_fit, weight_decay = 0, seed = 1),
+    line(classes, glm, family = binomial),
+    tolerance = 0.03
+  )
+  counts <- ggplot2::aes(hp, carb)
+  expect_equal(
+    line(counts, sgd_fit, loss = "poisson", weight_decay = 0, seed = 1),
+    line(counts, glm, family = poisson),
+    tolerance = 0.03
+  )
+})
