@@ -3,7 +3,20 @@
 
 check_no_totals <- function(input, arg, call) {
   columns <- c(input$columns, input$roles[c("weights", "counts")])
-  row <- totals_row(unlist(lapply(columns, summable_columns), FALSE, FALSE))
+  columns <- unlist(lapply(columns, summable_columns), FALSE, FALSE)
+  columns <- Filter(function(x) sum(x != 0) > 3, columns)
+  rows <- as.character(subtotal_rows(columns))
+  if (length(rows)) {
+    stop_sgd(
+      "data",
+      c(
+        "Rows {rows} of {.arg {arg}} hold subtotals of other rows.",
+        i = "Leave out every subtotal, and any grand total."
+      ),
+      call = call
+    )
+  }
+  row <- totals_row(columns)
   if (!is.null(row)) {
     stop_sgd(
       "data",
@@ -43,7 +56,6 @@ summable_columns <- function(x) {
 # The row that is a total in at least half of the columns, or NULL. It must
 # stand out in one of them, since small numbers add up to one another by chance.
 totals_row <- function(columns) {
-  columns <- Filter(function(x) sum(x != 0) > 3, columns)
   for (x in columns) {
     row <- which.max(abs(x))
     if (is_total(x, row) && abs(x[[row]]) >= 1.5 * max(abs(x[-row]))) {
@@ -54,6 +66,41 @@ totals_row <- function(columns) {
       }
     }
   }
+}
+
+# Some rows that each sum a block of rows, above them or else below; or none.
+# One such row alone could be chance.
+subtotal_rows <- function(columns) {
+  if (length(columns) < 2) {
+    return(NULL)
+  }
+  columns <- columns[spread_rows(length(columns), 8)]
+  rows <- block_ends(columns)
+  if (length(rows) < 2) {
+    rows <- length(columns[[1]]) + 1L - rev(block_ends(lapply(columns, rev)))
+  }
+  if (length(rows) >= 2) rows
+}
+
+# The first few rows that, in most columns, sum all rows since the last of them.
+block_ends <- function(columns) {
+  sizes <- integer()
+  while (length(sizes) < 10) {
+    votes <- tabulate(unlist(lapply(columns, running_totals)))
+    size <- match(TRUE, votes > length(columns) / 2)
+    if (is.na(size)) break
+    sizes <- c(sizes, size)
+    columns <- lapply(columns, function(x) x[-seq_len(size)])
+  }
+  cumsum(sizes)
+}
+
+# The places where `x` is the sum of the values before, and stands out of them.
+running_totals <- function(x) {
+  size <- abs(x)
+  leaps <- which(size > 1.5 * c(0, cummax(size))[seq_along(x)])
+  near <- leaps[which(abs(cumsum(x)[leaps] / x[leaps] - 2) < 0.01)]
+  near[vapply(near, function(row) is_total(x[seq_len(row)], row), NA)]
 }
 
 # Whether `x[row]` is the sum of all the other values, or of those above it.

@@ -20,6 +20,16 @@ test_that("a row of totals is refused, wherever it stands", {
   expect_refusal(problem_data(breaks ~ wool, breaks), "Row 55")
 })
 
+test_that("subtotals are refused, below their rows or above them", {
+  blocks <- split(mtcars[c("mpg", "wt", "hp")], mtcars$cyl)
+  below <- do.call(rbind, lapply(blocks, \(rows) rbind(rows, colSums(rows))))
+  above <- do.call(rbind, lapply(blocks, \(rows) rbind(colSums(rows), rows)))
+  grand <- colSums(below) / 2
+  expect_refusal(problem_data(mpg ~ ., below), "Rows 12, 20, and 35")
+  expect_refusal(problem_data(mpg ~ wt, rbind(below, grand)), "12, 20, and 35")
+  expect_refusal(problem_matrix(above[-1], above$mpg), "Rows 1, 13, and 21")
+})
+
 test_that("ordinary numbers are not taken for totals", {
   withr::local_seed(1)
   draws <- list(
@@ -29,7 +39,8 @@ test_that("ordinary numbers are not taken for totals", {
   )
   found <- replicate(3000, {
     n <- sample(c(6, 12, 30), 1)
-    totals_row(lapply(sample(draws, 2), function(draw) draw(n)))
+    columns <- lapply(sample(draws, 2), function(draw) draw(n))
+    check_no_totals(list(columns = columns), "data", NULL)
   })
   expect_null(unlist(found))
 })
