@@ -3,10 +3,10 @@
 
 # A factor is labels on purpose. But read.csv() can make factors too, so one
 # with many levels is held to the rules for numbers, and one with few draws a
-# warning where text would be refused.
+# warning where text would be refused. No reader makes an ordered factor.
 check_labels <- function(column, name, call) {
   tally <- tally_values(code_column(column, name, call), length(column))
-  if (length(tally$values) < 2) {
+  if (length(tally$values) < 2 || is.ordered(column)) {
     return(invisible())
   }
   is_text <- is.character(column)
@@ -51,7 +51,7 @@ new_misreading <- function(finding, values, advice) {
 misreading_message <- c(
   "Column {.var {name}} {found$finding}: {found$shown}.",
   i = "{found$advice}",
-  i = "If they are labels as they stand, write {.code factor({name})} in the
+  i = "If they are labels as they stand, put {.fn factor} around it in the
        formula."
 )
 
@@ -84,7 +84,8 @@ misread_digits <- function(tally) {
     new_misreading(
       "is text written in digits", order(reads_as_number(labels)),
       "If it holds numbers, dates or times, convert it: see `dec` and
-       `na.strings` of `read.csv()`, and `as.Date()`."
+       `na.strings` of `read.csv()`, and `as.Date()`. If it is an identifier,
+       leave it out."
     )
   }
 }
@@ -136,9 +137,10 @@ misread_markup <- function(tally) {
   }
 }
 
-# Such as "18-24" and "65+".
+# Such as "18-24", "65+", and the intervals of cut().
 is_band <- function(labels) {
-  grepl("^[0-9.]+\\h?\\p{Pd}\\h?[0-9.]+\\D*$|[]+]$", labels, perl = TRUE)
+  pattern <- "^[0-9.]+\\h?\\p{Pd}\\h?[0-9.]+\\D*$|[]+]$|^\\[.*\\)$"
+  grepl(pattern, labels, perl = TRUE)
 }
 
 reads_as_number <- function(labels) {

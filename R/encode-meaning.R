@@ -26,15 +26,30 @@ are_proportions <- function(y, totals) {
     return(FALSE)
   }
   # A proportion may have been rounded for print, to two decimals or more.
-  decimals <- Find(function(digits) all(is_whole(y * 10^digits)), 2:5) %||% 5
+  decimals <- 2 + rowSums(!is_whole(outer(y, 10^(2:6))))
   all(abs(y - round(y * totals) / totals) <= 0.501 / 10^decimals)
 }
 
-# "proportions", "exposure" or NULL: what decides the default loss, if the
+# A refusal that follows from reading a response as proportions says so, since
+# the user wrote no counts.
+explain_proportions <- function(encoding, expr) {
+  withCallingHandlers(expr, sgdstability_error = function(refusal) {
+    if (identical(encoding$tallies, "proportions")) {
+      refusal$body <- c(
+        refusal$body,
+        i = "The response was read as proportions, with `weights` as totals.",
+        i = "If they are only weights, write `weights = I(w)`."
+      )
+      stop(refusal)
+    }
+  })
+}
+
+# A tally_kind(), "exposure" or NULL: what decides the default loss, if the
 # number of the response's values does not.
 response_form <- function(y, offset, encoding, loss) {
-  if (identical(encoding$tallies, "proportions")) {
-    return("proportions")
+  if (!is.null(encoding$tallies)) {
+    return(encoding$tallies)
   }
   may_be_rate <- picks_head(loss) && !is.null(offset) && holds_counts(y)
   if (may_be_rate && is_log_exposure(offset, y, encoding$terms)) "exposure"
@@ -135,7 +150,10 @@ stray_numbers <- function(tally) {
   }
   rare <- order(-counts)[-(1:2)]
   most <- min(max(2, 0.03 * sum(counts)), min(counts[-rare]) / 4)
-  # Counts of a rare event fall off from 0, and are numbers.
-  are_counts <- all(sizes == seq_along(sizes) - 1) && counts[1] > 2 * counts[2]
+  # Counts of a rare event are numbers. Under Poisson's law, their 0s and 1s say
+  # how many 2s to expect.
+  twos <- counts[[2]]^2 / (2 * counts[[1]])
+  are_counts <- all(tally$values %in% 0:4, 0:1 %in% tally$values) &&
+    stats::ppois(sum(counts[-(1:2)]), twos) > 0.001
   if (sum(counts[rare]) <= most && !are_counts) rare
 }

@@ -139,6 +139,7 @@ explain_loss <- function(loss, kind, count, tally, name) {
   reason <- switch(kind,
     exposure = "holds counts, with the log of an exposure as offset",
     proportions = "holds proportions, with their totals as weights",
+    columns = "holds successes and failures",
     binary = "has two values",
     classes = "has more than two labels",
     numeric = if (count <= 5) {
@@ -197,7 +198,8 @@ check_response_fits <- function(y, values, name, loss, call) {
     stop_sgd(
       "data",
       c(
-        "The {loss$name} loss needs a response with {rule}.",
+        "The {if (count < 2) 'model' else paste(loss$name, 'loss')} needs a
+         response with {rule}.",
         x = "{.var {name}} has {count} distinct value{?s}:
              {describe_value(utils::head(values, 4))}\\
              {if (count > 4) ', ..' else ''}."

@@ -14,12 +14,14 @@ encode_training <- function(encoding, input, loss, pair, call) {
   check_no_totals(input, if (is.null(encoding$terms)) "x" else "data", call)
   y <- peek_response(encoding, input)
   encoding$tallies <- tally_kind(y, input, loss)
-  input <- write_out(input, y, encoding, use)
+  explain_proportions(encoding, {
+    input <- write_out(input, y, encoding, use)
+    row <- replaced_example(pair$row, input$examples, call)
+  })
   learnt <- learn_frame(encoding, input, call)
   encoding <- learnt$encoding
   frame <- learnt$frame
 
-  row <- replaced_example(pair$row, input$examples, call)
   twin <- if (!is.null(row)) read_replacement(encoding, pair, frame, row, call)
   chosen <- choose_rows(
     frame, input, if (is.null(row)) 3 else 2, call, row, twin$weight

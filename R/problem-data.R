@@ -12,7 +12,8 @@
 #' @section Columns:
 #' The encoding is learnt once, from the rows of `data`, and serves all runs, a
 #' `replacement` and new rows alike. So does a summary in a term, as in
-#' `I(x - mean(x))`.
+#' `I(x - mean(x))`. Only retraining, as by [prediction_stability()], learns it
+#' again.
 #'
 #' | column | becomes |
 #' |---|---|
@@ -29,15 +30,17 @@
 #'
 #' These are refused, since they would be misread:
 #'
-#' * infinite values, a column with no values, and a row of totals;
+#' * infinite values, a column with no values, and rows of totals or subtotals;
 #' * terms such as `(1 | id)`, and `x^2` outside `I()`;
 #' * text that holds numbers or dates, that is mostly distinct, or whose labels
 #'   differ only in form or seem to mean "missing". Write `factor(x)` in the
 #'   formula if they are labels as they stand.
 #'
-#' You get a warning about a predictor that is a row number or a copy of the
-#' response, and about such labels in a factor. Numbers with an unknown class
-#' are used as they are, with a message.
+#' A factor of over 12 levels, unless it is ordered, is refused likewise if it
+#' has words among numbers, holds dates or is mostly distinct. Other doubtful
+#' labels in a factor draw a warning, as does a predictor that is a row number
+#' or a copy of the response. Numbers with an unknown class are used as they
+#' are, with a message.
 #'
 #' @section Response:
 #' A response with two distinct values is a classification: its second level, or
@@ -47,8 +50,9 @@
 #'
 #' Unless you name the `loss`, counts with the log of an exposure as their
 #' offset get the Poisson loss, and proportions with their totals as `weights`
-#' get the logistic loss, as successes and failures. Numbers that would be two
-#' classes but for a few strays, such as -99, are refused.
+#' get the logistic loss, as successes and failures: see Counts. To keep such
+#' weights as weights, write `weights = I(w)`. Numbers that would be two classes
+#' but for a few strays, such as -99, are refused.
 #'
 #' @section Weights, groups and offsets:
 #' `weights` are scaled to mean 1, and multiply a row's loss and gradient. A row

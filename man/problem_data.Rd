@@ -90,7 +90,8 @@ all rows. The default is 20 epochs.
 
 The encoding is learnt once, from the rows of \code{data}, and serves all runs, a
 \code{replacement} and new rows alike. So does a summary in a term, as in
-\code{I(x - mean(x))}.\tabular{ll}{
+\code{I(x - mean(x))}. Only retraining, as by \code{\link[=prediction_stability]{prediction_stability()}}, learns it
+again.\tabular{ll}{
    column \tab becomes \cr
    any factor, text, logical \tab 0/1 columns against the first level \cr
    date, time, time difference \tab a number \cr
@@ -107,16 +108,18 @@ that is not zero is kept to serve as one.
 
 These are refused, since they would be misread:
 \itemize{
-\item infinite values, a column with no values, and a row of totals;
+\item infinite values, a column with no values, and rows of totals or subtotals;
 \item terms such as \code{(1 | id)}, and \code{x^2} outside \code{I()};
 \item text that holds numbers or dates, that is mostly distinct, or whose labels
 differ only in form or seem to mean "missing". Write \code{factor(x)} in the
 formula if they are labels as they stand.
 }
 
-You get a warning about a predictor that is a row number or a copy of the
-response, and about such labels in a factor. Numbers with an unknown class
-are used as they are, with a message.
+A factor of over 12 levels, unless it is ordered, is refused likewise if it
+has words among numbers, holds dates or is mostly distinct. Other doubtful
+labels in a factor draw a warning, as does a predictor that is a row number
+or a copy of the response. Numbers with an unknown class are used as they
+are, with a message.
 }
 
 \section{Response}{
@@ -128,8 +131,9 @@ standardized.
 
 Unless you name the \code{loss}, counts with the log of an exposure as their
 offset get the Poisson loss, and proportions with their totals as \code{weights}
-get the logistic loss, as successes and failures. Numbers that would be two
-classes but for a few strays, such as -99, are refused.
+get the logistic loss, as successes and failures: see Counts. To keep such
+weights as weights, write \code{weights = I(w)}. Numbers that would be two classes
+but for a few strays, such as -99, are refused.
 }
 
 \section{Weights, groups and offsets}{

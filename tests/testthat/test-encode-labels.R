@@ -133,6 +133,9 @@ test_that("deliberate categories and ordinary columns draw none", {
   data$sign <- c("+", "-")
   expect_silent(problem_data(y ~ ., data))
   expect_silent(problem_data(y ~ factor(x), data))
+  bands <- data.frame(y = sin(1:60), band = cut(1:60, 15, right = FALSE))
+  bands$week <- ordered(paste0("2020/", 1:20))
+  expect_silent(problem_data(y ~ ., bands))
   expect_silent(problem_matrix(sin(1:60), factor(1:60 %% 20)))
 })
 

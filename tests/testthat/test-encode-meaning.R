@@ -84,3 +84,40 @@ test_that("proportions with their totals are successes and failures", {
   expect_identical(count(sqrt(cases$p)), 88L)
   expect_identical(count((cases$p > 0) + 0), 88L)
 })
+
+test_that("the print says that two columns are successes and failures", {
+  problem <- problem_data(cbind(ncases, ncontrols) ~ agegp, esoph)
+  expect_output(print(problem), "ncontrols\\) holds successes and failures")
+})
+
+test_that("a refusal of proportions says how to keep their weights", {
+  data <- data.frame(x = sin(1:12), n = 20, site = 1:4, p = 1:12 / 20)
+  refused <- alist(
+    problem_data(p ~ x, data, weights = n, group = site),
+    problem_data(p ~ x, data, weights = n, row = 1, replacement = data[2, ]),
+    problem_data(p ~ x, data, weights = n * 1e6)
+  )
+  for (code in refused) {
+    expect_error(eval(code), "weights = I", class = "sgdstability_error")
+    code$weights <- call("I", code$weights)
+    expect_identical(eval(code)$loss$name, "squared")
+  }
+})
+
+test_that("large weights do not make proportions of any fraction", {
+  data <- data.frame(x = 1:12, people = 1e5 + 1:12, index = sin(1:12)^2)
+  problem <- problem_data(index ~ x, data, weights = people)
+  expect_identical(problem$loss$name, "squared")
+  expect_true(are_proportions(signif(1:12 / 131, 3), rep(131, 12)))
+})
+
+test_that("small counts are not taken for two classes with strays", {
+  withr::local_seed(1)
+  is_refused <- replicate(1000, {
+    y <- rpois(sample(c(20, 50, 100), 1), runif(1, 0.1, 1))
+    length(unique(y)) > 2 && length(stray_numbers(tally_values(y, length(y))))
+  })
+  expect_lt(mean(is_refused), 0.01)
+  mistyped <- rep(0:2, c(140, 59, 1))
+  expect_refusal(problem_matrix(sin(1:200), mistyped), "but for 2")
+})

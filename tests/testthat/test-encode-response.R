@@ -100,3 +100,8 @@ test_that("the default step fits Poisson models, and a large one is reported", {
     class = "sgdstability_warning_diverged"
   )
 })
+
+test_that("a response of one class is refused without naming a loss", {
+  data <- data.frame(x = sin(1:9), y = "no")
+  expect_refusal(problem_data(y ~ x, data), "The model needs .* two classes")
+})
