@@ -15,7 +15,7 @@ residuals.sgd_fit <- function(object, type = "response", ...) {
       call = call
     )
   }
-  family <- glm_families[[loss$head]]
+  family <- head_of(loss)$family
   others <- if (!is.null(family)) c("deviance", "pearson", "working")
   types <- c("response", others)
   type <- check_choice(complete_type(type, types), types, arg = "type")
@@ -29,14 +29,6 @@ residuals.sgd_fit <- function(object, type = "response", ...) {
       sqrt(pmax(family()$dev.resids(rows$y, rows$inner, rows$weight), 0))
   )
 }
-
-# The heads that are the likelihood of a family, under its canonical link.
-glm_families <- list(
-  squared = function() stats::gaussian(),
-  logistic = function() stats::binomial(),
-  softmax = function() stats::binomial(),
-  poisson = function() stats::poisson()
-)
 
 # For each row that was trained on, its `y`, averaged over its examples, and
 # their total `weight`; its fitted `mean`; and that again, but kept `inner`, off
@@ -56,7 +48,7 @@ observed_and_fitted <- function(fit) {
   }
   list(
     y = row_means(y, table$rows), weight = c(rowsum(weights, table$rows)),
-    mean = mean, inner = keep_inner(mean, glm_families[[loss$head]])
+    mean = mean, inner = keep_inner(mean, head_of(loss)$family)
   )
 }
 

@@ -178,3 +178,10 @@ test_that("counts past the limit are refused before they are written out", {
     problem_data(V1 ~ ., wide, counts = rep(5e4, 100)), "with counts", "limit"
   )
 })
+
+test_that("a row is named once, however many examples it has", {
+  doses <- data.frame(dose = 1:6, ill = c(1, 0, 0, 0, 0, 3), well = 400)
+  table <- problem_data(cbind(ill, well) ~ dose, doses)$source
+  chances <- as.double(table$outcomes == "success")
+  expect_match(name_gross_rows(table, chances), 'Rows "1", "6" dwarf')
+})
