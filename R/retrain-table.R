@@ -152,7 +152,7 @@ bind_models <- function(models, loss) {
 # a table.
 have_blown_up <- function(loss, models, table) {
   models <- bind_models(models, loss)
-  most <- clamp(2^18 %/% ncol(models$w), 8, 256)
+  most <- clamp(2^18 %/% ncol(models$w), 8, 64)
   table <- table_rows(table, spread_rows(length(table$y), most))
   mean_losses <- function(models) {
     colMeans(stacked_losses(loss, stacked_outputs(loss, models, table), table))

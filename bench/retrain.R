@@ -50,8 +50,11 @@ against_glm <- function(rows, epochs) {
     type ~ ., rows,
     epochs = epochs, step_size = 0.003, weight_decay = 0.01, seed = 1
   )
-  ours <- function() prediction_stability(fit, replicates = 200, threads = 1)
-  seconds <- common$best_seconds(list(ours), rounds)
+  ours <- function(vary) {
+    \() prediction_stability(fit, vary = vary, replicates = 200, threads = 1)
+  }
+  seconds <-
+    common$best_seconds(list(ours(c("data", "seed")), ours("data")), rounds)
   set.seed(1)
   glm_seconds <- seconds_for_200(function(count) {
     suppressWarnings(for (i in seq_len(count)) {
@@ -59,7 +62,8 @@ against_glm <- function(rows, epochs) {
       predict(glm(type ~ ., binomial, sample), rows, type = "response")
     })
   })
-  data.frame(epochs, seconds, glm_seconds, lead = glm_seconds / seconds)
+  leads <- glm_seconds / seconds
+  data.frame(epochs, glm_seconds, lead = leads[[1]], data_alone = leads[[2]])
 }
 common$show_table(
   "A given setting's default call, against 200 refits by glm() (target: 4)",

@@ -65,7 +65,7 @@ test_that("every saved kind works on first use in a new process", {
   }
 })
 
-test_that("a helper's global that is gone, or has changed, is named", {
+test_that("a helper's global that is gone, or has changed, keeps its value", {
   rlang::local_bindings(cap_of_test = 5, .env = globalenv())
   inner <- rlang::set_env(function(x) pmin(x, cap_of_test), globalenv())
   capped <- rlang::set_env(
@@ -74,10 +74,8 @@ test_that("a helper's global that is gone, or has changed, is named", {
   fit <- quick_fit(mpg ~ capped(wt), mtcars)
   fit <- unserialize(serialize(fit, NULL))
   expect_equal(expect_silent(predict(fit, mtcars)), fitted(fit))
-  # No change is seen at the first car, which weighs 2.62.
   assign("cap_of_test", 4, globalenv())
-  expect_warning(predict(fit, mtcars), "`capped\\(\\)`.*`cap_of_test`.*changed")
+  expect_equal(predict(fit, mtcars), fitted(fit))
   rlang::local_bindings(cap_of_test = rlang::zap(), .env = globalenv())
-  expect_refusal(predict(fit, mtcars), "`cap_of_test`, which is not there")
-  expect_length(fitted(fit), 32)
+  expect_equal(predict(fit, mtcars), fitted(fit))
 })
