@@ -1,7 +1,7 @@
 #' @rdname plot.sgd_fit
 #' @export
 print.sgd_fit <- function(x, ..., digits = NULL) {
-  check_dots_empty()
+  check_print_dots()
   fit <- check_fit(x, current_env())
   figures <- figures_formatter(digits)
   source <- fit$problem$source

@@ -34,7 +34,7 @@ null_deviance <- function(problem) {
 
 #' @export
 print.sgd_fit_summary <- function(x, ..., digits = NULL) {
-  check_dots_empty()
+  check_print_dots()
   figures <- figures_formatter(digits)
   print(x$fit, digits = digits)
   writeLines(c("", wrap_line(sprintf(

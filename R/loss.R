@@ -121,7 +121,7 @@ new_loss <- function(name, response, ..., model = "linear", head = name,
 
 #' @export
 print.sgd_loss <- function(x, ...) {
-  check_dots_empty()
+  check_print_dots()
   cat("<sgd_loss> ", x$label, "\n", sep = "")
   invisible(x)
 }

@@ -1,6 +1,6 @@
 #' @export
 print.sgd_coupled <- function(x, ..., digits = NULL) {
-  check_dots_empty()
+  check_print_dots()
   if (!has_paths(x)) {
     print(c(x), digits = digits)
     return(invisible(x))

@@ -43,10 +43,7 @@
 #' print(result, digits = 6)
 #' summary(result)
 print.sgd_result <- function(x, ..., max_rows = NULL, digits = NULL) {
-  frame_options <- c("quote", "right", "row.names", "max", "na.print")
-  if (!all(rlang::names2(list(...)) %in% frame_options)) {
-    check_dots_empty()
-  }
+  check_print_dots(also = "row.names")
   if (!is.null(max_rows)) {
     max_rows <- check_number(max_rows, min = 1, whole = TRUE, infinite = TRUE)
   }

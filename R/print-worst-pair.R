@@ -1,6 +1,6 @@
 #' @export
 print.sgd_worst_pair <- function(x, ..., digits = NULL) {
-  check_dots_empty()
+  check_print_dots()
   figures <- figures_formatter(digits)
   print_worst(
     x, format_pair(rbind(x$pair, x[["shared"]]), digits %||% 4),
@@ -11,7 +11,7 @@ print.sgd_worst_pair <- function(x, ..., digits = NULL) {
 
 #' @export
 print.sgd_worst_loss <- function(x, ..., digits = NULL) {
-  check_dots_empty()
+  check_print_dots()
   figures <- figures_formatter(digits)
   print_worst(
     x, NULL, c("This loss", "The linear losses"), x$linear, figures,

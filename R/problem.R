@@ -138,7 +138,7 @@ as_matrix_problem <- function(x, y, loss, roles, call) {
 
 #' @export
 print.sgd_problem <- function(x, ...) {
-  check_dots_empty()
+  check_print_dots()
   constants <- c(L = x$constants$lipschitz, beta = x$constants$smoothness)
   constants <- constants[is.finite(constants)]
   d <- x$loss$size %||% x$geometry$d

@@ -71,7 +71,7 @@ falling_schedule <- function(scale, steps) {
 
 #' @export
 print.sgd_schedule <- function(x, ...) {
-  check_dots_empty()
+  check_print_dots()
   divisors <- c(inverse = " / t", inverse_sqrt = " / sqrt(t)", constant = "")
   is_built_in <- x$label %in% names(divisors)
   shown <- if (is_built_in) c(format(x$scale), divisors[[x$kind]]) else x$label

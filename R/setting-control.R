@@ -95,7 +95,7 @@ sgd_control <- function(batch_size = 1, momentum = 0, average = FALSE,
 
 #' @export
 print.sgd_control <- function(x, ...) {
-  check_dots_empty()
+  check_print_dots()
   shown <- lapply(unclass(x), function(values) names(values) %||% values)
   writeLines(wrap_line(paste("<sgd_control>", format_parameters(shown))))
   invisible(x)

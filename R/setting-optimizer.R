@@ -41,7 +41,7 @@ new_optimizer <- function(name, parameters = list()) {
 
 #' @export
 print.sgd_optimizer <- function(x, ...) {
-  check_dots_empty()
+  check_print_dots()
   show <- function(captured) {
     squish(vapply(captured$expressions, deparse1, "", backtick = FALSE))
   }

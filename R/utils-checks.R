@@ -124,6 +124,15 @@ check_dots_empty <- function(call = caller_env(), suggest = NULL) {
   )
 }
 
+# check_dots_empty() for a print method. When R prints a list, it hands the
+# arguments of print.default() on to each element, so those must pass.
+check_print_dots <- function(also = NULL, call = caller_env()) {
+  given <- rlang::names2(eval(quote(list(...)), call))
+  if (!all(given %in% c(names(formals(print.default)), also))) {
+    check_dots_empty(call)
+  }
+}
+
 has_length <- function(x, several) {
   length(x) == 1 || (several && length(x) > 1)
 }

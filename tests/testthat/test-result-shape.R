@@ -98,3 +98,25 @@ test_that("an argument that a method would ignore is refused", {
   expect_refusal(as.data.frame(pair, long = TRUE), "`long`", "argument")
   expect_output(print(results[[1]], row.names = FALSE), "\n *100 +1 +0.010 div")
 })
+
+test_that("a list of the package's objects prints with R's own arguments", {
+  fit <- quick_fit(mpg ~ wt, mtcars)
+  few <- list(n = 4, steps = 4, replicates = 2, seed = 1)
+  objects <- list(
+    results[[1]], coupled_sgd("convex", n = 4, steps = 5, seed = 1),
+    loss_huber(), schedule_inverse(1), sgd_control(), optimizer_adam(),
+    problem_convex(), fit, summary(fit),
+    suppressWarnings(rlang::exec(worst_loss, !!!few)),
+    suppressWarnings(rlang::exec(worst_pair, problem_gaussian(d = 2), !!!few))
+  )
+  expect_output(print(objects, digits = 3), "[[11]]", fixed = TRUE)
+  expect_output(
+    print(
+      objects,
+      quote = FALSE, na.print = "-", print.gap = 2, right = TRUE, max = 1000,
+      width = 70, useSource = FALSE
+    ),
+    "[[11]]",
+    fixed = TRUE
+  )
+})
