@@ -15,6 +15,8 @@
 #   log_odds   whether it is the likelihood of two classes with log-odds m
 #   per_class  whether there is an output for each class
 #   calls_r    whether the engine calls back into R for it
+#   secants    whether the `curvature` bound knows the range of its secants
+#   slope      its derivative in the margin
 new_head <- function(loss = NULL, values = function(...) engine_values(...),
                      mean = identity, family = NULL, range = NULL,
                      excess = NULL, curvature = NULL, counts = FALSE,
@@ -132,12 +134,6 @@ head_of <- function(loss) {
 
 makes_predictions <- function(loss) {
   !is.null(head_of(loss)$values)
-}
-
-# What the engine's head declares: whether its intercept-only fit has a
-# `closed_form`, and whether the curvature bound knows its `secants`.
-head_facts <- function(loss, has_offset = FALSE) {
-  .Call(ffi_head_facts, list(head = loss$head, has_offset = has_offset))
 }
 
 # The engine's responses as numbers in the classes, from 1.

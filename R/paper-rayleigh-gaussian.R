@@ -102,14 +102,14 @@ proposition_1_failure <- function(n, d, weight_decay) {
 marchenko_pastur_edge <- function(ratio, variances) {
   least <- min(variances)
   v <- variances / least
-  pull <- function(log_gap) v / (v - 1 + exp(log_gap))
+  terms <- function(log_gap) v / (v - 1 + exp(log_gap))
   # The derivative changes sign between these two gaps below min(v).
   gaps <- sqrt(ratio) * c(0.5 / sqrt(length(v)), 2 * max(v))
   log_gap <- stats::uniroot(
-    function(log_gap) log(ratio * mean(pull(log_gap)^2)), log(gaps),
+    function(log_gap) log(ratio * mean(terms(log_gap)^2)), log(gaps),
     tol = 1e-12
   )$root
-  least * max(0, -expm1(log_gap) * (1 - ratio * mean(pull(log_gap))))
+  least * max(0, -expm1(log_gap) * (1 - ratio * mean(terms(log_gap))))
 }
 
 # Past this range, the least eigenvalue could be mistaken for zero.

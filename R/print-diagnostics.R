@@ -39,13 +39,11 @@ signal_diagnostics <- function(sentences) {
   }
 }
 
-# A short note for each diagnostic of `x`, for a print or a caption. `classes`
-# picks some, by the classes of their warnings.
-diagnostic_notes <- function(x, classes = NULL) {
+# A short note for each diagnostic of `x`, for a print.
+diagnostic_notes <- function(x) {
   sentences <- diagnostic_sentences(x)
-  entries <- Filter(function(entry) {
-    !entry$is_news && entry$class %in% (classes %||% entry$class)
-  }, diagnostic_table()[names(sentences)])
+  entries <- diagnostic_table()[names(sentences)]
+  entries <- Filter(function(entry) !entry$is_news, entries)
   vapply(names(entries), USE.NAMES = FALSE, FUN.VALUE = "", function(name) {
     left <- length(sentences[[name]]) - 1
     squish(paste(c(

@@ -145,7 +145,7 @@ problem_worst_case <- function(a = 0.5, lipschitz = 1, beta = 1, ...) {
 new_construction <- function(name, parameters, ..., eigenvalues, step_size,
                              twin_y = 1 / 2, shared_y = 1 / 2, trim = Inf,
                              implied = list(), n = 100, steps = 1000) {
-  pull <- max(twin_y, shared_y)
+  largest_y <- max(twin_y, shared_y)
   new_problem(
     name, parameters,
     loss = quadratic_loss(eigenvalues, trim),
@@ -154,12 +154,12 @@ new_construction <- function(name, parameters, ..., eigenvalues, step_size,
       parameters = c(twin_y, shared_y)
     ),
     geometry = list(
-      d = 3, row_norm = 1, response_bound = pull,
+      d = 3, row_norm = 1, response_bound = largest_y,
       gap_norm = 2 * twin_y, gap_eigenvalue = eigenvalues[[1]]
     ),
     defaults = list(n = n, steps = steps, step_size = step_size),
     label = label_without(name, parameters, implied),
-    constants = quadratic_constants(eigenvalues, pull, trim),
+    constants = quadratic_constants(eigenvalues, largest_y, trim),
     solver = "quadratic"
   )
 }

@@ -38,21 +38,21 @@ problem_quadratic <- function(A, # nolint: object_name_linter.
   spectrum <- eigen(A, symmetric = TRUE)
   eigenvalues <- zap_rounding(spectrum$values, max(abs(spectrum$values)))
   given <- list(x = cbind(t(x), twin$x, deparse.level = 0), y = c(y, twin$y))
-  check_pull_size(given, call)
-  pulls <- rotate_pulls(given, spectrum$vectors, row)
-  gap <- pulls[, row] - pulls[, ncol(pulls)]
-  pull <- sqrt(max(colSums(pulls^2)))
-  constants <- quadratic_constants(eigenvalues, pull)
+  check_linear_size(given, call)
+  yx <- rotate_linear_terms(given, spectrum$vectors, row)
+  gap <- yx[, row] - yx[, ncol(yx)]
+  largest_yx <- sqrt(max(colSums(yx^2)))
+  constants <- quadratic_constants(eigenvalues, largest_yx)
   beta <- if (constants$smoothness > 0) constants$smoothness else 1
 
   new_problem(
     "quadratic", list(d = ncol(x), row = row),
     loss = quadratic_loss(eigenvalues),
     source = list(
-      kind = "pair", x = pulls, y = rep(1, ncol(pulls)), position = row
+      kind = "pair", x = yx, y = rep(1, ncol(yx)), position = row
     ),
     geometry = list(
-      d = ncol(x), row_norm = pull, response_bound = 1,
+      d = ncol(x), row_norm = largest_yx, response_bound = 1,
       gap_norm = sqrt(sum(gap^2)),
       gap_eigenvalue = common_eigenvalue(eigenvalues, gap)
     ),
@@ -73,28 +73,28 @@ quadratic_loss <- function(eigenvalues, trim = Inf) {
   )
 }
 
-# `pull` is the largest norm of y x.
-quadratic_constants <- function(eigenvalues, pull, trim = Inf) {
+# `largest_yx` is the largest norm of y x.
+quadratic_constants <- function(eigenvalues, largest_yx, trim = Inf) {
   beta <- max(abs(eigenvalues))
   new_constants(
-    lipschitz = pull + if (beta > 0) trim * sqrt(beta) else 0,
+    lipschitz = largest_yx + if (beta > 0) trim * sqrt(beta) else 0,
     smoothness = beta,
     curvature = min(eigenvalues),
-    gradient_at_zero = pull,
+    gradient_at_zero = largest_yx,
     hessian_lipschitz = if (is.finite(trim)) Inf else 0
   )
 }
 
 # A row acts only through y x: these are its columns, in the eigenbasis. What
 # the rotation's rounding adds is removed, or an unstable direction would grow.
-rotate_pulls <- function(table, basis, row) {
-  pulls <- crossprod(basis, table$x * rep(table$y, each = nrow(basis)))
-  norms <- sqrt(colSums(pulls^2))
-  pulls <- zap_rounding(pulls, rep(norms, each = nrow(basis)))
-  twin <- ncol(pulls)
-  gap <- zap_rounding(pulls[, row] - pulls[, twin], max(norms[c(row, twin)]))
-  pulls[gap == 0, twin] <- pulls[gap == 0, row]
-  pulls
+rotate_linear_terms <- function(table, basis, row) {
+  yx <- crossprod(basis, table$x * rep(table$y, each = nrow(basis)))
+  norms <- sqrt(colSums(yx^2))
+  yx <- zap_rounding(yx, rep(norms, each = nrow(basis)))
+  twin <- ncol(yx)
+  gap <- zap_rounding(yx[, row] - yx[, twin], max(norms[c(row, twin)]))
+  yx[gap == 0, twin] <- yx[gap == 0, row]
+  yx
 }
 
 zap_rounding <- function(x, scale) {
@@ -123,7 +123,7 @@ check_quadratic_form <- function(form, x, call) {
 }
 
 # Past this range, squared norms overflow or vanish.
-check_pull_size <- function(table, call) {
+check_linear_size <- function(table, call) {
   is_zero <- all(t(table$x) == 0 | table$y == 0)
   largest <- max(abs(t(table$x) * table$y))
   if (!is_zero && !(largest > 1e-100 && largest < 1e100)) {

@@ -87,12 +87,11 @@ last_steps <- function(rows) {
   rows[rows$step == stats::ave(rows$step, ids, FUN = max), ]
 }
 
-# The columns that tell the settings apart, beyond those `given`, which a plot
-# has on its axis. Every setting that varies is one, unless it only follows
-# others: as the loss follows the problem, a decay follows the `n` that is given
-# or the user's own label, or within one call the default step follows the
+# The columns that tell the settings apart. Every setting that varies is one,
+# unless it only follows others: as the loss follows the problem, a decay
+# follows the user's own label, or within one call the default step follows the
 # decay.
-distinguishing_names <- function(rows, given = NULL) {
+distinguishing_names <- function(rows) {
   rows <- rows[!duplicated(rows$setting), ]
   follows <- function(name, others) is_constant_in(rows, name, others)
   add_needed <- function(kept, names) {
@@ -104,15 +103,13 @@ distinguishing_names <- function(rows, given = NULL) {
   is_one_call <- length(unique(rows[["call"]])) <= 1
   followers <- c("loss", if (is_one_call) c("schedule", "step_size"), "run")
   leaders <- setdiff(setting_names, followers)
-  first <- add_needed(as.character(given), label_names(rows))
+  first <- add_needed(character(), label_names(rows))
   kept <- add_needed(first, c(leaders, followers))
-  # Two settings that were changed together are both named, unless the second
-  # would cut a line of the plot in pieces.
+  # Two settings that were changed together are both named.
   is_partner <- vapply(leaders, function(name) {
-    !follows(name, first) && follows(name, setdiff(kept, given))
+    !follows(name, first) && follows(name, kept)
   }, NA)
-  kept <- c(first, intersect(leaders, c(kept, leaders[is_partner])), kept)
-  setdiff(kept, given)
+  unique(c(first, intersect(leaders, c(kept, leaders[is_partner])), kept))
 }
 
 # How many times the estimate its upper bound is; NA where that means nothing.

@@ -1,7 +1,6 @@
 # The two ways to find each row's influence. A `study` is list(problem, setting,
 # test, target, bounds), and both give a data frame with a row for each of
-# `positions`. Its attribute "bounds" is from row_upper_bounds(), and
-# "understated" counts the rows that needed a twin and had none.
+# `positions`. Its attribute "bounds" is from row_upper_bounds().
 
 # The base runs of the twins also bound the rows at the positions `bounded`.
 twin_influence <- function(study, positions, run, bounded = positions) {
@@ -40,8 +39,7 @@ linear_influence <- function(study, positions, run) {
     more <- twin_influence(study, positions[close], unwatched(run), NULL)
     rows[close, names(more)] <- more
   }
-  understated <- sum(is_levered(rows) & !rows$confirmed)
-  structure(rows, bounds = attr(twins, "bounds"), understated = understated)
+  structure(rows, bounds = attr(twins, "bounds"))
 }
 
 # At an optimum, skipping a row of leverage h has 1 / (1 - h) times its

@@ -1,17 +1,5 @@
 samplings <- c("uniform", "reshuffle", "permutation")
 
-# The settings that an exported function was asked for. Its training arguments
-# are read from its frame, apart from those given again in `...`.
-requested_settings <- function(problem, ..., one = FALSE, call = caller_env()) {
-  shared <- intersect(
-    names(formals(resolve_settings)), names(formals(rlang::frame_fn(call)))
-  )
-  read <- setdiff(shared, c("problem", "...", ...names()))
-  arguments <- c(list(...), mget(read, call))
-  resolve <- if (one) resolve_one_setting else resolve_settings
-  rlang::exec(resolve, problem, !!!arguments, call = call)
-}
-
 # Checks the training arguments of an exported function, fills in the problem's
 # defaults, and crosses them into a list of settings. A setting holds `n`,
 # `steps`, `record`, `epoch_steps`, `schedule`, `sampling`, `weight_decay`,

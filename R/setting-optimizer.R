@@ -103,6 +103,8 @@ optimizer_of <- function(label) {
   optimizer_table[[optimizer_kind(label)]] %||% custom_optimizer
 }
 
+# A saved result has only the label, such as "adam(beta1 = 0)", and its bounds
+# are worked out from that.
 optimizer_kind <- function(label) {
   sub("[(].*", "", label)
 }

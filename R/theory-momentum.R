@@ -130,8 +130,8 @@ momentum_keeps_sign <- function(size, lambda, rule) {
   if (lambda <= 0) {
     return(at_most(size * rule$decay, 1))
   }
-  pull <- size * (rule$decay + rule$now * lambda)
-  at_most(rule$m + pull + 2 * sqrt(size * rule$before * lambda), 1)
+  shrinkage <- size * (rule$decay + rule$now * lambda)
+  at_most(rule$m + shrinkage + 2 * sqrt(size * rule$before * lambda), 1)
 }
 
 # Under a constant step that oscillates, a hit's effect k steps later is a

@@ -133,10 +133,11 @@ norm_lines <- function(loss, rows, margins, centre, total) {
 # quasi-Newton method, does not amplify rounding errors.
 ridge_fits <- function(loss, table, totals) {
   slope <- head_of(loss)$slope
-  pull <- function(values) table_sums(table, table$shares * values)
+  mean_row <- function(values) table_sums(table, table$shares * values)
   direction <- cos(seq_len(nrow(table$x)))
   for (i in 1:8) {
-    direction <- pull(table_products(table, direction / sqrt(sum(direction^2))))
+    direction <- direction / sqrt(sum(direction^2))
+    direction <- mean_row(table_products(table, direction))
   }
   steepest <- 1.1 * loss$margin$smoothness * sqrt(sum(direction^2))
   fits <- vapply(totals, FUN.VALUE = c(direction), function(total) {
@@ -144,7 +145,7 @@ ridge_fits <- function(loss, table, totals) {
     ahead <- v <- numeric(nrow(table$x))
     for (i in seq_len(min(ceiling(2 * root), 60, na.rm = TRUE))) {
       margins <- c(table_products(table, ahead)) + table$offset
-      gradient <- c(pull(slope(margins, table$y, loss))) + ahead / total
+      gradient <- c(mean_row(slope(margins, table$y, loss))) + ahead / total
       step <- ahead - gradient * total / root^2 - v
       v <- v + step
       ahead <- v + min((i - 1) / (i + 2), (root - 1) / (root + 1)) * step

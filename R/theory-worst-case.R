@@ -60,7 +60,7 @@ walk_worst_case <- function(setting, beta, record, summarise) {
 worst_case_epoch <- function(gaps, sizes) {
   growth <- c(0, cumsum(log1p(sizes)))
   travel <- c(0, cumsum(sizes))
-  coast <- function(k, from, to) {
+  without_hits <- function(k, from, to) {
     level <- growth[from + 1] - log(k)
     capped <- findInterval(level, growth, left.open = TRUE)
     capped <- pmin.int(pmax.int(capped, from), to) + 1
@@ -68,8 +68,8 @@ worst_case_epoch <- function(gaps, sizes) {
   }
   position <- seq_along(gaps)
   function(steps) {
-    before_hit <- coast(gaps, 0, pmin.int(position - 1, steps))
+    before_hit <- without_hits(gaps, 0, pmin.int(position - 1, steps))
     at_hit <- before_hit + sizes * (position <= steps)
-    coast(at_hit, pmin.int(position, steps), steps)
+    without_hits(at_hit, pmin.int(position, steps), steps)
   }
 }

@@ -36,6 +36,6 @@ squish <- function(text) {
   gsub("\\s+", " ", text)
 }
 
-wrap_line <- function(text, indent = 0) {
-  strwrap(text, getOption("width"), indent = indent, exdent = indent + 2)
+wrap_line <- function(text) {
+  strwrap(text, getOption("width"), exdent = 2)
 }

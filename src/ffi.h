@@ -26,7 +26,6 @@ SEXP ffi_dataset(SEXP source, SEXP chunk);
 SEXP ffi_rayleigh(SEXP plan, SEXP chunk);
 SEXP ffi_intercept(SEXP job);
 SEXP ffi_head_values(SEXP job);
-SEXP ffi_head_facts(SEXP job);
 SEXP ffi_sketch(SEXP plan, SEXP list);
 SEXP ffi_kernels(void);
 SEXP ffi_describe(SEXP plan);

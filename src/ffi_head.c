@@ -1,6 +1,5 @@
-// What R asks of a head: its values and derivatives, and what it declares. A
-// `job` has the `kernel`, and the `loss` that engine_head() packs.
-#include "engine/baseline/totals.h"
+// A head's values and derivatives, for R. A `job` has the `kernel`, and the
+// `loss` that engine_head() packs.
 #include "ffi.h"
 
 #include <limits.h>
@@ -93,17 +92,4 @@ SEXP ffi_head_values(SEXP job) {
   }
   UNPROTECT(1);
   return result;
-}
-
-// For a `job` of a `head`'s name and `has_offset`. A name that the kernel does
-// not know, such as "none", declares nothing.
-SEXP ffi_head_facts(SEXP job) {
-  const Head *head = FIND_ENTRY(kernel_at(0)->heads, field_string(job, "head"));
-  const bool has_offset = field_flag(job, "has_offset");
-  const char *names[] = {"closed_form", "secants", ""};
-  SEXP facts = PROTECT(Rf_mkNamed(LGLSXP, names));
-  LOGICAL(facts)[0] = head && has_closed_form(head, has_offset);
-  LOGICAL(facts)[1] = head && head->secants;
-  UNPROTECT(1);
-  return facts;
 }

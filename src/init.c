@@ -21,7 +21,6 @@ static const R_CallMethodDef routines[] = {ROUTINE(ffi_simulate, 2),
                                            ROUTINE(ffi_evaluate, 2),
                                            ROUTINE(ffi_intercept, 1),
                                            ROUTINE(ffi_head_values, 1),
-                                           ROUTINE(ffi_head_facts, 1),
                                            ROUTINE(ffi_sector, 1),
                                            ROUTINE(ffi_sketch, 2),
                                            {NULL, NULL, 0}};

@@ -68,6 +68,7 @@ test_that("an older result bound to a newer has the plain settings", {
 })
 
 test_that("results that differ in two settings are labelled by both", {
+  keys_along_n <- \(rows) untold_keys(rows, distinguishing_names(rows), "n")
   plain <- made_result(sizes = c(10, 20))
   for (other in list(c(clip = 1), c(step_size = 0.1))) {
     changed <- made_result(sizes = c(10, 20), momentum = 0.5, !!!other)
@@ -75,12 +76,12 @@ test_that("results that differ in two settings are labelled by both", {
     rows <- result_rows(both, NULL)
     names <- c("momentum", names(other))
     expect_setequal(distinguishing_names(rows), c("n", names))
-    expect_setequal(distinguishing_names(rows, given = "n"), names)
+    expect_setequal(keys_along_n(rows), names)
   }
   # A decay of 1 / n leaves one line for each momentum.
   decayed <- function(...) made_result(sizes = 5:6, weight_decay = 1 / n, ...)
   rows <- result_rows(rbind(decayed(), decayed(momentum = 0.5)), NULL)
-  expect_identical(distinguishing_names(rows, given = "n"), "momentum")
+  expect_identical(keys_along_n(rows), "momentum")
 })
 
 test_that("an argument that a method would ignore is refused", {

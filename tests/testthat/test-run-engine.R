@@ -107,8 +107,6 @@ test_that("ill-typed arguments are refused by the routines of a head", {
     seed = 1, count = 2, reference = numeric(3)
   )
   expect_guarded(ffi_intercept, c(fits, head), read = c(read, names(fits)))
-  facts <- list(head = "logistic", has_offset = TRUE)
-  expect_guarded(ffi_head_facts, facts, read = names(facts))
 })
 
 test_that("non-finite rows give a xi of NaN, and do not hang", {
