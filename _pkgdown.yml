@@ -5,14 +5,18 @@ reference:
   - title: Measure stability
     contents:
       - sgd_stability
-      - print.sgd_stability
       - plot.sgd_stability
-      - tidy.sgd_stability
+  - title: Any result
+    contents:
+      - print.sgd_result
+      - plot.sgd_result
+      - tidy.sgd_result
   - title: Look beyond the mean
     contents:
       - stability_draws
       - plot.sgd_draws
       - worst_pair
+      - plot.sgd_worst_pair
       - worst_loss
       - plot.sgd_worst_loss
       - coupled_sgd
@@ -53,6 +57,7 @@ reference:
       - stability_bounds
       - plot.sgd_bounds
       - stability_rates
+      - plot.sgd_rates
   - title: The paper
     contents:
       - stability_table

@@ -20,9 +20,10 @@
 #' and `P_T(q)` the product of `1 + q / t` over `t <= T`, which grows as `T^q`.
 #'
 #' Each bound *covers* some departures from SGD on one row a step, from zero
-#' weights. Any other makes it decline, with a reason: of the proved bounds,
-#' only `noisy_gradients` covers Adam, and none a baseline start. A `clip` or
-#' `radius` that provably never acts counts as absent.
+#' weights. Any other makes it decline, with a reason. Only
+#' `noisy_gradients` and `any_row` cover Adam, and only `gradient_norms` and
+#' `any_row` a baseline start. A `clip` or `radius` that provably never acts
+#' counts as absent.
 #'
 #' An optimizer is *linear* if it only adds up weights, states and gradients,
 #' times numbers that are the same for every weight and are not random. Those
@@ -80,14 +81,14 @@
 #' table for a setting.
 #'
 #' `linear_optimizer` costs nothing where it is `recursion` for a convex loss.
-#' Elsewhere it goes over the run a few times for each recorded step, and is
-#' given up to step 1,000,000. For a rule with `g` gradients an update and `k`
-#' states, divide that by `g max(1, k / 2)^2`; here `k` counts `w`, the average
-#' and all gradients but one, and is at most 16. If the recorded steps add up to
-#' more than twice the limit, the latest and the earliest get a value.
+#' Elsewhere it goes over the run a few times for each recorded step. Under
+#' momentum it is given up to step 1,000,000. A rule with more states or
+#' gradients gets fewer steps, and one with over 16 gets none. If many steps are
+#' recorded, those in the middle may be left out, so name fewer in `record`.
 #'
-#' `any_row` takes its matrix for up to 500 weights: at every recorded step if
-#' that is cheap, and otherwise at the last.
+#' `any_row` is at its sharpest for up to 500 weights: at every recorded step if
+#' that is cheap, and otherwise at the last. Elsewhere it is `L` times the
+#' divergence.
 #'
 #' @section Orders without constants:
 #' The bound of Kuzborskij and Lampert (2018) has order

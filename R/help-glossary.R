@@ -1,7 +1,8 @@
-#' The paper's symbols and statements, and the references
+#' Symbols, statements, words and references
 #'
 #' Where each symbol and statement of Zhang et al. (2021), which these pages
-#' call *the paper*, is found in the package.
+#' call *the paper*, is found in the package, and what the package's own words
+#' mean.
 #'
 #' @section Two numberings:
 #' The package numbers statements as the preprint of February 2021 does. The
@@ -54,14 +55,32 @@
 #' [sgdstability-bounds].
 #'
 #' @section The package's own words:
+#' * *Twins* are two runs with the same start and the same sequence of rows, on
+#'   datasets that differ in one row.
+#' * An *example* is what a twin replaces: a row or, with `group`, a group.
 #' * A *hit* is a step that draws the row in which the twin datasets differ.
 #' * A *replicate* is one random sequence of rows and, unless the pair is fixed,
 #'   one random dataset. Standard errors are taken across replicates.
 #' * A *setting* is one combination of the training arguments.
 #' * A *probe* is a row at which `stability` compares the twins' losses.
 #' * A *construction* is a fixed pair of datasets built to attain a bound.
+#' * The *baseline* is the model that has an intercept alone.
+#' * A *gross* row is one whose gradient or loss dwarfs the rest: see
+#'   [sgdstability-errors].
 #' * A bound's *status* says whether it is proved. Its *verdict* says whether
 #'   one run agrees with it.
+#'
+#' @section One row, or a new sample:
+#' Two numbers say how far a prediction moves, and they answer different
+#' questions.
+#'
+#' | number | from | what changes |
+#' |---|---|---|
+#' | `prediction_change` | [sgd_stability()], `glance()` | one training row |
+#' | `mean_change` | [prediction_stability()] | the whole sample, or the seed |
+#'
+#' In the first, the setting and the sequence of rows stay as they were. In the
+#' second, all that was learnt from the data is learnt again.
 #'
 #' @references
 #' Bassily, R., Feldman, V., Guzman, C. and Talwar, K. (2020). Stability of

@@ -7,8 +7,7 @@
 #' about 8 inches square.
 #'
 #' Each panel shows `n` times the stability as `T` and `n` grow together, and
-#' says how they do. For each `n` it takes the cell nearest to the ratio of the
-#' largest `T` to the largest `n`.
+#' says how they do.
 #'
 #' Two of the table's upper bounds have no constant that fits these losses: that
 #' of Hardt et al. (2016) for a non-convex loss needs one in `[0, 1]`, and

@@ -1,8 +1,8 @@
 #' Plot one pair of runs
 #'
 #' Draws the distance between the two runs of [coupled_sgd()] after each step,
-#' and marks the steps that drew the replaced row, unless those are over 200 or
-#' over half of all.
+#' and marks the steps that drew the replaced row, unless there are too many to
+#' tell apart.
 #'
 #' @param object A result of [coupled_sgd()].
 #' @param ... Must be empty.

@@ -4,8 +4,8 @@
 #' that far apart, on a log scale. The mean is marked, and so is the proved
 #' upper bound on the mean if there is one. Single draws may pass that bound.
 #'
-#' @param object A result of [stability_draws()]. A part of one, or several
-#'   bound together, is drawn with no bound.
+#' @param object A result of [stability_draws()]. A setting that has lost some
+#'   of its draws is drawn with no bound.
 #' @param ... Must be empty.
 #' @inherit plot.sgd_result return
 #' @name plot.sgd_draws

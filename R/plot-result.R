@@ -32,8 +32,8 @@
 #' @param against The horizontal axis: `"step"` or `"epoch"`; or `"n"`,
 #'   `"step_size"` or `"weight_decay"`, to show each setting's last step. That
 #'   is the default for a grid with one recorded step. Not for `"tradeoff"`.
-#' @param colour The column that colour stands for: any of `x`, one that you
-#'   added included. `"measure"` puts the measures in one panel. A column that
+#' @param colour The column that colour stands for: any of `object`, even one
+#'   that you added. `"measure"` puts the measures in one panel. A column that
 #'   changes along a curve colours its points.
 #' @param bounds Whether to draw the bounds. `NULL` draws those that are near
 #'   enough to the estimates.

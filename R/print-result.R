@@ -1,8 +1,8 @@
 #' Print and summarise a result
 #'
-#' Every data frame that the package returns has the class of its kind, such as
-#' `sgd_stability`, and then `sgd_result`. Each works with `[`, [subset()],
-#' [rbind()], dplyr's verbs and [tidy()][tidy.sgd_result].
+#' A result is a data frame with the class of its kind, such as `sgd_stability`,
+#' and then `sgd_result`. Each works with `[`, [subset()], [rbind()], dplyr's
+#' verbs and [tidy()][tidy.sgd_result].
 #'
 #' `print()` answers the kind's question on one screen. For [sgd_stability()]
 #' that is the settings, the estimates at the last step beside theory, and up to

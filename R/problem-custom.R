@@ -19,9 +19,9 @@
 #' `value`, along lines in the weights and at some of the rows. Kinks are
 #' allowed, but where the loss is smooth at the start, its gradient there must
 #' be right, whether you gave it or not. The constants are checked at the same
-#' points, and `lipschitz` at every gradient of the run. That can expose a wrong
-#' constant, but cannot prove a right one: the bounds are only as true as your
-#' constants.
+#' points, again if a study's rows are much longer, and `lipschitz` at every
+#' gradient of the run. That can expose a wrong constant, but cannot prove a
+#' right one: the bounds are only as true as your constants.
 #'
 #' @section Random rows:
 #' `rows` and `pair` may use R's generator. The `seed` of the call that runs the

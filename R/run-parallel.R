@@ -12,6 +12,11 @@
 #' was forked with the package loaded, as by [parallel::mclapply()]; for a loss
 #' that is an R function and not a formula; and in a build without OpenMP.
 #'
+#' Most of the work of [prediction_stability()] and [vcov()][vcov.sgd_fit] is
+#' R's own, which has no threads. So there, if you give `threads` above 1, the
+#' models are shared among that many forked processes. That is not done on
+#' Windows, or for a model that is a function.
+#'
 #' @section Clusters:
 #' Set a plan yourself, and the replicates go to its workers in equal chunks.
 #' The package never changes the plan.
@@ -30,10 +35,11 @@
 #'
 #' @section Seeds:
 #' With `seed = NULL` one number is drawn from R's generator, so [set.seed()]
-#' works. A given `seed` leaves R's generator untouched. Threads cannot call
+#' works. A given `seed` leaves R's generator as it was. Threads cannot call
 #' that generator, so the runs use GSL's `taus2`, with separate streams for each
 #' replicate. Replicate `i` is the same whatever the number of replicates, and
 #' settings in a grid share their datasets and index streams where they can.
+#' Seeded numbers may change from one release to the next.
 #'
 #' @section Progress:
 #' In an interactive session, a call that takes more than two seconds shows a

@@ -6,8 +6,8 @@
 #' replays a row of [stability_draws()].
 #'
 #' @inheritParams sgd_stability
-#' @param step_size One number, schedule or `function(t)`. On data the default
-#'   is `1 / (beta + weight_decay)`: see [losses].
+#' @param step_size One number, schedule, formula or `function(t)`. On data the
+#'   default is `1 / (beta + weight_decay)`: see [losses].
 #' @param weight_decay One number, or a `function(n)`.
 #' @param control The optimizer, batches, start, averaging, clipping and noise:
 #'   one setting from [sgd_control()].

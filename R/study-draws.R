@@ -35,8 +35,8 @@
 #' For a result of [prediction_stability()] it is a plain data frame of each
 #' retrained model's predictions, with the columns `model`, `n`, `vary`,
 #' `replicate`, `row` and `prediction`.
-#' @seealso [plot.sgd_draws()] for the tail, and [worst_pair()] for the worst
-#'   case over datasets.
+#' @seealso [plot.sgd_draws()] for the tail, and [worst_pair()] and
+#'   [worst_loss()] for the worst case over datasets and over losses.
 #' @export
 #' @examples
 #' draws <- stability_draws(am ~ wt + hp, mtcars, seed = 1)

@@ -24,9 +24,9 @@
 #'   end of the first epoch, or the last step if that is sooner.
 #' @param record The steps to report, besides the last.
 #' @param replicates The number of replicates.
-#' @return A data frame with a row for each setting, `by`, condition and
-#'   recorded step from `by` on. It has the setting's columns, as in
-#'   [sgd_stability()], and:
+#' @return A data frame of class `sgd_hitting_times`, with a row for each
+#'   setting, `by`, condition and recorded step from `by` on. It has the
+#'   setting's columns, as in [sgd_stability()], and:
 #'
 #' * `step`, `by`, `condition`: the row is about the divergence at `step`, given
 #'   a `"hit"` or `"no_hit"` in steps 1 to `by`.

@@ -35,10 +35,11 @@
 #' * `generalization_gap`, `train_loss`, `test_loss`: the mean loss of `w` on
 #'   the held-out rows minus that on the training rows, and those two means.
 #' * `prediction_change`: the mean absolute difference between the predictions
-#'   of the twins, at up to 256 held-out rows. Predictions are probabilities for
-#'   the logistic and sigmoid losses, and for softmax, where the difference is
-#'   the total variation. For the Poisson loss they are expected counts, and
-#'   otherwise margins.
+#'   of the twins, at held-out rows. It is what replacing *one row* does. For a
+#'   whole new sample, see `mean_change` in [prediction_stability()].
+#'   Predictions are probabilities for the logistic and sigmoid losses, and for
+#'   softmax, where the difference is the total variation. For the Poisson loss
+#'   they are expected counts, and otherwise margins.
 #' * `seed_divergence`: the mean distance between two runs on the *same* data
 #'   with different sequences of rows: a yardstick for `divergence`.
 #' * `train_error`, `test_error`: for a response with classes, the share of the
@@ -65,14 +66,13 @@
 #' For SGD on a linear model with one output and a convex, smooth loss, there
 #' are bounds on `divergence`, `average_stability` and `generalization_gap` too:
 #'
-#' * `"gradient"` reads gradient norms off as many replicates as it can for a
-#'   tenth more work, and at least five.
-#' * `"curvature"` adds a sharper bound for the squared and logistic losses,
-#'   from as many runs as give a standard error of about a tenth. Where that is
-#'   slow, it is taken at the last step only. It stores the path: see
-#'   [sgdstability-limits].
-#' * `"auto"` takes each of these that costs under a quarter of the simulation,
-#'   or about 0.1 seconds a setting. Work is counted, never timed.
+#' * `"gradient"` reads gradient norms off some of the replicates, for little
+#'   more work.
+#' * `"curvature"` adds a sharper bound for the squared and logistic losses.
+#'   Where that is slow, it is taken at the last step only. It stores the path:
+#'   see [sgdstability-limits].
+#' * `"auto"` takes each of these that is cheap beside the simulation. Work is
+#'   counted, never timed, so the choice is the same on any machine.
 #'
 #' No choice changes an estimate or `upper_bound`.
 #'
@@ -111,8 +111,7 @@
 #' @param twins Twin pairs in a replicate: by default 16 for a fixed pair of
 #'   datasets and otherwise 31. Fewer are no faster.
 #' @param precision If given, each setting stops once `std_error / estimate` of
-#'   the first measure at the last step is this small. That is checked every 50
-#'   replicates, or more often if hundreds of steps are recorded.
+#'   the first measure at the last step is this small.
 #' @param seed A whole number, or `NULL` to draw one from R's generator.
 #' @param threads The number of threads: see [sgdstability-parallel].
 #' @param weights,group If `problem` is a formula or a matrix, a weight for each
@@ -145,8 +144,10 @@
 #' An attribute holds the seed, the warnings, the constants of the theory and
 #' what [stability_rates()] needs, but no data. Filtering, [rbind()] and
 #' [saveRDS()] keep it, and later releases will read it.
-#' @seealso [row_influence()] for the rows that matter most, [coupled_sgd()] for
-#'   one pair's paths, and [sgdstability-glossary] for the paper's symbols.
+#' @seealso [prediction_stability()] for training again on another sample,
+#'   [row_influence()] for the rows that matter most, [worst_pair()] and
+#'   [worst_loss()] for the worst case, [coupled_sgd()] for one pair's paths,
+#'   and [sgdstability-glossary] for the paper's symbols.
 #' @export
 #' @examples
 #' # Theorem 1's construction: divergence grows with the sum of the steps

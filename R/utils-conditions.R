@@ -5,7 +5,8 @@
 #'
 #' Every error has class `sgdstability_error`, every warning
 #' `sgdstability_warning` and every message `sgdstability_message`. A second
-#' class gives the cause, for use with [tryCatch()].
+#' class gives the cause, for use with [tryCatch()]. What a simulation warned of
+#' also stays in its result, and is printed as a note.
 #'
 #' | class | cause |
 #' |---|---|
@@ -18,15 +19,14 @@
 #' | `sgdstability_warning_constants` | a loss's stated constants are false |
 #' | `sgdstability_warning_convergence` | [sgd_fit()] needs more training |
 #' | `sgdstability_warning_data` | a column is probably not what was meant |
-#' | `sgdstability_warning_diverged` | runs overflowed or exploded |
-#' | `sgdstability_warning_few_twins` | too few twins carry an estimate |
+#' | `sgdstability_warning_diverged` | runs blew up, or some retraining failed |
+#' | `sgdstability_warning_few_twins` | too few twins are behind an estimate |
 #' | `sgdstability_warning_heavy_tail` | rare events decide an estimate |
 #' | `sgdstability_warning_poor_fit` | an intercept alone predicts better |
 #' | `sgdstability_warning_leverage` | some influences cannot be approximated |
 #' | `sgdstability_warning_precision` | `precision` was not reached |
 #' | `sgdstability_message_data` | how the data was read |
 #' | `sgdstability_message_precise` | `precision` was reached |
-#' | `sgdstability_message_shrinkage` | an interval is about a shrunken fit |
 #'
 #' @name sgdstability-conditions
 NULL

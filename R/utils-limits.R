@@ -1,7 +1,8 @@
 #' Size limits
 #'
 #' A call past one of these sizes is refused before anything large is
-#' allocated, with an error of class `sgdstability_error_limit`.
+#' allocated, with an error of class `sgdstability_error_limit`. The `curvature`
+#' bound is just left out, unless you asked for it by name.
 #'
 #' @eval document_limits()
 #' @name sgdstability-limits
@@ -22,6 +23,7 @@ size_limits <- list(
     "cells, `n * d`, in a dense dataset, or in any for [rayleigh_quotient()]",
     "stored entries of a sparse matrix, with one a row for the intercept",
     "`replicates` times the weights or predictions of a retrained model",
+    "examples times weights, in [confint()][vcov.sgd_fit]",
     "numbers in a compiled formula's working memory"
   )),
   covariance = list(5e3, "coefficients in [vcov()][vcov.sgd_fit]"),

@@ -49,8 +49,8 @@ projection and plain SGD.}
 number or a \verb{function(n)}, and \code{epochs} a number. An epoch is
 \code{ceiling(n / batch_size)} steps.}
 
-\item{step_size}{One number, schedule or \verb{function(t)}. On data the default
-is \code{1 / (beta + weight_decay)}: see \link{losses}.}
+\item{step_size}{One number, schedule, formula or \verb{function(t)}. On data the
+default is \code{1 / (beta + weight_decay)}: see \link{losses}.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
 permutation each epoch; or \code{"permutation"}, one random permutation,

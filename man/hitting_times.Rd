@@ -90,9 +90,9 @@ formula they are looked for in \code{data} first: see \code{\link[=problem_data]
 row stands for: see \code{\link[=problem_data]{problem_data()}}.}
 }
 \value{
-A data frame with a row for each setting, \code{by}, condition and
-recorded step from \code{by} on. It has the setting's columns, as in
-\code{\link[=sgd_stability]{sgd_stability()}}, and:
+A data frame of class \code{sgd_hitting_times}, with a row for each
+setting, \code{by}, condition and recorded step from \code{by} on. It has the
+setting's columns, as in \code{\link[=sgd_stability]{sgd_stability()}}, and:
 \itemize{
 \item \code{step}, \code{by}, \code{condition}: the row is about the divergence at \code{step}, given
 a \code{"hit"} or \code{"no_hit"} in steps 1 to \code{by}.

@@ -55,21 +55,19 @@ more, and \code{"squared"} otherwise.
 linear output layer. Every layer after the first has a bias. The outputs go
 to the loss that \code{NULL} would pick. Each replicate draws one set of initial
 weights, which all its runs share: normal, with variance one over the number
-of inputs to the layer. It has no global constants, so only the bound
-\code{noisy_gradients} can apply.
+of inputs to the layer. It has no global constants, so it has bounds only
+under \code{clip}: \code{linear_optimizer} and, with noise, \code{noisy_gradients}.
 }
 \section{Default step size}{
 
-\code{1 / (beta + weight_decay)}. A loss with no \code{beta} uses \code{R^2} in its place,
-and a network \verb{s R^2 + sum(hidden + 1)}, where \code{s} is 1 or, if larger, the
-root mean square of your data's numeric response, less any baseline. With
-momentum, the step is multiplied by \code{1 - momentum}. Adam's is 0.001.
+\code{1 / (beta + weight_decay)}. With momentum, that is multiplied by
+\code{1 - momentum}. Adam's is 0.001.
 
-The Poisson loss multiplies each row's squared norm by the largest mean that
-the row is likely to have on the way to a fit. A large offset makes that step
-small, unless \code{sgd_control(start = "baseline")} takes the offset's level out.
-A \code{\link[=loss_custom]{loss_custom()}} with no \code{smoothness} multiplies it by the loss's curvature
-near the start or near the intercept-only fit, where either is over 1.
+A loss with no \code{beta} takes a guess in its place, from the rows' norms and
+from a network's size, the likely Poisson means, or a \code{\link[=loss_custom]{loss_custom()}}'s
+curvature near the start. A guess can be too bold, and a warning says if SGD
+blows up. A large offset makes the Poisson step small, unless
+\code{sgd_control(start = "baseline")} takes the offset's level out.
 }
 
 \examples{

@@ -17,8 +17,8 @@ A ggplot, which \code{plot()} returns invisibly.
 }
 \description{
 Draws the distance between the two runs of \code{\link[=coupled_sgd]{coupled_sgd()}} after each step,
-and marks the steps that drew the replaced row, unless those are over 200 or
-over half of all.
+and marks the steps that drew the replaced row, unless there are too many to
+tell apart.
 }
 \examples{
 \dontshow{if (rlang::is_installed("ggplot2")) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

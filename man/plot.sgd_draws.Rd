@@ -8,8 +8,8 @@
 autoplot.sgd_draws(object, ...)
 }
 \arguments{
-\item{object}{A result of \code{\link[=stability_draws]{stability_draws()}}. A part of one, or several
-bound together, is drawn with no bound.}
+\item{object}{A result of \code{\link[=stability_draws]{stability_draws()}}. A setting that has lost some
+of its draws is drawn with no bound.}
 
 \item{...}{Must be empty.}
 }

@@ -31,8 +31,8 @@ or its \code{summary()}.}
 \code{"step_size"} or \code{"weight_decay"}, to show each setting's last step. That
 is the default for a grid with one recorded step. Not for \code{"tradeoff"}.}
 
-\item{colour}{The column that colour stands for: any of \code{x}, one that you
-added included. \code{"measure"} puts the measures in one panel. A column that
+\item{colour}{The column that colour stands for: any of \code{object}, even one
+that you added. \code{"measure"} puts the measures in one panel. A column that
 changes along a curve colours its points.}
 
 \item{bounds}{Whether to draw the bounds. \code{NULL} draws those that are near

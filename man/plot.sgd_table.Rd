@@ -24,8 +24,7 @@ about 8 inches square.
 }
 \details{
 Each panel shows \code{n} times the stability as \code{T} and \code{n} grow together, and
-says how they do. For each \code{n} it takes the cell nearest to the ratio of the
-largest \code{T} to the largest \code{n}.
+says how they do.
 
 Two of the table's upper bounds have no constant that fits these losses: that
 of Hardt et al. (2016) for a non-convex loss needs one in \verb{[0, 1]}, and

@@ -39,9 +39,9 @@ that can be negative.
 }
 }
 \description{
-Every data frame that the package returns has the class of its kind, such as
-\code{sgd_stability}, and then \code{sgd_result}. Each works with \code{[}, \code{\link[=subset]{subset()}},
-\code{\link[=rbind]{rbind()}}, dplyr's verbs and \link[=tidy.sgd_result]{tidy()}.
+A result is a data frame with the class of its kind, such as \code{sgd_stability},
+and then \code{sgd_result}. Each works with \code{[}, \code{\link[=subset]{subset()}}, \code{\link[=rbind]{rbind()}}, dplyr's
+verbs and \link[=tidy.sgd_result]{tidy()}.
 }
 \details{
 \code{print()} answers the kind's question on one screen. For \code{\link[=sgd_stability]{sgd_stability()}}

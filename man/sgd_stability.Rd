@@ -81,8 +81,7 @@ there are about 20, evenly spaced on a log scale.}
 datasets and otherwise 31. Fewer are no faster.}
 
 \item{precision}{If given, each setting stops once \code{std_error / estimate} of
-the first measure at the last step is this small. That is checked every 50
-replicates, or more often if hundreds of steps are recorded.}
+the first measure at the last step is this small.}
 
 \item{seed}{A whole number, or \code{NULL} to draw one from R's generator.}
 
@@ -162,10 +161,11 @@ was replaced. It has the same expectation as \code{generalization_gap}.
 \item \code{generalization_gap}, \code{train_loss}, \code{test_loss}: the mean loss of \code{w} on
 the held-out rows minus that on the training rows, and those two means.
 \item \code{prediction_change}: the mean absolute difference between the predictions
-of the twins, at up to 256 held-out rows. Predictions are probabilities for
-the logistic and sigmoid losses, and for softmax, where the difference is
-the total variation. For the Poisson loss they are expected counts, and
-otherwise margins.
+of the twins, at held-out rows. It is what replacing \emph{one row} does. For a
+whole new sample, see \code{mean_change} in \code{\link[=prediction_stability]{prediction_stability()}}.
+Predictions are probabilities for the logistic and sigmoid losses, and for
+softmax, where the difference is the total variation. For the Poisson loss
+they are expected counts, and otherwise margins.
 \item \code{seed_divergence}: the mean distance between two runs on the \emph{same} data
 with different sequences of rows: a yardstick for \code{divergence}.
 \item \code{train_error}, \code{test_error}: for a response with classes, the share of the
@@ -197,14 +197,13 @@ but \code{"none"} takes it.
 For SGD on a linear model with one output and a convex, smooth loss, there
 are bounds on \code{divergence}, \code{average_stability} and \code{generalization_gap} too:
 \itemize{
-\item \code{"gradient"} reads gradient norms off as many replicates as it can for a
-tenth more work, and at least five.
-\item \code{"curvature"} adds a sharper bound for the squared and logistic losses,
-from as many runs as give a standard error of about a tenth. Where that is
-slow, it is taken at the last step only. It stores the path: see
-\link{sgdstability-limits}.
-\item \code{"auto"} takes each of these that costs under a quarter of the simulation,
-or about 0.1 seconds a setting. Work is counted, never timed.
+\item \code{"gradient"} reads gradient norms off some of the replicates, for little
+more work.
+\item \code{"curvature"} adds a sharper bound for the squared and logistic losses.
+Where that is slow, it is taken at the last step only. It stores the path:
+see \link{sgdstability-limits}.
+\item \code{"auto"} takes each of these that is cheap beside the simulation. Work is
+counted, never timed, so the choice is the same on any machine.
 }
 
 No choice changes an estimate or \code{upper_bound}.
@@ -221,6 +220,8 @@ sgd_stability("nonconvex", n = c(100, 200, 400), seed = 1)
 sgd_stability(mpg ~ wt + hp, mtcars, step_size = c(0.01, 0.05), seed = 1)
 }
 \seealso{
-\code{\link[=row_influence]{row_influence()}} for the rows that matter most, \code{\link[=coupled_sgd]{coupled_sgd()}} for
-one pair's paths, and \link{sgdstability-glossary} for the paper's symbols.
+\code{\link[=prediction_stability]{prediction_stability()}} for training again on another sample,
+\code{\link[=row_influence]{row_influence()}} for the rows that matter most, \code{\link[=worst_pair]{worst_pair()}} and
+\code{\link[=worst_loss]{worst_loss()}} for the worst case, \code{\link[=coupled_sgd]{coupled_sgd()}} for one pair's paths,
+and \link{sgdstability-glossary} for the paper's symbols.
 }

@@ -26,9 +26,10 @@ the preprint, and \code{zhang2022_} those of the published version.
 and \code{P_T(q)} the product of \code{1 + q / t} over \code{t <= T}, which grows as \code{T^q}.
 
 Each bound \emph{covers} some departures from SGD on one row a step, from zero
-weights. Any other makes it decline, with a reason: of the proved bounds,
-only \code{noisy_gradients} covers Adam, and none a baseline start. A \code{clip} or
-\code{radius} that provably never acts counts as absent.
+weights. Any other makes it decline, with a reason. Only
+\code{noisy_gradients} and \code{any_row} cover Adam, and only \code{gradient_norms} and
+\code{any_row} a baseline start. A \code{clip} or \code{radius} that provably never acts
+counts as absent.
 
 An optimizer is \emph{linear} if it only adds up weights, states and gradients,
 times numbers that are the same for every weight and are not random. Those
@@ -378,14 +379,14 @@ every step, in blocks. \code{predicted_gradient_norms} takes a few passes over t
 table for a setting.
 
 \code{linear_optimizer} costs nothing where it is \code{recursion} for a convex loss.
-Elsewhere it goes over the run a few times for each recorded step, and is
-given up to step 1,000,000. For a rule with \code{g} gradients an update and \code{k}
-states, divide that by \verb{g max(1, k / 2)^2}; here \code{k} counts \code{w}, the average
-and all gradients but one, and is at most 16. If the recorded steps add up to
-more than twice the limit, the latest and the earliest get a value.
+Elsewhere it goes over the run a few times for each recorded step. Under
+momentum it is given up to step 1,000,000. A rule with more states or
+gradients gets fewer steps, and one with over 16 gets none. If many steps are
+recorded, those in the middle may be left out, so name fewer in \code{record}.
 
-\code{any_row} takes its matrix for up to 500 weights: at every recorded step if
-that is cheap, and otherwise at the last.
+\code{any_row} is at its sharpest for up to 500 weights: at every recorded step if
+that is cheap, and otherwise at the last. Elsewhere it is \code{L} times the
+divergence.
 }
 
 \section{Orders without constants}{

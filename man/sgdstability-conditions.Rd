@@ -6,7 +6,8 @@
 \description{
 Every error has class \code{sgdstability_error}, every warning
 \code{sgdstability_warning} and every message \code{sgdstability_message}. A second
-class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
+class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}. What a simulation warned of
+also stays in its result, and is printed as a note.
 }
 \details{
 \tabular{ll}{
@@ -20,14 +21,13 @@ class gives the cause, for use with \code{\link[=tryCatch]{tryCatch()}}.
    \code{sgdstability_warning_constants} \tab a loss's stated constants are false \cr
    \code{sgdstability_warning_convergence} \tab \code{\link[=sgd_fit]{sgd_fit()}} needs more training \cr
    \code{sgdstability_warning_data} \tab a column is probably not what was meant \cr
-   \code{sgdstability_warning_diverged} \tab runs overflowed or exploded \cr
-   \code{sgdstability_warning_few_twins} \tab too few twins carry an estimate \cr
+   \code{sgdstability_warning_diverged} \tab runs blew up, or some retraining failed \cr
+   \code{sgdstability_warning_few_twins} \tab too few twins are behind an estimate \cr
    \code{sgdstability_warning_heavy_tail} \tab rare events decide an estimate \cr
    \code{sgdstability_warning_poor_fit} \tab an intercept alone predicts better \cr
    \code{sgdstability_warning_leverage} \tab some influences cannot be approximated \cr
    \code{sgdstability_warning_precision} \tab \code{precision} was not reached \cr
    \code{sgdstability_message_data} \tab how the data was read \cr
    \code{sgdstability_message_precise} \tab \code{precision} was reached \cr
-   \code{sgdstability_message_shrinkage} \tab an interval is about a shrunken fit \cr
 }
 }

@@ -2,10 +2,11 @@
 % Please edit documentation in R/help-glossary.R
 \name{sgdstability-glossary}
 \alias{sgdstability-glossary}
-\title{The paper's symbols and statements, and the references}
+\title{Symbols, statements, words and references}
 \description{
 Where each symbol and statement of Zhang et al. (2021), which these pages
-call \emph{the paper}, is found in the package.
+call \emph{the paper}, is found in the package, and what the package's own words
+mean.
 }
 \section{Two numberings}{
 
@@ -90,15 +91,35 @@ The constants \code{L}, \code{beta}, \code{gamma}, \code{rho} (Definitions 1 to 
 \section{The package's own words}{
 
 \itemize{
+\item \emph{Twins} are two runs with the same start and the same sequence of rows, on
+datasets that differ in one row.
+\item An \emph{example} is what a twin replaces: a row or, with \code{group}, a group.
 \item A \emph{hit} is a step that draws the row in which the twin datasets differ.
 \item A \emph{replicate} is one random sequence of rows and, unless the pair is fixed,
 one random dataset. Standard errors are taken across replicates.
 \item A \emph{setting} is one combination of the training arguments.
 \item A \emph{probe} is a row at which \code{stability} compares the twins' losses.
 \item A \emph{construction} is a fixed pair of datasets built to attain a bound.
+\item The \emph{baseline} is the model that has an intercept alone.
+\item A \emph{gross} row is one whose gradient or loss dwarfs the rest: see
+\link{sgdstability-errors}.
 \item A bound's \emph{status} says whether it is proved. Its \emph{verdict} says whether
 one run agrees with it.
 }
+}
+
+\section{One row, or a new sample}{
+
+Two numbers say how far a prediction moves, and they answer different
+questions.\tabular{lll}{
+   number \tab from \tab what changes \cr
+   \code{prediction_change} \tab \code{\link[=sgd_stability]{sgd_stability()}}, \code{glance()} \tab one training row \cr
+   \code{mean_change} \tab \code{\link[=prediction_stability]{prediction_stability()}} \tab the whole sample, or the seed \cr
+}
+
+
+In the first, the setting and the sequence of rows stay as they were. In the
+second, all that was learnt from the data is learnt again.
 }
 
 \references{

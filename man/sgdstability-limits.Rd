@@ -5,7 +5,8 @@
 \title{Size limits}
 \description{
 A call past one of these sizes is refused before anything large is
-allocated, with an error of class \code{sgdstability_error_limit}.
+allocated, with an error of class \code{sgdstability_error_limit}. The \code{curvature}
+bound is just left out, unless you asked for it by name.
 }
 \details{
 \tabular{ll}{
@@ -19,6 +20,7 @@ allocated, with an error of class \code{sgdstability_error_limit}.
    cells, \code{n * d}, in a dense dataset, or in any for \code{\link[=rayleigh_quotient]{rayleigh_quotient()}} \tab 250,000,000 \cr
    stored entries of a sparse matrix, with one a row for the intercept \tab 250,000,000 \cr
    \code{replicates} times the weights or predictions of a retrained model \tab 250,000,000 \cr
+   examples times weights, in \link[=vcov.sgd_fit]{confint()} \tab 250,000,000 \cr
    numbers in a compiled formula's working memory \tab 250,000,000 \cr
    coefficients in \link[=vcov.sgd_fit]{vcov()} \tab 5,000 \cr
    \code{steps}, times the batch size \tab 1,000,000,000,000 \cr

@@ -16,6 +16,11 @@ at the number of cores. It defaults to 1 wherever the option \code{mc.cores} is 
 as it is in a future's worker. One thread is always used in a child that
 was forked with the package loaded, as by \code{\link[parallel:mclapply]{parallel::mclapply()}}; for a loss
 that is an R function and not a formula; and in a build without OpenMP.
+
+Most of the work of \code{\link[=prediction_stability]{prediction_stability()}} and \link[=vcov.sgd_fit]{vcov()} is
+R's own, which has no threads. So there, if you give \code{threads} above 1, the
+models are shared among that many forked processes. That is not done on
+Windows, or for a model that is a function.
 }
 
 \section{Clusters}{
@@ -38,10 +43,11 @@ worker dies, the call stops with an error of class
 \section{Seeds}{
 
 With \code{seed = NULL} one number is drawn from R's generator, so \code{\link[=set.seed]{set.seed()}}
-works. A given \code{seed} leaves R's generator untouched. Threads cannot call
+works. A given \code{seed} leaves R's generator as it was. Threads cannot call
 that generator, so the runs use GSL's \code{taus2}, with separate streams for each
 replicate. Replicate \code{i} is the same whatever the number of replicates, and
 settings in a grid share their datasets and index streams where they can.
+Seeded numbers may change from one release to the next.
 }
 
 \section{Progress}{

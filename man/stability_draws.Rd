@@ -123,6 +123,6 @@ draws
 quantile(abs(draws$loss_change), c(0.5, 0.99))
 }
 \seealso{
-\code{\link[=plot.sgd_draws]{plot.sgd_draws()}} for the tail, and \code{\link[=worst_pair]{worst_pair()}} for the worst
-case over datasets.
+\code{\link[=plot.sgd_draws]{plot.sgd_draws()}} for the tail, and \code{\link[=worst_pair]{worst_pair()}} and
+\code{\link[=worst_loss]{worst_loss()}} for the worst case over datasets and over losses.
 }

@@ -48,12 +48,11 @@ each run's last step is used. Join runs of several lengths with \code{rbind()}.
 
 The steps of a setting come from the same runs, and the settings of a call
 from the same seed, so the rows' errors are correlated and those of \code{\link[=lm]{lm()}}
-would be wrong. A result keeps the error of each row in 25 independent
+would be wrong. A result keeps the error of each row in independent
 subsamples of the replicates, and the fit's spread over those is its error.
 
-Rows that have no subsamples get the largest error that any correlation could
-give. They are those that were edited, saved by release 0.1.0, or added by
-\code{rbind()}.
+Rows that you edited, or that release 0.1.0 saved, have no subsamples. They
+get the largest error that any correlation could give.
 
 These are errors of simulation, about the slope \emph{on this grid}. That is the
 exponent in the limit only if the slope has stopped drifting.

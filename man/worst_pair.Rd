@@ -55,8 +55,8 @@ used whole. \code{NULL}, here and below, takes the problem's default.}
 number or a \verb{function(n)}, and \code{epochs} a number. An epoch is
 \code{ceiling(n / batch_size)} steps.}
 
-\item{step_size}{One number, schedule or \verb{function(t)}. On data the default
-is \code{1 / (beta + weight_decay)}: see \link{losses}.}
+\item{step_size}{One number, schedule, formula or \verb{function(t)}. On data the
+default is \code{1 / (beta + weight_decay)}: see \link{losses}.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
 permutation each epoch; or \code{"permutation"}, one random permutation,
