@@ -142,7 +142,7 @@ study_candidate <- function(problem, setting, scores, probes, run) {
     unlist(scores, FALSE, FALSE), c(shape, length(scores)),
     list(NULL, NULL, names(scores))
   )
-  moments <- array_moments(aperm(values))
+  moments <- widen_test_error(array_moments(aperm(values)))
   scored <- lapply(names(scores), function(measure) {
     part <- study$parts[[1]]
     columns <- c(
@@ -154,6 +154,18 @@ study_candidate <- function(problem, setting, scores, probes, run) {
   study$parts <- c(study$parts, scored)
   study$details$error_shares <- NULL
   study
+}
+
+# Held-out examples are not quite independent, since each helps to train the
+# others' models. For least squares that adds the variance of the noise, times
+# the generalization gap, to the variance of a loss. Twice the loss stands for
+# the former.
+widen_test_error <- function(moments) {
+  shared <- 2 * abs(moments$mean["test_loss", ]) *
+    pmax(moments$mean["generalization_gap", ], 0)
+  moments$spread["test_loss", ] <-
+    hypot(moments$spread["test_loss", ], sqrt(shared * (moments$count - 1)))
+  moments
 }
 
 # The intercept-only model's held-out `loss` and, with classes, its `error`.

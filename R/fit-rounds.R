@@ -91,7 +91,8 @@ find_step <- function(problem, setting, decay, start, run) {
   judged <- judge_on_folds(problem, setting, candidates, run)
   best <- judged[which.min(judged$test_loss), ]
   gained <- start - best$test_loss
-  slack <- max(min(best$std_error / 2, gained / 10), 0, na.rm = TRUE)
+  slack <- min(max(best$std_error / 2, gained / 300), gained / 10)
+  slack <- max(slack, 0, na.rm = TRUE)
   min(judged$step[judged$test_loss <= best$test_loss + slack])
 }
 

@@ -30,10 +30,13 @@ test_that("a candidate's losses are those of a plain loop over the folds", {
         slopes <- drop(x[train, ] %*% w - y[train])
         w <- w - step_size * (weight_decay * w + colMeans(x[train, ] * slopes))
       }
-      replace(drop(x %*% w - y)^2 / 2, train, NA)
-    }, numeric(80))
-    losses <- rowMeans(losses, na.rm = TRUE)
-    c(mean(losses), sd(losses) / sqrt(80))
+      losses <- drop(x %*% w - y)^2 / 2
+      c(replace(losses, train, NA), replace(losses, -train, NA))
+    }, numeric(160))
+    losses <- matrix(rowMeans(losses, na.rm = TRUE), 80)
+    test <- mean(losses[, 1])
+    gap <- max(test - mean(losses[, 2]), 0)
+    c(test, sqrt((var(losses[, 1]) + 2 * test * gap) / 80))
   }
   rows <- as.data.frame(fit$stability)
   rows <- rows[rows$measure == "test_loss", ]
