@@ -10,6 +10,9 @@
 #' | `"calibration"` | each model's calibration curve, by [lowess()] |
 #' | `"size"` | the mean change against `n`, if there are several |
 #'
+#' At another `n` than the data's, the mean of the retrained models stands in
+#' for yours.
+#'
 #' Of more than 2,000 rows, that many are drawn: those that move most, and an
 #' even sample of the others. `"calibration"` needs the response, which is read
 #' from the rows that were predicted, and the models' [draws][stability_draws].
@@ -132,8 +135,12 @@ plot_by_prediction <- function(x, column, layers, caption, ..., call) {
           "Not all rows are drawn, but those that move most are."
         }
       ),
-      x = "Your model's prediction", ...
+      x = prediction_title(x, "Your model's prediction"), ...
     )
+}
+
+prediction_title <- function(x, usual) {
+  if (nlevels(x$class) > 2) "Chance of your model's predicted class" else usual
 }
 
 # A panel for each model and size, named by whichever differ.
@@ -175,8 +182,8 @@ plot_calibration <- function(x, call) {
     finish_plot(
       "The black curve is your model's, and each blue one a retrained model's,
        on the same rows. The dashed line is perfect calibration.",
-      title = "How far does calibration move?", x = "Prediction",
-      y = "Observed, smoothed"
+      title = "How far does calibration move?",
+      x = prediction_title(x, "Prediction"), y = "Observed, smoothed"
     )
 }
 

@@ -31,6 +31,9 @@ The first four are the instability plots of Riley and Collins (2023).
 }
 
 
+At another \code{n} than the data's, the mean of the retrained models stands in
+for yours.
+
 Of more than 2,000 rows, that many are drawn: those that move most, and an
 even sample of the others. \code{"calibration"} needs the response, which is read
 from the rows that were predicted, and the models' \link[=stability_draws]{draws}.
