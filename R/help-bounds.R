@@ -67,7 +67,7 @@
 #' bounds both. One that reads the data or the runs, as
 #' `predicted_gradient_norms` and `any_row` do, covers every row but only the
 #' mean over pairs: a single pair can exceed it. `upper_bound` is the least of
-#' both kinds. Each bound below says which it is.
+#' both kinds. Each proved upper bound below says which it is.
 #'
 #' @eval bounds_section()
 #'
@@ -82,9 +82,10 @@
 #'
 #' `linear_optimizer` costs nothing where it is `recursion` for a convex loss.
 #' Elsewhere it goes over the run a few times for each recorded step. Under
-#' momentum it is given up to step 1,000,000. A rule with more states or
-#' gradients gets fewer steps, and one with over 16 gets none. If many steps are
-#' recorded, those in the middle may be left out, so name fewer in `record`.
+#' momentum it is given up to step 1,000,000. Averaging, more states and more
+#' gradients each lower that limit, and a rule with more than about 16 of these
+#' gets no value at all. If many steps are recorded, those in the middle
+#' may be left out, so name fewer in `record`.
 #'
 #' `any_row` is at its sharpest for up to 500 weights: at every recorded step if
 #' that is cheap, and otherwise at the last. Elsewhere it is `L` times the

@@ -75,7 +75,7 @@ bound that holds for every pair, as \code{recursion} and \code{linear_optimizer}
 bounds both. One that reads the data or the runs, as
 \code{predicted_gradient_norms} and \code{any_row} do, covers every row but only the
 mean over pairs: a single pair can exceed it. \code{upper_bound} is the least of
-both kinds. Each bound below says which it is.
+both kinds. Each proved upper bound below says which it is.
 }
 
 \section{Bounds}{
@@ -380,9 +380,10 @@ table for a setting.
 
 \code{linear_optimizer} costs nothing where it is \code{recursion} for a convex loss.
 Elsewhere it goes over the run a few times for each recorded step. Under
-momentum it is given up to step 1,000,000. A rule with more states or
-gradients gets fewer steps, and one with over 16 gets none. If many steps are
-recorded, those in the middle may be left out, so name fewer in \code{record}.
+momentum it is given up to step 1,000,000. Averaging, more states and more
+gradients each lower that limit, and a rule with more than about 16 of these
+gets no value at all. If many steps are recorded, those in the middle
+may be left out, so name fewer in \code{record}.
 
 \code{any_row} is at its sharpest for up to 500 weights: at every recorded step if
 that is cheap, and otherwise at the last. Elsewhere it is \code{L} times the
