@@ -122,7 +122,8 @@ as_problem <- function(problem, data = NULL, loss = NULL, roles = list(),
 # A data frame stands for a matrix only if a response follows it.
 is_predictor_matrix <- function(x, y) {
   has_response <- is.atomic(y) && length(y) > 1
-  length(dim(x)) == 2 && (has_response || !is.data.frame(x))
+  is_column <- is.numeric(x) && has_response
+  is_column || length(dim(x)) == 2 && (has_response || !is.data.frame(x))
 }
 
 as_matrix_problem <- function(x, y, loss, roles, call) {

@@ -188,5 +188,7 @@ suggest_owner <- function(names) {
     "Options for the data go to {.fn problem_data}."
   } else if (any(names %in% c("family", "offset"))) {
     "Give a family as {.arg loss}, and an {.fn offset} in the formula."
+  } else if (any(names %in% c("formula", "x", "y"))) {
+    "Give a formula and its data, or a matrix and its response, by position."
   }
 }

@@ -117,7 +117,9 @@ check_dots_empty <- function(call = caller_env(), suggest = NULL) {
       } else {
         "Arguments after {.arg ...} must be named."
       },
-      i = if (length(known)) "The arguments are {.arg {known}}.",
+      i = if (length(known)) {
+        "{cli::qty(length(known))}The argument{?s} {?is/are} {.arg {known}}."
+      },
       i = if (!is.null(suggest)) suggest(named)
     ),
     call = call
