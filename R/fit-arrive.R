@@ -21,7 +21,7 @@ trainings_to <- function(problem, setting, ridge, optimum) {
   curvatures <- curvatures_on_way(ridge, optimum)
   needs <- plain_needs(ridge, optimum, curvatures$steepest)
   plain <- function(epochs) {
-    step <- min(needs$limit, 4 * needs$step_sum / (epochs * setting$n))
+    step <- min(needs$limit, 3.3 * needs$step_sum / (epochs * setting$n))
     setting$schedule <- falling_schedule(signif(step, 2), 1)
     set_epochs(problem, setting, epochs, NULL)
   }
@@ -75,7 +75,8 @@ plain_needs <- function(ridge, optimum, steepest) {
   limit <- 1 / (max(rows) + optimum$decay)
   # Falling steps sum to a third of the first one's for each update.
   epochs <- max(
-    4 * step_sum / (limit * length(rows)), 8 * (step_sum * sum(values))^(1 / 3)
+    3.3 * step_sum / (limit * length(rows)),
+    7 * (step_sum * sum(values))^(1 / 3)
   )
   list(limit = limit, step_sum = step_sum, epochs = ceiling(epochs))
 }
@@ -105,7 +106,7 @@ preconditioned_training <- function(problem, setting, ridge, optimum, hessian,
 distance_from <- function(ridge, point, optimum) {
   squares <- c(
     sum((optimum$root %*% c(point$w - optimum$w))^2),
-    sum(backsolve(optimum$root, penalised_gradient(point), transpose = TRUE)^2)
+    sum(whitened_gradient(point, optimum$root)^2)
   )
-  if (anyNA(squares)) Inf else in_standard_errors(max(squares), ridge, optimum)
+  in_standard_errors(max(squares), ridge, optimum)
 }

@@ -1,8 +1,9 @@
 # Whether a fit has `converged`. Where Newton's method can say, that is by its
-# `distance` from the optimum. Elsewhere it is by the lack of a `shortfall`.
+# `distance` from the optimum. Elsewhere it is by the lack of a `shortfall`:
+# the held-out loss that twice the training would still gain.
 report_convergence <- function(problem, found, run) {
   if (has_ridge(problem)) {
-    distance <- distance_to_optimum(problem, found$training, found$w)
+    distance <- distance_to_optimum(problem, found)
     is_near <- distance <= converged_distance
     return(list(converged = is_near, distance = distance))
   }
@@ -15,15 +16,16 @@ report_convergence <- function(problem, found, run) {
 }
 
 # In standard errors, and Inf if there is no optimum.
-distance_to_optimum <- function(problem, training, w) {
+distance_to_optimum <- function(problem, found) {
+  training <- found$training
   ridge <- new_ridge(problem, training$baseline)
   # Momentum adds up the gradients, but not the decay.
   momentum <- if (is_preconditioned(training)) 0 else training$momentum
   decay <- training$weight_decay * (1 - momentum)
-  point <- ridge_point(ridge, w, decay)
-  point$curvature <- ridge_curvature(ridge, point)
+  point <- ridge_point(ridge, found$w, decay)
+  point$curvature <- ridge_curvature(ridge, point, found$optimum$curvature)
   root <- penalised_root(point$curvature$hessian, decay)
-  optimum <- find_optimum(ridge, decay, point, tolerance = 0.01)
+  optimum <- found$optimum %||% find_optimum(ridge, decay, point, tolerance = 0.01)
   if (is.null(root) || !is_optimum(ridge, optimum)) {
     return(Inf)
   }

@@ -53,7 +53,7 @@ path_entry <- function(ridge, optimum, caution = usual_caution) {
 }
 
 # The path around the best decay, or NULL. It starts where ridge regression is
-# best if the signal is weak, and goes both ways, two rungs at a time. Then it
+# best if the signal is weak, and goes both ways, three rungs at a time. Then it
 # fills in the rungs beside the best, and beside the choice of the `rule`.
 walk_decays <- function(ridge, rule) {
   start <- ridge_point(ridge, 0, 0)
@@ -66,11 +66,11 @@ walk_decays <- function(ridge, rule) {
     return(NULL)
   }
   least <- min(values[values >= 1e-13 * values[[1]]])
-  down <- seq(rung, min(rung, decay_rung(least / 1e4)), -2)[-1]
-  up <- seq(rung, max(rung, decay_rung(100 * values[[1]])), 2)[-1]
+  down <- seq(rung, min(rung, decay_rung(least / 1e4)), -3)[-1]
+  up <- seq(rung, max(rung, decay_rung(100 * values[[1]])), 3)[-1]
   path <- list(path_entry(ridge, first))
-  path <- walk_rungs(ridge, path, first, down, spent = least / 10)
-  path <- walk_rungs(ridge, path, first, up, spent = 0)
+  path <- walk_rungs(ridge, path, first, down, errors = 1, spent = least / 10)
+  path <- walk_rungs(ridge, path, first, up, errors = rule == "one_se")
   for (rule in union("min", rule)) {
     path <- fill_in_rungs(ridge, path, rule)
   }
@@ -78,13 +78,13 @@ walk_decays <- function(ridge, rule) {
 }
 
 # Goes on from the path's first entry, which is at `optimum`, until the score is
-# a standard error above its least. With collinear columns a flat score can fall
-# again, so that ends the walk only once the decay is below `spent`.
-walk_rungs <- function(ridge, path, optimum, rungs, spent) {
+# this many standard `errors` above its least. With collinear columns a flat
+# score can fall again, so that ends the walk only at a decay below `spent`.
+walk_rungs <- function(ridge, path, optimum, rungs, errors, spent = 0) {
   entry <- path[[1]]
   for (rung in rungs) {
     best <- min(vapply(path, `[[`, 1, "score"))
-    if (!isTRUE(entry$score - entry$std_error <= best)) break
+    if (!isTRUE(entry$score - errors * entry$std_error <= best)) break
     optimum <- find_optimum(ridge, decay_at(rung), optimum, 0.1)
     if (is.null(optimum)) break
     before <- entry$score

@@ -62,12 +62,10 @@ plot_candidates <- function(rows, best, baseline, caption) {
   chosen <- lines[lines$setting == best$setting & lines$step == best$step, ]
 
   plot_lines(lines, list(x = TRUE, y = FALSE), signif(unique(rows$epoch), 3)) +
-    ggplot2::geom_hline(
-      yintercept = baseline[!is.na(baseline)], linetype = 2, colour = "grey40"
-    ) +
+    baseline_layer(baseline) +
     ring_layer(chosen) +
     arranged$scale +
-    setting_titles(rows, arranged$shown, "The finalists") +
+    setting_titles(rows, arranged$shown, "The candidates") +
     finish_plot(
       c(
         sprintf(
@@ -92,9 +90,7 @@ plot_path <- function(fit) {
   decays <- c(fit$training$weight_decay, fit$setting$weight_decay)
   chosen <- utils::head(lines[lines$x %in% decays, ], 1)
   plot_lines(lines, list(x = is_log, y = FALSE)) +
-    ggplot2::geom_hline(
-      yintercept = baseline[!is.na(baseline)], linetype = 2, colour = "grey40"
-    ) +
+    baseline_layer(baseline) +
     ring_layer(chosen) +
     scale_colour_sgd("") +
     finish_plot(
@@ -105,4 +101,10 @@ plot_path <- function(fit) {
       title = toString(paste("The search:", fit$problem$label), width = 70),
       x = "Weight decay", y = "Held-out loss"
     )
+}
+
+baseline_layer <- function(loss) {
+  ggplot2::geom_hline(
+    yintercept = loss[!is.na(loss)], linetype = 2, colour = "grey40"
+  )
 }

@@ -143,12 +143,11 @@ study_candidate <- function(problem, setting, scores, probes, run) {
     list(NULL, NULL, names(scores))
   )
   moments <- widen_test_error(array_moments(aperm(values)))
+  # The bounds are about twins on splits, and not about these.
+  part <- study$parts[[1]]
+  part[grep("exact|bound", names(part))] <- NA_real_
   scored <- lapply(names(scores), function(measure) {
-    part <- study$parts[[1]]
-    columns <- c(
-      list(measure = measure), estimate_columns(moments, measure, FALSE),
-      theory_columns(case, measure, NULL)
-    )
+    columns <- c(measure = measure, estimate_columns(moments, measure, FALSE))
     replace(part, names(columns), columns)
   })
   study$parts <- c(study$parts, scored)

@@ -20,10 +20,11 @@ search_model <- function(problem, search, run) {
 search_exactly <- function(problem, search, run) {
   whole <- lapply(search$settings, whole_setting, problem, search, run$call)
   ridge <- new_ridge(problem, whole[[1]]$baseline)
+  narrow <- narrow_ridge(ridge)
   path <- if (search$is_free[["decay"]]) {
-    walk_decays(ridge, search$rule)
+    walk_decays(narrow$ridge, search$rule)
   } else {
-    judge_decays(ridge, vapply(whole, `[[`, 1, "weight_decay"))
+    judge_decays(narrow$ridge, vapply(whole, `[[`, 1, "weight_decay"))
   }
   if (is.null(path)) {
     return(NULL)
@@ -31,7 +32,7 @@ search_exactly <- function(problem, search, run) {
   judged <- path_frame(path)
   optimum_of <- function(i) {
     decay <- judged$weight_decay[[i]]
-    near <- ridge_point(ridge, path[[i]]$w, decay)
+    near <- ridge_point(ridge, narrow$widen(path[[i]]$w), decay)
     find_optimum(ridge, decay, near, tolerance = 0.01)
   }
   with_decay <- function(i) {
@@ -56,11 +57,10 @@ search_exactly <- function(problem, search, run) {
   }
   c(model, list(
     judged = judged, chosen = chosen, setting_of = setting_of,
+    optimum = optimum,
     left_out = function(i) {
-      optimum <- optimum_of(i)
-      list(
-        train = optimum$outputs, test = leave_each_out(ridge, optimum)$outputs
-      )
+      at <- if (i == chosen) optimum else optimum_of(i)
+      list(train = at$outputs, test = leave_each_out(ridge, at)$outputs)
     }
   ))
 }

@@ -75,8 +75,12 @@ measure_needs <- list(
   )
 )
 
-measure_entry <- function(measure) {
+measure_entries <- lapply(rlang::set_names(measure_names), function(measure) {
   lapply(unclass(measure_table), `[[`, match(measure, measure_names))
+})
+
+measure_entry <- function(measure) {
+  measure_entries[[measure]]
 }
 
 is_signed <- function(measures) {

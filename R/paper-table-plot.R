@@ -56,7 +56,7 @@ autoplot.sgd_table <- function(object, ...) { # nolint: object_name_linter.
       NULL,
       title = paste0("Which claims of Table 1 hold", describe_a(x), "?"),
       subtitle = paste(
-        "The broken line is the claimed bound, with its constant. The shading",
+        "The broken line is the bound, with its constant. The shading",
         "is what it allows.\nPoints are simulated, and one outside the shading",
         "refutes the claim. Each claim that holds has a proof."
       ),

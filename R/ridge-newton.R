@@ -107,8 +107,9 @@ penalised_root <- function(hessian, decay) {
   tryCatch(chol.default(hessian), error = function(cause) NULL)
 }
 
-solve_by_root <- function(root, v) {
-  backsolve(root, backsolve(root, v, transpose = TRUE))
+# A point's gradient in coordinates in which the Hessian is the identity.
+whitened_gradient <- function(point, root) {
+  backsolve(root, cbind(penalised_gradient(point)), transpose = TRUE)
 }
 
 # Turns a squared length under the Hessian of the mean loss into standard
@@ -119,7 +120,8 @@ in_standard_errors <- function(square, ridge, point) {
     # An exact fit has no noise but rounding.
     max(noise, 1e-16 * sum(ridge$shares * ridge$table$y^2), 1e-300)
   }
-  sqrt(max(square, 0) * length(ridge$shares) / (dispersion %||% 1))
+  distance <- sqrt(square * length(ridge$shares) / (dispersion %||% 1))
+  if (is.na(distance)) Inf else distance
 }
 
 has_dispersion <- function(loss) {
@@ -141,9 +143,10 @@ find_optimum <- function(ridge, decay, from, tolerance) {
     if (is.null(root)) {
       return(NULL)
     }
-    before <- newton_decrement(ridge, point, root)
+    whitened <- whitened_gradient(point, root)
+    before <- in_standard_errors(sum(whitened^2), ridge, point)
     if (before > tolerance / 1000) {
-      point <- newton_step(ridge, point, root)
+      point <- newton_step(ridge, point, backsolve(root, whitened))
     }
     # After a short step, the curvature from before it is still near enough.
     is_near <- is_fresh && before <= 5 * tolerance
@@ -155,17 +158,14 @@ find_optimum <- function(ridge, decay, from, tolerance) {
 
 # The length of Newton's step, in standard errors.
 newton_decrement <- function(ridge, point, root) {
-  half <- backsolve(root, penalised_gradient(point), transpose = TRUE)
-  square <- sum(half^2)
-  if (is.na(square)) Inf else in_standard_errors(square, ridge, point)
+  in_standard_errors(sum(whitened_gradient(point, root)^2), ridge, point)
 }
 
 # The step is halved until the loss does not rise.
-newton_step <- function(ridge, point, root) {
-  step <- solve_by_root(root, penalised_gradient(point))
+newton_step <- function(ridge, point, step) {
   before <- penalised_loss(point)
   for (share in 2^-(0:40)) {
-    moved <- ridge_point(ridge, point$w - share * step, point$decay)
+    moved <- ridge_point(ridge, c(point$w) - share * step, point$decay)
     if (isTRUE(penalised_loss(moved) <= before + 1e-13 * abs(before))) {
       return(moved)
     }
@@ -185,7 +185,26 @@ is_separated <- function(ridge, optimum) {
   if (is.null(optimum)) {
     return(TRUE)
   }
-  step <- solve_by_root(optimum$root, penalised_gradient(optimum))
+  step <- backsolve(optimum$root, whitened_gradient(optimum, optimum$root))
   moves <- table_products(ridge$table, matrix(step, nrow(optimum$w)))
   !has_dispersion(ridge$loss) && max(abs(moves)) > 0.1
+}
+
+# With more columns than rows, the optimum lies in the span of the rows. This is
+# the `ridge` in coordinates of that span, and how to `widen` its weights again.
+narrow_ridge <- function(ridge) {
+  count <- length(ridge$shares)
+  is_free <- seq_len(nrow(ridge$table$x)) %in% ridge$intercepts
+  if (sum(!is_free) <= count) {
+    return(list(ridge = ridge, widen = identity))
+  }
+  x <- dense_rows(ridge$table, seq_len(count))
+  basis <- qr.Q(qr(x[!is_free, ], LAPACK = TRUE))
+  if (any(is_free)) {
+    basis <- cbind(is_free, rbind(0, basis))
+    ridge$intercepts <- (seq_along(ridge$intercepts) - 1) * ncol(basis) + 1
+  }
+  ridge$table$x <- crossprod(basis, x)
+  ridge$table$shift <- NULL
+  list(ridge = ridge, widen = function(w) basis %*% w)
 }

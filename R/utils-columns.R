@@ -6,7 +6,11 @@ bind_parts <- function(parts, names, most_written = 1e6) {
   list2DF(lapply(rlang::set_names(names), function(name) {
     pieces <- lapply(parts, `[[`, name)
     if (sum(rows) <= most_written) {
-      return(unlist(Map(rep_len, pieces, rows), use.names = FALSE))
+      is_short <- lengths(pieces) != rows
+      if (any(is_short)) {
+        pieces[is_short] <- Map(rep_len, pieces[is_short], rows[is_short])
+      }
+      return(unlist(pieces, use.names = FALSE))
     }
     type <- typeof(unlist(lapply(pieces, `[`, 0)))
     .Call(ffi_column, lapply(pieces, as.vector, type), unname(cumsum(rows)))

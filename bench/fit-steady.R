@@ -54,11 +54,7 @@ large <- list(
     nwtco, "binomial"
   ),
   Satellite = data$new_case(classes ~ ., satellite, "binomial"),
-  spam = data$cases$spam,
-  diamonds = data$new_case(
-    log(price) ~ log(carat) + cut + color + depth + table,
-    as.data.frame(ggplot2::diamonds), "gaussian"
-  )
+  spam = data$cases$spam
 )
 
 # Each sample's model predicts the same 2,000 other rows.

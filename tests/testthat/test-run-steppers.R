@@ -55,6 +55,27 @@ test_that("each setting gets the stepper that is meant for it", {
   expect_identical(sparse(control = sgd_control(optimizer = "adam")), "layered")
 })
 
+test_on_kernels("a lone model's steps equal the general step", {
+  wide <- withr::with_seed(1, matrix(rnorm(32 * 18), 32))
+  problems <- list(
+    cars, problem_matrix(wide, mtcars$carb, loss = "poisson"),
+    problem_data(mpg ~ wt, mtcars, loss = loss_huber(), group = cyl + gear)
+  )
+  for (problem in problems) {
+    for (extras in list(list(), row_extras)) {
+      setting <- resolve_one_setting(
+        problem,
+        steps = 500, record = 7, weight_decay = 0.1, step_size = 0.01,
+        control = sgd_control(start = "baseline")
+      )
+      plan <- new_plan(problem, setting, 5L, "weights", lanes = "alone")
+      plan$source[names(extras)] <- extras
+      expect_identical(stepper_of(plan), "lone")
+      expect_as_general_step(plan, "lone", problem$label)
+    }
+  }
+})
+
 test_on_kernels("steps on one margin equal the general step", {
   pair <- problem_data(drat ~ wt, mtcars, row = 5, replacement = mtcars[9, ])
   variants <- margin_variants()

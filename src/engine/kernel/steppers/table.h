@@ -5,10 +5,12 @@
 #include "direct.h"
 #include "general.h"
 #include "layered.h"
+#include "lone.h"
 #include "margin.h"
 #include "sparse.h"
 
 static const Stepper steppers[] = {
+    {"lone", lone_covers, lone_suits, lone_memory, .step = lone_step},
     {"margin", margin_covers, margin_suits, .step = margin_step},
     {"direct", direct_covers, direct_suits, direct_memory, .step = direct_step},
     {"sparse", sparse_covers, sparse_suits, sparse_memory, sparse_step,
