@@ -34,7 +34,7 @@ best_setting <- function(x, ..., rule = "one_se") {
       return(fit$setting)
     }
     if (!is.null(fit$search)) {
-      return(report_again(fit, rule, 0, call)$setting)
+      return(report_again(fit, rule, call)$setting)
     }
     x <- fit$stability
   }

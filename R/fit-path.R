@@ -71,8 +71,9 @@ walk_decays <- function(ridge, rule) {
   path <- list(path_entry(ridge, first))
   path <- walk_rungs(ridge, path, first, down, errors = 1, spent = least / 10)
   path <- walk_rungs(ridge, path, first, up, errors = rule == "one_se")
+  ends <- range(decay_rung(path_frame(path)$weight_decay))
   for (rule in union("min", rule)) {
-    path <- fill_in_rungs(ridge, path, rule)
+    path <- fill_in_rungs(ridge, path, rule, ends)
   }
   path
 }
@@ -96,19 +97,26 @@ walk_rungs <- function(ridge, path, optimum, rungs, errors, spent = 0) {
   path
 }
 
-fill_in_rungs <- function(ridge, path, rule) {
+# Judges the rungs beside the choice of a `rule`, until that has none missing.
+fill_in_rungs <- function(ridge, path, rule, ends) {
   judged <- path_frame(path)
   chosen <- path[[choose_candidate(judged, rule)]]
+  rungs <- decay_rung(chosen$weight_decay) + if (rule == "min") c(1, -1) else 1
+  rungs <- rungs[rungs >= ends[[1]] & rungs <= ends[[2]]]
+  decays <- setdiff(decay_at(rungs), judged$weight_decay)
+  if (length(decays) == 0) {
+    return(path)
+  }
   near <- ridge_point(ridge, chosen$w, chosen$weight_decay)
   near$curvature <- ridge_curvature(ridge, near)
-  rungs <- decay_rung(chosen$weight_decay) + if (rule == "min") c(1, -1) else 1
-  for (decay in setdiff(decay_at(rungs), judged$weight_decay)) {
+  for (decay in decays) {
     optimum <- find_optimum(ridge, decay, near, 0.1)
-    if (!is.null(optimum)) {
-      path <- c(path, list(path_entry(ridge, optimum)))
+    if (is.null(optimum)) {
+      return(path)
     }
+    path <- c(path, list(path_entry(ridge, optimum)))
   }
-  path
+  fill_in_rungs(ridge, path, rule, ends)
 }
 
 path_frame <- function(path) {

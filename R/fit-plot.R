@@ -27,15 +27,18 @@ autoplot.sgd_fit <- function(object, # nolint: object_name_linter.
   fit <- check_fit(object, call)
   type <- check_choice(type, c("loss", "tradeoff"), call = call)
   has_path <- NROW(fit$path) > 1 && any(fit$search$is_free[c("step", "decay")])
-  if (has_path && type == "loss") {
-    return(plot_path(fit))
+  if (has_path) {
+    return(
+      if (type == "loss") plot_path(fit) else plot_path_tradeoff(fit, call)
+    )
   }
-  shown <- if (has_path) report_again(fit, fit$rule, 8, call) else fit
-  rows <- result_rows(shown$stability, call)
-  best <- best_row(rows, fit$rule)
+  rows <- result_rows(fit$stability, call)
+  is_chosen <- setting_keys(rows) == setting_keys(fit$setting) &
+    rows$step == fit$setting$step
+  best <- rows[is_chosen & rows$measure == "test_loss", ]
   baseline <- fit$intercept_only[["loss"]]
   # Candidates far worse than no model would flatten the rest.
-  top <- max(baseline, best$test_loss, na.rm = TRUE)
+  top <- max(baseline, best$estimate, na.rm = TRUE)
   is_far <- rows$measure == "test_loss" &
     !(rows$estimate <= top + abs(top) / 10) %in% TRUE
   steps <- paste(rows$setting, rows$step)
@@ -45,7 +48,7 @@ autoplot.sgd_fit <- function(object, # nolint: object_name_linter.
     return(plot_candidates(rows, best, baseline, left_out))
   }
   view <- list(
-    measures = c("stability", "test_loss"), rule = fit$rule, caption = left_out
+    measures = c("stability", "test_loss"), best = best, caption = left_out
   )
   plot_tradeoff(rows, view, call)
 }
@@ -100,6 +103,32 @@ plot_path <- function(fit) {
       ),
       title = toString(paste("The search:", fit$problem$label), width = 70),
       x = "Weight decay", y = "Held-out loss"
+    )
+}
+
+plot_path_tradeoff <- function(fit, call) {
+  # A fit's own few splits would make a ragged curve.
+  splits <- max(20, fit$stability$replicates[[1]])
+  rows <- plain_frame(report_again(fit, fit$rule, call, 8, splits)$stability)
+  changes <- rows[rows$measure == "stability", ]
+  losses <- rows[rows$measure == "test_loss", ]
+  points <- data.frame(
+    x = changes$estimate, decay = losses$weight_decay, line = 1,
+    series = "", mark = ""
+  )
+  lines <- new_lines(points, "simulated", losses$estimate)
+  plot_lines(lines, list(x = FALSE, y = FALSE), along = "decay") +
+    ggplot2::geom_text(
+      ggplot2::aes(label = format_values(.data$decay)),
+      size = 3, hjust = -0.5, check_overlap = TRUE
+    ) +
+    ggplot2::expand_limits(x = max(lines$x) + diff(range(lines$x)) / 12) +
+    ring_layer(lines[lines$decay == fit$setting$weight_decay, ]) +
+    scale_colour_sgd("") +
+    finish_plot(
+      "Each point is labelled by its weight decay. The ring marks the choice.",
+      title = toString(paste("The search:", fit$problem$label), width = 70),
+      x = measure_axis("stability"), y = "Held-out loss"
     )
 }
 

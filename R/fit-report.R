@@ -43,9 +43,10 @@ chosen_setting <- function(parts, step) {
 
 # The same, after searching a fit again under a `rule`. Beside the choice are up
 # to `count` others, from its path of decays.
-report_again <- function(fit, rule, count, call) {
+report_again <- function(fit, rule, call, count = 0,
+                         splits = fit$stability$replicates[[1]]) {
   search <- replace(fit$search, "rule", rule)
-  run <- new_run(fit$stability$replicates[[1]], NULL, fit$seed, call)
+  run <- new_run(splits, NULL, fit$seed, call)
   parts <- split_run(run, 2)
   found <- search_model(fit$problem, search, parts[[1]])
   path <- path_candidates(found)

@@ -20,7 +20,7 @@
 #' anew and, for a fit, the search is repeated. So is a row whose loss dwarfs
 #' the rest in a fit. Terms such as `ns()` learn again for a predicted `target`,
 #' and otherwise keep their bases. Such a row has no `upper_bound`. If there are
-#' very many, the most extreme 10 to 200 are taken, as the work allows, and rows
+#' very many, the most extreme are taken, as the work allows, and rows
 #' of a factor's rare levels are left to twins.
 #'
 #' Rows that are dropped because they hurt on `test` were chosen with it, so
@@ -53,19 +53,19 @@
 #' plain or averaged SGD with any schedule, sampling, weight decay, batch size
 #' and start, and a fit that was preconditioned. It raises each effect by the
 #' row's leverage, which first order leaves out, and then trains real twins for
-#' at least 62 rows:
+#' these rows:
 #'
 #' * those with most influence, and any that might still reach the top 20;
-#' * with `test`, 31 more that hurt most, and with `target`, 31 more that move
-#'   it most;
+#' * with `test`, those that hurt most, and with `target`, those that move it
+#'   most;
 #' * those of high leverage, which the model can fit apart from the rest, and
 #'   which first order can underestimate by any factor. A rare level of a factor
 #'   makes a few.
 #'
 #' The cost is not linear where most rows have high leverage: with under about
 #' two rows for each weight (for softmax, about one) and little decay. Their
-#' twins then take time that grows as the square of the rows, up to that of
-#' twins for 5,000 rows. Any that are left are `NA`, and a warning counts them.
+#' twins then take time that grows as the square of the rows, up to a limit.
+#' Any that are left are `NA`, and a warning counts them.
 #'
 #' Rows with a twin are `confirmed`, and have the values that `"twins"` gives.
 #' The others' standard errors leave out the error of the approximation. `loss`

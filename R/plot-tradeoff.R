@@ -1,12 +1,14 @@
 # One measure against another: a path for each setting, as training goes on.
 # `view` holds the checked arguments of autoplot.sgd_stability() and a
-# `caption`, and from a fit also the `rule` of its choice.
+# `caption`, and from a fit also its choice, as the row `best`.
 plot_tradeoff <- function(rows, view, call) {
   check_tradeoff_view(view, call)
   log <- view$log %||% list(x = FALSE, y = FALSE)
   keys <- distinguishing_names(rows)
-  rule <- view$rule %||% if ("stability" %in% rows$measure) "one_se" else "min"
-  best <- if (view$measures[[2]] == "test_loss") best_row(rows, rule)
+  rule <- if ("stability" %in% rows$measure) "one_se" else "min"
+  ringed <- if (is.null(view$best)) choice_rules[[rule]] else "choice"
+  best <- view$best %||%
+    if (view$measures[[2]] == "test_loss") best_row(rows, rule)
   paired <- pair_measures(rows, view, best, call)
   arranged <- arrange_series(paired, keys, view$colour)
   kept <- keep_drawable(arranged$rows, log, call)
@@ -33,7 +35,7 @@ plot_tradeoff <- function(rows, view, call) {
     setting_titles(rows, arranged$shown) +
     finish_plot(
       c(
-        describe_paths(rows, ends), describe_best(best, rule, keys),
+        describe_paths(rows, ends), describe_best(best, ringed, keys),
         describe_open_ends(c(ends$high, ends$x_high)),
         kept$caption, arranged$caption, view$caption
       ),
@@ -97,11 +99,11 @@ ring_layer <- function(row) {
   ggplot2::geom_point(data = row, shape = 1, size = 5.5, colour = "black")
 }
 
-describe_best <- function(best, rule, keys) {
+describe_best <- function(best, ringed, keys) {
   if (nrow(best) > 0) {
     sprintf(
       "The ring marks the %s (%s).",
-      choice_rules[[rule]], label_settings(best, c(keys, "epoch"))
+      ringed, label_settings(best, c(keys, "epoch"))
     )
   }
 }

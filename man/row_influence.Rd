@@ -53,7 +53,7 @@ data is used whole.}
 number or a \verb{function(n)}, and \code{epochs} a number. An epoch is
 \code{ceiling(n / batch_size)} steps.}
 
-\item{step_size}{One number, schedule or \verb{function(t)}; see below for the
+\item{step_size}{One number, schedule, formula or \verb{function(t)}; see below for the
 default.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
@@ -155,7 +155,7 @@ scale is measured by training again without it: the columns are standardized
 anew and, for a fit, the search is repeated. So is a row whose loss dwarfs
 the rest in a fit. Terms such as \code{ns()} learn again for a predicted \code{target},
 and otherwise keep their bases. Such a row has no \code{upper_bound}. If there are
-very many, the most extreme 10 to 200 are taken, as the work allows, and rows
+very many, the most extreme are taken, as the work allows, and rows
 of a factor's rare levels are left to twins.
 
 Rows that are dropped because they hurt on \code{test} were chosen with it, so
@@ -191,11 +191,11 @@ softmax losses and a \code{\link[=loss_custom]{loss_custom()}} formula whose slo
 plain or averaged SGD with any schedule, sampling, weight decay, batch size
 and start, and a fit that was preconditioned. It raises each effect by the
 row's leverage, which first order leaves out, and then trains real twins for
-at least 62 rows:
+these rows:
 \itemize{
 \item those with most influence, and any that might still reach the top 20;
-\item with \code{test}, 31 more that hurt most, and with \code{target}, 31 more that move
-it most;
+\item with \code{test}, those that hurt most, and with \code{target}, those that move it
+most;
 \item those of high leverage, which the model can fit apart from the rest, and
 which first order can underestimate by any factor. A rare level of a factor
 makes a few.
@@ -203,8 +203,8 @@ makes a few.
 
 The cost is not linear where most rows have high leverage: with under about
 two rows for each weight (for softmax, about one) and little decay. Their
-twins then take time that grows as the square of the rows, up to that of
-twins for 5,000 rows. Any that are left are \code{NA}, and a warning counts them.
+twins then take time that grows as the square of the rows, up to a limit.
+Any that are left are \code{NA}, and a warning counts them.
 
 Rows with a twin are \code{confirmed}, and have the values that \code{"twins"} gives.
 The others' standard errors leave out the error of the approximation. \code{loss}

@@ -68,6 +68,11 @@ test_that("a formula with a log link fits as glm() does", {
     tolerance = 0.002
   )
   gamma <- loss_custom(~ y * exp(-margin) + margin)
-  fit <- sgd_fit(Weight ~ Length, MASS::Cars93, loss = gamma, seed = 1)
-  expect_lt(max(abs(coef(fit) / c(5.979, 0.01113) - 1)), 0.005)
+  error <- function(...) {
+    fit <- sgd_fit(Weight ~ Length, MASS::Cars93, loss = gamma, ..., seed = 1)
+    max(abs(coef(fit) / c(5.979, 0.01113) - 1))
+  }
+  expect_lt(error(weight_decay = 0), 0.005)
+  # The chosen decay shrinks the slope, whose standard error is 7% of it.
+  expect_lt(error(), 0.015)
 })

@@ -104,10 +104,10 @@ test_that("measures agree with those of the same built-in loss", {
 })
 
 small_run <- function(problem, ..., seed = 1) {
-  sgd_stability(
+  without_few_twins_warning(sgd_stability(
     problem, ...,
     n = 8, steps = 16, record = 16, replicates = 4, seed = seed
-  )
+  ))
 }
 
 test_that("the seed governs the rows, and the user's stream is left alone", {

@@ -82,6 +82,7 @@ test_that("saved hitting times and rates gain the later settings", {
     expect_setequal(names(both), names(now))
     # The two calls had one setting, whether or not 0.2.0 had a column for it.
     settings <- as.data.frame(both)[intersect(setting_names, names(both))]
+    settings$step_size <- signif(settings$step_size, 12) # sums round anew
     expect_identical(nrow(unique(settings)), 1L)
   }
   expect_output(print(saved$rates), "<sgd_rates>")

@@ -1,9 +1,16 @@
 test_that("twin datasets differ in one row, and are those of coupled_sgd()", {
   for (case in c(loss_cases(), list(list(problem = problem_gaussian())))) {
-    data <- twin_datasets(case$problem, seed = 6)
-    differs <- rowSums(data$x != data$x_twin) > 0 | data$y != data$y_twin
-    expect_identical(unname(which(differs)), data$position)
-    expect_identical(coupled_sgd(case$problem, seed = 6)$datasets, data)
+    # The cosine has two rows to draw from, so its twins can be alike by chance.
+    differing <- lapply(6:11, function(seed) {
+      data <- twin_datasets(case$problem, seed = seed)
+      differs <- rowSums(data$x != data$x_twin) > 0 | data$y != data$y_twin
+      unname(which(differs)) == data$position
+    })
+    expect_identical(unique(unlist(differing)), TRUE)
+    expect_identical(
+      coupled_sgd(case$problem, seed = 6)$datasets,
+      twin_datasets(case$problem, seed = 6)
+    )
   }
 })
 

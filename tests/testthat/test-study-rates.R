@@ -98,7 +98,8 @@ test_that("the fit is least squares, for each setting and measure", {
 test_that("rows with no batches get the worst correlation", {
   result <- sgd_stability(
     "convex",
-    n = 10, steps = 40, record = 10, measures = "divergence", seed = 1
+    n = 10, steps = 40, record = 10, measures = "divergence", seed = 1,
+    replicates = subsample_count # so that the correlation is the sample's own
   )
   rates <- stability_rates(result)
   result[c("estimate", "std_error")] <- 3 * result[c("estimate", "std_error")]

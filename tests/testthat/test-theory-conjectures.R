@@ -167,7 +167,7 @@ test_that("a result takes conjectures on any measure, and keeps its bounds", {
     lapply(bounds[bounds$status != "conjectured", ], identity),
     lapply(stability_bounds(result), identity)
   )
-  expect_output(print(bounds), "fit +<= 0.001000 +conjectured violated")
+  expect_output(print(bounds), "fit +<= 0.001000 +conjectured +violated")
 
   losses <- result[result$measure == "train_loss", ]
   expect_identical(nrow(conjectured(losses, conjectures = conjectures[1])), 2L)
