@@ -9,7 +9,7 @@
 has_exact_path <- function(problem, search) {
   weights <- count_weights(problem$loss, problem$geometry$d)
   search$leaves_training && has_ridge(problem) &&
-    (weights <= 60 || length(problem$source$y) * weights^2 <= 2e9)
+    (weights <= 60 || length(problem$source$y) * weights^2 <= 2e10)
 }
 
 # Decays stand on rungs, four to a power of ten: 0.1, 0.18, 0.32, 0.56, 1, ...

@@ -118,6 +118,13 @@ table_sums <- function(table, v) {
 table_gram <- function(table, v) {
   d <- nrow(table$x)
   roots <- sqrt(abs(v))
+  if (is_sparse(table$x)) {
+    shift <- table$shift %||% numeric(d)
+    scaled <- table$x %*% Matrix::Diagonal(x = roots)
+    sums <- as.vector(scaled %*% roots)
+    cross <- outer(shift, sums - shift * sum(roots^2) / 2)
+    return(unname(as.matrix(Matrix::tcrossprod(scaled)) - cross - t(cross)))
+  }
   gram <- 0
   for (rows in row_pieces(length(v), d, 2^18)) {
     gram <- gram +

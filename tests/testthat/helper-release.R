@@ -11,7 +11,7 @@ releases <- function() {
 in_global <- function(f) rlang::set_env(utils::removeSource(f), globalenv())
 
 # A seeded run that uses a problem, loss, control, optimizer or schedule.
-run_with_object <- function(object) {
+run_with_object <- function(object, replicates = 9) {
   if (inherits(object, "sgd_optimizer")) {
     object <- sgd_control(optimizer = object)
   }
@@ -22,7 +22,7 @@ run_with_object <- function(object) {
   arguments <- c(
     rlang::set_names(list(object), name),
     if (name != "problem") list(drat ~ wt, mtcars),
-    steps = 40, record = 40, replicates = 9, seed = 1
+    steps = 40, record = 40, replicates = replicates, seed = 1
   )
   quietly(do.call(sgd_stability, arguments))
 }

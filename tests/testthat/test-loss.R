@@ -34,12 +34,13 @@ test_that("gradients agree with finite differences", {
 test_that("the stated constants bound what random points give", {
   skip_on_cran()
   skip_if_not_installed("withr")
+  count <- sweep_size(sample = 25, full = 100)
   for (case in loss_cases()) {
     constants <- case$problem$constants
     hessian <- function(w, x, y) {
       as.matrix(finite_differences(function(w) case$model$gradient(w, x, y), w))
     }
-    excess <- at_random_points(case, count = 100, function(w, x, y) {
+    excess <- at_random_points(case, count, function(w, x, y) {
       curvatures <- eigen(hessian(w, x, y), symmetric = TRUE)$values
       change <- norm(hessian(w, x, y) - hessian(0.9 * w, x, y), "2")
       max(

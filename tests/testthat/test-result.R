@@ -54,10 +54,11 @@ test_that("problems, losses and controls of format 2 run as they did", {
     expect_output(print(object), class(object)[[1]])
     # Baselines and the members of groups have been corrected since.
     if ("baseline" %in% object$start || !is.null(object$source$group_ends)) next
-    # The random streams are others, so the two agree only within their errors.
-    found <- run_with_object(object)
+    # The random streams are others, so the two agree only within the error of
+    # the nine replicates that were saved.
+    found <- run_with_object(object, replicates = 225)
     gaps <- abs(found$estimate - second$estimates[[name]])
-    expect_true(all(gaps <= 5 * sqrt(2) * found$std_error + 1e-9, na.rm = TRUE))
+    expect_true(all(gaps <= 4 * 5.1 * found$std_error + 1e-9, na.rm = TRUE))
   }
 })
 

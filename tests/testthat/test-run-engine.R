@@ -30,13 +30,13 @@ expect_guarded <- function(routine, ..., read) {
   arguments <- list(...)
   outcome <- function(path, value) {
     corrupt <- replace_entry(arguments, path, value)
-    try(do.call(.Call, c(list(routine), corrupt)), silent = TRUE)
+    tryCatch(do.call(.Call, c(list(routine), corrupt)), error = identity)
   }
   clean <- .Call(routine, ...)
   is_refused <- vapply(entry_paths(arguments), function(path) {
     lapply(hostile_values, outcome, path = path)
     result <- outcome(path, as.raw(1))
-    if (identical(result, clean)) FALSE else inherits(result, "try-error") || NA
+    if (identical(result, clean)) FALSE else inherits(result, "error") || NA
   }, NA)
   testthat::expect_false(anyNA(is_refused))
   testthat::expect_identical(
