@@ -66,7 +66,7 @@ walk_decays <- function(ridge, rule) {
     return(NULL)
   }
   least <- min(values[values >= 1e-13 * values[[1]]])
-  down <- seq(rung, min(rung, decay_rung(least / 1e4)), -3)[-1]
+  down <- seq(rung, min(rung, decay_rung(least / 1e10)), -3)[-1]
   up <- seq(rung, max(rung, decay_rung(100 * values[[1]])), 3)[-1]
   path <- list(path_entry(ridge, first))
   path <- walk_rungs(ridge, path, first, down, errors = 1, spent = least / 10)

@@ -11,7 +11,7 @@ leave_each_out <- function(ridge, optimum, wants_changes = FALSE) {
   table <- ridge$table
   sizes <- example_sizes(table)
   is_simple <- ncol(optimum$w) == 1 && max(sizes) == 1
-  inverse <- if (!is_simple) chol2inv(root)
+  inverse <- if (!is_simple || is_sparse(table$x)) chol2inv(root)
   slopes <- ridge$shares * as.matrix(optimum$slopes)
   curvatures <- ridge$shares * optimum$curvature$curvatures
   pieces <- row_pieces(length(sizes), max(sizes) * nrow(root), 2^18)
@@ -19,9 +19,17 @@ leave_each_out <- function(ridge, optimum, wants_changes = FALSE) {
     rows <- example_rows(table, examples)
     x <- dense_rows(table, rows)
     if (is_simple) {
-      return(
-        solve_rank_one(x, slopes[rows], curvatures[rows], root, wants_changes)
-      )
+      reach <- if (is.null(inverse)) {
+        colSums(backsolve(root, x, transpose = TRUE)^2)
+      } else {
+        rowSums(table_products(table_rows(table, rows), inverse) * t(x))
+      }
+      # For a row with one output there is a formula.
+      factors <- slopes[rows] / pmax.int(1 - curvatures[rows] * reach, 1e-12)
+      return(list(
+        moves = cbind(factors * reach),
+        changes = if (wants_changes) crossprod(x, chol2inv(root)) * factors
+      ))
     }
     piece <- list(
       x = t(x), slopes = slopes[rows, , drop = FALSE],
@@ -31,17 +39,6 @@ leave_each_out <- function(ridge, optimum, wants_changes = FALSE) {
   })
   joined <- function(name) do.call(rbind, lapply(parts, `[[`, name))
   list(outputs = optimum$outputs + joined("moves"), changes = joined("changes"))
-}
-
-# For rows with one output, which are the columns of `x`, there is a formula.
-solve_rank_one <- function(x, slopes, curvatures, root, wants_changes) {
-  half <- backsolve(root, x, transpose = TRUE)
-  reach <- colSums(half^2)
-  factors <- slopes / pmax(1 - curvatures * reach, 1e-12)
-  list(
-    moves = cbind(factors * reach),
-    changes = if (wants_changes) t(backsolve(root, half)) * factors
-  )
 }
 
 # For each example of a piece, with gradient g and Hessian E of its own, solves

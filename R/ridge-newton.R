@@ -8,9 +8,11 @@ new_ridge <- function(problem, baseline = NULL) {
   table <- problem$source
   outputs <- problem$loss$outputs
   constants <- rep(baseline %||% numeric(outputs), each = length(table$y))
+  start <- constants + (table$offset %||% 0)
   list(
     table = table, loss = problem$loss, shares = row_shares(table),
-    start = matrix(constants + (table$offset %||% 0), ncol = outputs),
+    start = matrix(start, ncol = outputs),
+    rounding = mean(1e-18 * (table$y - start)^2 + 1e-27 * table$y^2) + 1e-300,
     # A baseline is fitted with no decay, and moves when a row is left out.
     intercepts = if (!is.null(baseline)) {
       (seq_len(outputs) - 1) * nrow(table$x) + 1
@@ -118,7 +120,7 @@ in_standard_errors <- function(square, ridge, point) {
   dispersion <- if (has_dispersion(ridge$loss)) {
     noise <- sum(ridge$shares * point$slopes^2)
     # An exact fit has no noise but rounding.
-    max(noise, 1e-16 * sum(ridge$shares * ridge$table$y^2), 1e-300)
+    max(noise, ridge$rounding)
   }
   distance <- sqrt(square * length(ridge$shares) / (dispersion %||% 1))
   if (is.na(distance)) Inf else distance

@@ -149,6 +149,15 @@ test_that("odd tables are fitted", {
   expect_true(sgd_fit(wide, wide[, 1] + wide[, 2] > 0, seed = 1)$converged)
 })
 
+test_that("a response with a large mean or little noise loses no precision", {
+  plain <- fitted(sgd_fit(mpg ~ wt, mtcars, seed = 1))
+  moved <- fitted(sgd_fit(I(mpg + 1e10) ~ wt, mtcars, seed = 1))
+  expect_equal(moved - 1e10, plain, tolerance = 1e-3)
+  sharp <- I(wt + 1e-7 * qsec) ~ wt + hp
+  fit <- suppressWarnings(sgd_fit(sharp, mtcars, seed = 1))
+  expect_lt(deviance(fit) / deviance(lm(sharp, mtcars)), 1.2)
+})
+
 test_that("the other rule takes more decay, as best_setting() foresees", {
   fits <- lapply(names(choice_rules), function(rule) {
     sgd_fit(mpg ~ ., mtcars, rule = rule, seed = 1)
