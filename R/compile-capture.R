@@ -1,7 +1,7 @@
 #' Formulas that compile
 #'
-#' [loss_custom()], [problem_custom()], [optimizer_custom()] and `step_size` take
-#' formulas, and run them in C, with no compiler. A formula means what R
+#' [loss_custom()], [problem_custom()], [optimizer_custom()] and `step_size`
+#' take formulas, and run them in C, with no compiler. A formula means what R
 #' computes for it, to rounding. It can use
 #'
 #' * numbers and vectors, `+ - * / ^`, `%%`, `%/%`, comparisons, and `&`, `|`

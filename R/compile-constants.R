@@ -4,8 +4,7 @@
 # reader's constants.
 capture_constant <- function(part, reader) {
   value <- evaluate_constant(part, reader)
-  is_plain <- any(is.numeric(value), is.logical(value), is.character(value))
-  if (!is_plain || length(value) == 0 || anyNA(value) && is.symbol(part)) {
+  if (!is_plain_value(value) || anyNA(value) && is.symbol(part)) {
     stop_formula(
       reader, part,
       "A constant must be numbers, with no NA, not {describe_value(value)}.",
@@ -26,6 +25,10 @@ capture_constant <- function(part, reader) {
     reader$constants[[name]] <- value
   }
   as.name(name)
+}
+
+is_plain_value <- function(x) {
+  length(x) > 0 && any(is.numeric(x), is.logical(x), is.character(x))
 }
 
 # What a class stores need not be its numbers: an integer64 keeps its bits in a

@@ -98,19 +98,21 @@ simplifications <- list(
       emit(graph, "square", emit(graph, "square", x))
     )
   },
-  # A few terms are added to a vector in place, and not to zeros first.
-  "+" = function(graph, arguments, numbers) {
-    for (i in 2:1) {
-      node <- graph$nodes[[arguments[[i]]]]
-      other <- arguments[[3 - i]]
-      if (node$operation %in% c("add_at", "add_terms") &&
-        number_of(graph, node$arguments[[1]]) %in% 0 &&
-        node$size >= size_of(graph, other)) {
-        return(node_like(graph, node, replace(node$arguments, 1, other)))
-      }
+  "+" = function(graph, arguments, numbers) add_in_place(graph, arguments)
+)
+
+# A few terms are added to a vector in place, and not to zeros first.
+add_in_place <- function(graph, arguments) {
+  for (i in 2:1) {
+    node <- graph$nodes[[arguments[[i]]]]
+    other <- arguments[[3 - i]]
+    if (node$operation %in% c("add_at", "add_terms") &&
+      number_of(graph, node$arguments[[1]]) %in% 0 &&
+      node$size >= size_of(graph, other)) {
+      return(node_like(graph, node, replace(node$arguments, 1, other)))
     }
   }
-)
+}
 
 # A vector of `size` elements: `base`, with `by` times the elements `from` of
 # `x` added to the elements `to`.

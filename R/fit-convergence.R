@@ -25,7 +25,7 @@ distance_to_optimum <- function(problem, found) {
   point <- ridge_point(ridge, found$w, decay)
   point$curvature <- ridge_curvature(ridge, point, found$optimum$curvature)
   root <- penalised_root(point$curvature$hessian, decay)
-  optimum <- found$optimum %||% find_optimum(ridge, decay, point, tolerance = 0.01)
+  optimum <- found$optimum %||% find_optimum(ridge, decay, point, 0.01)
   if (is.null(root) || !is_optimum(ridge, optimum)) {
     return(Inf)
   }

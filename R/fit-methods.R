@@ -21,7 +21,7 @@
 #' * Weight decay shrinks the coefficients, so `summary()` has no tests, degrees
 #'   of freedom or AIC. See [confint()][vcov.sgd_fit].
 #'
-#' @param object,x A fit from [sgd_fit()].
+#' @param object,x,formula A fit from [sgd_fit()].
 #' @param type `"response"` for the response less its fitted value; two classes
 #'   count as 0 and 1 or, under a loss that gives no probability, as -1 and +1.
 #'   Under the squared, logistic and Poisson losses it can also be
@@ -45,6 +45,7 @@
 #' * `summary()`: a list that prints, with the `fit`, its `coefficients`,
 #'   `deviance`, `null.deviance` and `nobs`.
 #' @name sgd_fit-methods
+#' @order 1
 #' @examples
 #' fit <- sgd_fit(am ~ wt + hp, mtcars, replicates = 10, seed = 1)
 #' summary(fit)

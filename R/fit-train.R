@@ -25,12 +25,12 @@ follow_decay <- function(setting, n, search, call) {
 
 # The weights `w` after the setting `training` on every example.
 train_on_all <- function(problem, training, run) {
-  model <- run_weights(weights_plan(problem, training, run$seed), run)
+  model <- run_weights(lone_plan(problem, training, run$seed), run)
   training$baseline <- model$baseline
   list(training = training, w = model$w)
 }
 
-weights_plan <- function(problem, training, seed) {
+lone_plan <- function(problem, training, seed) {
   source <- whole_source(problem$source)
   new_plan(problem, training, seed, "weights", lanes = "alone", source = source)
 }

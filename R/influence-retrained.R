@@ -43,7 +43,7 @@ retrain_outliers <- function(rows, study, fit, positions, run) {
 # Each replicate's model, as bind_models() has them.
 replicate_models <- function(problem, setting, run) {
   setting$record <- setting$steps
-  values <- simulate_draws(weights_plan(problem, setting, run$seed), run)
+  values <- simulate_draws(lone_plan(problem, setting, run$seed), run)
   values <- matrix(values, ncol = run$replicates)
   is_weight <- seq_len(count_weights(problem$loss, problem$geometry$d))
   baseline <- if (is.null(setting$baseline)) 0 else values[-is_weight, ]

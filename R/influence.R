@@ -81,8 +81,8 @@
 #'   skipped: name one by its label, or by any of its rows.
 #' @param n The number of rows of a construction or Gaussian problem. Your own
 #'   data is used whole.
-#' @param step_size One number, schedule, formula or `function(t)`; see below for the
-#'   default.
+#' @param step_size One number, schedule, formula or `function(t)`; see below
+#'   for the default.
 #' @param replicates The number of random sequences of rows. A warning says when
 #'   the steps call for more: see [sgdstability-errors].
 #' @param method `"twins"` or `"linear"`; see below. `"auto"` is `"linear"`

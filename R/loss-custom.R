@@ -11,11 +11,11 @@
 #'
 #' When the loss is given to a problem, and before any run, a `gradient` is
 #' compared with finite differences of `value`, on a grid of margins and some of
-#' the responses. Kinks, as in the hinge loss, are allowed, but where the loss is
-#' smooth at a margin of 0, the gradient there must be its slope. The constants
-#' that you state are checked at the same points. That can expose a wrong
-#' constant, but cannot prove a right one: the bounds are only as true as your
-#' constants.
+#' the responses. Kinks, as in the hinge loss, are allowed, but where the loss
+#' is smooth at a margin of 0, the gradient there must be its slope. The
+#' constants that you state are checked at the same points. That can expose a
+#' wrong constant, but cannot prove a right one: the bounds are only as true as
+#' your constants.
 #'
 #' A formula whose slope has no jump also gets the `"linear"` method of
 #' [row_influence()], from its second derivative.

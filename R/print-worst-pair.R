@@ -50,7 +50,7 @@ describe_loss <- function(x) {
     return("The search found nothing worse than the linear losses.")
   }
   paste0(
-    cli::pluralize("This loss has {cli::no(bends)} bend{?s}"),
+    cli::format_inline("This loss has {cli::no(bends)} bend{?s}"),
     if (is.finite(gain)) {
       sprintf(
         ", and parts the runs %s times as far as the linear losses",

@@ -19,7 +19,7 @@ fit_learner <- function(fit, call) {
     work = retraining_work(fit), threshold = usual, seed = fit$seed,
     classes = if (has_classes(loss)) problem$source$classes,
     is_old = is.null(fit$search),
-    functions = user_functions(weights_plan(problem, fit$training, 0L)),
+    functions = user_functions(lone_plan(problem, fit$training, 0L)),
     aim = function(rows) aim_table(problem, table, methods, rows, call)
   )
 }
@@ -44,7 +44,7 @@ has_search <- function(fit) {
 
 # The trainer of the fit's own setting, for tables of `n` examples.
 setting_trainer <- function(fit, n, call) {
-  plan <- weights_plan(fit$problem, own_setting(fit, n, call), 0L)
+  plan <- lone_plan(fit$problem, own_setting(fit, n, call), 0L)
   function(table, run) {
     own <- list(source = whole_source(table), seed = run$seed)
     run_weights(replace(plan, names(own), own), run)
@@ -107,7 +107,7 @@ reseeding_trainer <- function(fit, call) {
   if (has_search(fit) && !fit$is_exact) {
     return(fit_trainer(fit))
   }
-  if (is_deterministic(weights_plan(fit$problem, fit$training, 0L))) {
+  if (is_deterministic(lone_plan(fit$problem, fit$training, 0L))) {
     return(function(table, run) own_model(fit))
   }
   setting_trainer(fit, fit$training$n, call)

@@ -81,16 +81,20 @@ check_hidden_numbers <- function(conjectures, cases) {
   for (conjecture in conjectures) {
     for (name in intersect(all.vars(conjecture$value), names)) {
       ours <- unique(unlist(lapply(symbols, `[[`, name)))
-      theirs <- look_up(name, conjecture$env)
-      if (is.numeric(theirs) && length(theirs) == 1 && !theirs %in% ours) {
-        stop_sgd("argument", call = conjecture$call, c(
-          "In conjecture {.val {conjecture$name}}, {.var {name}} is ambiguous:
-           it is the package's symbol ({describe_value(ours)}), but you have
-           your own {.code {name} = {theirs}}.",
-          i = "Give your number another name, or remove it."
-        ))
-      }
+      check_hidden_number(conjecture, name, ours)
     }
+  }
+}
+
+check_hidden_number <- function(conjecture, name, ours) {
+  theirs <- look_up(name, conjecture$env)
+  if (is.numeric(theirs) && length(theirs) == 1 && !theirs %in% ours) {
+    stop_sgd("argument", call = conjecture$call, c(
+      "In conjecture {.val {conjecture$name}}, {.var {name}} is ambiguous: it is
+       the package's symbol ({describe_value(ours)}), but you have your own
+       {.code {name} = {theirs}}.",
+      i = "Give your number another name, or remove it."
+    ))
   }
 }
 

@@ -49,11 +49,11 @@ numeric response reaches it unchanged. More than two classes are refused.
 
 When the loss is given to a problem, and before any run, a \code{gradient} is
 compared with finite differences of \code{value}, on a grid of margins and some of
-the responses. Kinks, as in the hinge loss, are allowed, but where the loss is
-smooth at a margin of 0, the gradient there must be its slope. The constants
-that you state are checked at the same points. That can expose a wrong
-constant, but cannot prove a right one: the bounds are only as true as your
-constants.
+the responses. Kinks, as in the hinge loss, are allowed, but where the loss
+is smooth at a margin of 0, the gradient there must be its slope. The
+constants that you state are checked at the same points. That can expose a
+wrong constant, but cannot prove a right one: the bounds are only as true as
+your constants.
 
 A formula whose slope has no jump also gets the \code{"linear"} method of
 \code{\link[=row_influence]{row_influence()}}, from its second derivative.

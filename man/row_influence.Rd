@@ -53,8 +53,8 @@ data is used whole.}
 number or a \verb{function(n)}, and \code{epochs} a number. An epoch is
 \code{ceiling(n / batch_size)} steps.}
 
-\item{step_size}{One number, schedule, formula or \verb{function(t)}; see below for the
-default.}
+\item{step_size}{One number, schedule, formula or \verb{function(t)}; see below
+for the default.}
 
 \item{sampling}{\code{"uniform"}, with replacement; \code{"reshuffle"}, a new
 permutation each epoch; or \code{"permutation"}, one random permutation,

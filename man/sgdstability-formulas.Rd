@@ -4,8 +4,8 @@
 \alias{sgdstability-formulas}
 \title{Formulas that compile}
 \description{
-\code{\link[=loss_custom]{loss_custom()}}, \code{\link[=problem_custom]{problem_custom()}}, \code{\link[=optimizer_custom]{optimizer_custom()}} and \code{step_size} take
-formulas, and run them in C, with no compiler. A formula means what R
+\code{\link[=loss_custom]{loss_custom()}}, \code{\link[=problem_custom]{problem_custom()}}, \code{\link[=optimizer_custom]{optimizer_custom()}} and \code{step_size}
+take formulas, and run them in C, with no compiler. A formula means what R
 computes for it, to rounding. It can use
 }
 \details{

@@ -11,7 +11,9 @@ stopifnot("This release has its fixtures already." = !file.exists(file))
 options(sgdstability.threads = 1)
 
 study <- function(..., seed = 1) {
-  sgd_stability(..., steps = 60, record = c(5, 20), replicates = 30, seed = seed)
+  sgd_stability(
+    ..., steps = 60, record = c(5, 20), replicates = 30, seed = seed
+  )
 }
 fit <- function(...) {
   sgd_fit(

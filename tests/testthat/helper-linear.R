@@ -20,8 +20,9 @@ root_sum <- function(gamma, step_size, steps, ..., beta = 1) {
 
 # One of every kind of linear rule, with random coefficients.
 random_linear_rule <- function(is_noisy = FALSE) {
-  k <- stats::runif(1, 0, 0.95)
-  u <- stats::runif(1, -0.5, 1.5)
+  # The rules' formulas read these.
+  k <- stats::runif(1, 0, 0.95) # nolint: object_usage_linter.
+  u <- stats::runif(1, -0.5, 1.5) # nolint: object_usage_linter.
   rules <- alist(
     list(w ~ w - a * g),
     list(m ~ k * m + (1 - k) * g, w ~ w - a * (u * g + (1 - u) * m)),

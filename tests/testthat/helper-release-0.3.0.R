@@ -42,7 +42,8 @@ release_0_3_0 <- function() {
     fit_searched = small("sgd_fit", am ~ wt + hp, mtcars),
     fit_matrix = fit(as.matrix(mtcars[5:6]), mtcars$am),
     fit_table = fit(cbind(ncases, ncontrols) ~ agegp, esoph),
-    fit_counts = fit(am ~ wt, mtcars, counts = carb),
+    fit_counts =
+      fit(am ~ wt, mtcars, counts = carb), # nolint: object_usage_linter.
     fit_formula = fit(drat ~ wt, mtcars, loss = formula_objects()$log_cosh),
     fit_summary = call("summary", binary),
     predictions = retrain(!!binary),

@@ -1,4 +1,5 @@
-# Each release's documented calls, and the objects that its users may have saved.
+# Each release's documented calls, and the objects that its users may have
+# saved.
 releases <- function() {
   list(
     "0.1.0" = list(calls = release_calls(), objects = release_objects),
