@@ -4,7 +4,7 @@
 # reader's constants.
 capture_constant <- function(part, reader) {
   value <- evaluate_constant(part, reader)
-  if (!is_plain_value(value) || anyNA(value) && is.symbol(part)) {
+  if (!is_plain_constant(value) || anyNA(value) && is.symbol(part)) {
     stop_formula(
       reader, part,
       "A constant must be numbers, with no NA, not {describe_value(value)}.",
@@ -27,7 +27,7 @@ capture_constant <- function(part, reader) {
   as.name(name)
 }
 
-is_plain_value <- function(x) {
+is_plain_constant <- function(x) {
   length(x) > 0 && any(is.numeric(x), is.logical(x), is.character(x))
 }
 
