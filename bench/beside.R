@@ -47,7 +47,7 @@ compare_call <- function(label, limit = 1.1) {
   # The clock counts milliseconds, so brief calls are repeated.
   repeats <- ceiling(0.1 / max(vapply(1:2, prepare, 1, label), 0.002))
   seconds <- NULL
-  for (turn in 1:21) {
+  for (turn in seq_len(as.integer(Sys.getenv("ROUNDS", 21)))) {
     seconds <- rbind(seconds, take_turn(turn, repeats))
     ratios <- seconds[, 1] / seconds[, 2]
     interval <- if (turn >= 5) median_interval(ratios) else c(0, Inf)

@@ -20,6 +20,7 @@ enum { OF_WEIGHTS, OF_VELOCITY, OF_SUM, STORED_VECTORS };
 // drops the branches on them.
 typedef struct {
   bool has_velocity, averages, projects, clips;
+  bool has_own_scales; // the lanes differ in `scale`
 } Variant;
 
 typedef struct {
@@ -27,11 +28,14 @@ typedef struct {
   double fade;
 } Factors;
 
-INLINE Variant update_variant(const Update *update) {
+INLINE Variant update_variant(const Plan *plan) {
+  const Update *update = &plan->update;
   return (Variant){.has_velocity = update->optimizer->states > 0,
                    .averages = update->average,
                    .projects = isfinite(update->radius),
-                   .clips = isfinite(update->clip)};
+                   .clips = isfinite(update->clip),
+                   .has_own_scales =
+                       isfinite(update->radius) || plan->candidates.decays};
 }
 
 INLINE void unit_factors(Factors *factors) {
@@ -74,6 +78,7 @@ INLINE void set_multiples(Variant variant, const LinearRule *rule,
                           const Move *move, const Factors *factors,
                           const Lanes *slope, Lanes *const *multiples) {
   const double unfade = variant.has_velocity ? 1 / factors->fade : 0;
+  const double unscale = 1 / factors->scale.lane[0];
   const double along = -rule->of_gradient;
   EACH_VECTOR(v) {
     Vector rate = along * AT(move->rate, v);
@@ -84,7 +89,12 @@ INLINE void set_multiples(Variant variant, const LinearRule *rule,
       AT(*multiples[OF_VELOCITY], v) = to_velocity;
     }
     // In this order, the division need not wait for the slope.
-    const Vector to_weights = rate / AT(factors->scale, v) * AT(*slope, v);
+    if (variant.has_own_scales) {
+      rate /= AT(factors->scale, v);
+    } else {
+      rate *= unscale;
+    }
+    const Vector to_weights = rate * AT(*slope, v);
     AT(*multiples[OF_WEIGHTS], v) = to_weights;
     if (variant.averages) {
       AT(*multiples[OF_SUM], v) = -AT(factors->from_weights, v) * to_weights -

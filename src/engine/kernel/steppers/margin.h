@@ -282,7 +282,7 @@ KERNEL void margin_step(Block *block, const Visit *visits, int count) {
   static const Lanes no_baseline = {{0}};
   const Model *model = &block->model;
   const Update *update = &block->plan->update;
-  const Variant variant = update_variant(update);
+  const Variant variant = update_variant(block->plan);
   const Constants constants = {
       .block = block,
       .model = model,

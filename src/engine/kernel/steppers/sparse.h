@@ -144,7 +144,7 @@ INLINE void set_batch_multiples(Sparse *self, Variant variant,
 KERNEL void sparse_step(Block *block, const Visit *visits, int count) {
   const Update *update = &block->plan->update;
   const LinearRule rule = update->optimizer->as_linear(update->parameters);
-  const Variant variant = update_variant(update);
+  const Variant variant = update_variant(block->plan);
   Sparse *self = block->memory;
   if (!self->is_lazy) {
     become_lazy(block);
