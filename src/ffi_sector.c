@@ -34,13 +34,13 @@ SEXP ffi_sector(SEXP list) {
   SectorSearch search = sector_search_new(unpack_system(list, last), last,
                                           R_CheckUserInterrupt, allocate_in_r);
   SEXP sums = PROTECT(Rf_allocVector(REALSXP, count));
+  double *sum = REAL(sums);
   for (int i = count - 1; i >= 0; i--) {
     const int updates = (int)record[i];
     const double ceiling = n * saturated_sum(&search, updates, share);
-    REAL(sums)
-    [i] =
-        isfinite(sector.radius) ? sector_sum(&search, updates, sector, ceiling)
-                                : ceiling;
+    sum[i] = isfinite(sector.radius)
+                 ? sector_sum(&search, updates, sector, ceiling)
+                 : ceiling;
   }
   UNPROTECT(1);
   return sums;

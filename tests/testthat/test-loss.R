@@ -40,7 +40,7 @@ test_that("the stated constants bound what random points give", {
     hessian <- function(w, x, y) {
       as.matrix(finite_differences(function(w) case$model$gradient(w, x, y), w))
     }
-    excess <- at_random_points(case, count, function(w, x, y) {
+    excess <- at_random_points(case, count = count, function(w, x, y) {
       curvatures <- eigen(hessian(w, x, y), symmetric = TRUE)$values
       change <- norm(hessian(w, x, y) - hessian(0.9 * w, x, y), "2")
       max(

@@ -22,7 +22,6 @@ typedef enum {
 typedef struct {
   Scorer scorer;
   Survey survey;
-  Influence influence; // for REPORT_LINEAR, in place of training
   Trainer trainer;
   Trainer other_seed; // the base run on another index stream, if wanted
   const Plan *plan;
@@ -30,6 +29,7 @@ typedef struct {
   Dataset dataset;
   TwinPicker picker;
   TwinPicker other_picker; // reads other_seed's stream, for gross.h
+  Influence influence;     // for REPORT_LINEAR, in place of training
   double base_weight, seed_weight;
   RunBounds *run_bounds; // if the plan takes measured bounds
   bool is_followed;      // by it, in this block

@@ -12,7 +12,8 @@
 static inline const void *find_entry(const void *table, size_t entry_size,
                                      const char *name) {
   for (const char *entry = table;; entry += entry_size) {
-    const char *entry_name = *(const char *const *)entry;
+    const char *entry_name = NULL;
+    memcpy(&entry_name, entry, sizeof entry_name);
     if (!entry_name || strcmp(entry_name, name) == 0) {
       return entry_name ? entry : NULL;
     }
