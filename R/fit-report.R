@@ -143,7 +143,7 @@ study_candidate <- function(problem, setting, scores, probes, run) {
     unlist(scores, FALSE, FALSE), c(shape, length(scores)),
     list(NULL, NULL, names(scores))
   )
-  moments <- widen_test_error(array_moments(aperm(values)))
+  moments <- widen_test_error(array_moments(aperm(values)), problem$loss)
   # The bounds are about twins on splits, and not about these.
   part <- study$parts[[1]]
   part[grep("exact|bound", names(part))] <- NA_real_
@@ -160,10 +160,14 @@ study_candidate <- function(problem, setting, scores, probes, run) {
 # others' models. For least squares that adds the variance of the noise, times
 # the generalization gap, to the variance of a loss. Twice the loss stands for
 # the former.
-widen_test_error <- function(moments) {
+#
+# Squared residuals are also skewed, so a low mean comes with a low error. For
+# normal noise, Edgeworth's series puts 95% of means within 2 + 20 / n errors.
+widen_test_error <- function(moments, loss) {
   shared <- 2 * abs(moments$mean["test_loss", ]) *
     pmax(moments$mean["generalization_gap", ], 0)
-  moments$spread["test_loss", ] <-
+  skew <- if (has_classes(loss)) 1 else 1 + 10 / moments$count
+  moments$spread["test_loss", ] <- skew *
     hypot(moments$spread["test_loss", ], sqrt(shared * (moments$count - 1)))
   moments
 }

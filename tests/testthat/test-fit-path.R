@@ -113,9 +113,21 @@ test_that("the held-out loss and its error are those of every row left out", {
   gap <- mean(losses) - deviance(lm(mpg ~ wt + hp, mtcars)) / 64
   expect_equal(
     fit$setting$test_loss_std_error,
-    sqrt((var(losses) + 2 * mean(losses) * gap) / 32),
+    (1 + 10 / 32) * sqrt((var(losses) + 2 * mean(losses) * gap) / 32),
     tolerance = 1e-6
   )
+})
+
+test_that("with few rows, two errors still reach the true loss in 90%", {
+  skip_on_cran()
+  truth <- c(0.3, 0.5, 0, 0, -0.2, 0)
+  is_held <- with_seed(1, replicate(200, {
+    x <- matrix(rnorm(125), 25)
+    fit <- sgd_fit(x, drop(cbind(1, x) %*% truth) + rnorm(25), seed = 1)
+    loss <- (1 + sum((coef(fit) - truth)^2)) / 2
+    abs(fit$setting$test_loss - loss) <= 2 * fit$setting$test_loss_std_error
+  }))
+  expect_gte(mean(is_held), 0.9 - sqrt(0.9 * 0.1 / 200))
 })
 
 test_that("no default fit blows up, on its data or on a resample", {

@@ -36,7 +36,7 @@ test_that("a candidate's losses are those of a plain loop over the folds", {
     losses <- matrix(rowMeans(losses, na.rm = TRUE), 80)
     test <- mean(losses[, 1])
     gap <- max(test - mean(losses[, 2]), 0)
-    c(test, sqrt((var(losses[, 1]) + 2 * test * gap) / 80))
+    c(test, (1 + 10 / 80) * sqrt((var(losses[, 1]) + 2 * test * gap) / 80))
   }
   rows <- as.data.frame(fit$stability)
   rows <- rows[rows$measure == "test_loss", ]
