@@ -29,8 +29,8 @@ encode_response <- function(y, name, loss, form, replaced, call) {
     signed = loss$response == "binary", counts = head_of(loss)$counts
   )
   coded <- code_response(y, coding, "data", call)
-  inform_custom_coding(coding, loss)
   check_custom_loss(loss, coded, call)
+  review_custom_coding(coding, loss, call)
   notes <- c(
     if (is_chosen) explain_loss(loss, form %||% kind, count, tally, name),
     if (has_classes) describe_classes(tally, name, loss)
@@ -168,9 +168,24 @@ describe_classes <- function(tally, name, loss) {
   )
 }
 
-inform_custom_coding <- function(coding, loss) {
+review_custom_coding <- function(coding, loss, call) {
   values <- coding$values
-  if (loss$name == "custom" && is.numeric(values) && any(values != c(-1, 1))) {
+  if (loss$name != "custom" || length(values) != 2) {
+    return(invisible())
+  }
+  if (is_for_zero_one(loss, call)) {
+    stop_sgd(
+      "loss",
+      c(
+        "The custom loss seems to be written for a response of 0 and 1, but the
+         classes of {.var {coding$name}} reach it as -1 and +1, where it falls
+         without limit.",
+        i = "Give 0s and 1s, with {.code loss_custom(recode = FALSE)}."
+      ),
+      call = call
+    )
+  }
+  if (is.numeric(values) && any(values != c(-1, 1))) {
     inform_sgd(
       "data",
       "{.var {coding$name}} has two values, so {values[[1]]} and {values[[2]]}

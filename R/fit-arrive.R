@@ -6,14 +6,16 @@ converged_distance <- 0.25
 aimed_distance <- 0.1
 
 # Trains until the model is near the `optimum`. `setting` has the decay and the
-# start, and is for all examples. Returns train_on_all()'s model.
+# start, and is for all examples. Returns train_on_all()'s model, which
+# `is_settled` if it got there.
 train_to_optimum <- function(problem, setting, ridge, optimum, run) {
   for (attempt in trainings_to(problem, setting, ridge, optimum)) {
     model <- train_on_all(problem, attempt(), run)
     point <- ridge_point(ridge, model$w, optimum$decay)
-    if (distance_from(ridge, point, optimum) <= 1.5 * aimed_distance) break
+    distance <- distance_from(ridge, point, optimum)
+    if (distance <= 1.5 * aimed_distance) break
   }
-  model
+  c(model, is_settled = distance <= converged_distance)
 }
 
 # Functions that give ever more careful trainings. The first usually arrives.
@@ -97,16 +99,22 @@ preconditioned_training <- function(problem, setting, ridge, optimum, hessian,
   setting$batch_size <- Inf
   setting$momentum <- 1 - signif(2 * pace / (1 + pace), 2)
   setting$schedule <- new_schedule("constant", step)
+  # Constant steps would jump to and fro across a zone that few rows are in.
+  if (has_few_curved(ridge, optimum)) {
+    setting$schedule <- falling_schedule(step, 1)
+    epochs <- 5 * epochs
+  }
   setting <- precondition(setting, hessian)
   set_epochs(problem, setting, min(ceiling(signif(epochs, 2)), 2e4), NULL)
 }
 
 # The larger of two ways to measure it, which agree near the optimum: by the
-# weights, and by the gradient, as Newton's decrement.
-distance_from <- function(ridge, point, optimum) {
-  squares <- c(
-    sum((optimum$root %*% c(point$w - optimum$w))^2),
-    sum(whitened_gradient(point, optimum$root)^2)
-  )
+# weights, and by the gradient, as Newton's decrement. Where few rows have any
+# curvature the gradient all but jumps, and says nothing of the distance.
+distance_from <- function(ridge, point, optimum, roots = list(optimum$root)) {
+  squares <- sum((optimum$root %*% c(point$w - optimum$w))^2)
+  for (root in if (!has_few_curved(ridge, optimum)) roots) {
+    squares <- c(squares, sum(whitened_gradient(point, root)^2))
+  }
   in_standard_errors(max(squares), ridge, optimum)
 }

@@ -29,9 +29,7 @@ distance_to_optimum <- function(problem, found) {
   if (is.null(root) || !is_optimum(ridge, optimum)) {
     return(Inf)
   }
-  max(
-    distance_from(ridge, point, optimum), newton_decrement(ridge, point, root)
-  )
+  distance_from(ridge, point, optimum, list(optimum$root, root))
 }
 
 # What twice the training would gain on the held-out loss `before`: NULL if too

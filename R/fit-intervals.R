@@ -78,7 +78,7 @@ optimum_without_decay <- function(ridge, call) {
   if (min(eigen(gram, TRUE, only.values = TRUE)$values) < 1e-11) {
     stop_no_intervals("some columns are collinear", call)
   }
-  optimum <- find_optimum(ridge, 0, ridge_point(ridge, 0, 0), 1e-5)
+  optimum <- find_optimum(ridge, 0, ridge_point(ridge, 0, 0), 1e-3)
   if (!is_optimum(ridge, optimum)) {
     stop_no_intervals(
       "with no decay some coefficient is infinite, as it is under separation",
@@ -112,14 +112,15 @@ jackknife_errors <- function(problem, ridge, optimum) {
   count <- ncol(own)
   errors <- sqrt(rowSums((own - rowMeans(own))^2) * (count - 1) / count)
   # Such an example has no residual. Given one, it moves its coefficient without
-  # bound, where any other moves it a little.
+  # bound, where any other moves it about as far as first order says.
   optimum$slopes[] <- sin(seq_along(optimum$slopes)^2)
   if (ncol(optimum$w) > 1) {
     optimum$slopes <- optimum$slopes - rowMeans(optimum$slopes)
   }
-  probes <- abs(changes(optimum))
-  usual <- apply(probes, 1, stats::quantile, 0.75)
-  errors[apply(probes, 1, max) > 1e8 * usual] <- NA
+  largest <- function(optimum) apply(abs(changes(optimum)), 1, max)
+  first_order <- optimum
+  first_order$curvature$curvatures[] <- 0
+  errors[largest(optimum) > 1e8 * largest(first_order)] <- NA
   errors <- matrix(errors, nrow(optimum$w))
   unname(c(linear_weights(problem, list(errors), 0)))
 }

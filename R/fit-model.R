@@ -10,12 +10,14 @@
 #' optimistic, since it was chosen for being low.
 #'
 #' **By the optimum.** This is the way for a linear model of up to 500 weights
-#' under the squared, Huber, logistic, softmax or Poisson loss, if you leave
-#' `step_size`, `epochs`, `sampling` and `control` alone and the table is not
-#' very large. Newton's method finds the optimum at each decay, and scores each
-#' example as if it had been left out (Rad and Maleki 2020). Of decays that do
-#' nearly as well, it leans to one that overfits less. SGD then trains until it
-#' is at the chosen optimum, with steps that fall to 0 as `(1 - t / T)^2`.
+#' under the squared, Huber, logistic, softmax or Poisson loss, or a smooth and
+#' convex formula. You must leave `step_size`, `epochs`, `sampling` and
+#' `control` alone, and the table must not be very large.
+#'
+#' Newton's method finds the optimum at each decay, and scores each example as
+#' if it had been left out (Rad and Maleki 2020). Of decays that do nearly as
+#' well, it leans to one that overfits less. SGD then trains until it is at the
+#' chosen optimum, with steps that fall to 0 as `(1 - t / T)^2`.
 #'
 #' Such steps would take too long with nearly collinear columns, rows of very
 #' different lengths, or groups. There the fit takes full batches, with
@@ -35,10 +37,12 @@
 #' matter.
 #'
 #' @section Convergence:
-#' For a linear model of up to 500 weights under one of those five losses,
+#' For a linear model of up to 500 weights under one of the five named losses,
 #' `converged` means that the fit is within a quarter of a standard error of the
 #' optimum at its own decay, by Newton's decrement. Under momentum that decay is
-#' `weight_decay * (1 - momentum)`.
+#' `weight_decay * (1 - momentum)`. If few residuals are within Huber's `delta`,
+#' it is by the distance between the weights, and standard errors rest on an
+#' estimate of the residuals' density, as in quantile regression.
 #'
 #' Elsewhere it means only that more training stopped helping: it lowered the
 #' least held-out loss by under 1%, and by under a fifth of what training had
@@ -129,7 +133,7 @@ sgd_fit <- function(problem, data = NULL, ..., loss = NULL, weights = NULL,
 # fit-search.R describes it. For what is free, the settings have a value that
 # only holds its place.
 requested_search <- function(problem, epochs, step_size, weight_decay, sampling,
-                       control, rule, call) {
+                             control, rule, call) {
   is_free <- c(
     step = is.null(step_size), decay = is.null(weight_decay),
     epochs = is.null(epochs)

@@ -8,8 +8,9 @@
 # Whether a search can go this way. The Hessians must be cheap.
 has_exact_path <- function(problem, search) {
   weights <- count_weights(problem$loss, problem$geometry$d)
-  search$leaves_training && has_ridge(problem) &&
-    (weights <= 60 || length(problem$source$y) * weights^2 <= 2e10)
+  is_cheap <- weights <= 60 || length(problem$source$y) * weights^2 <= 2e10
+  search$leaves_training && is_cheap &&
+    (has_ridge(problem) || may_have_ridge(problem))
 }
 
 # Decays stand on rungs, four to a power of ten: 0.1, 0.18, 0.32, 0.56, 1, ...
@@ -69,7 +70,10 @@ walk_decays <- function(ridge, rule) {
   down <- seq(rung, min(rung, decay_rung(least / 1e10)), -3)[-1]
   up <- seq(rung, max(rung, decay_rung(100 * values[[1]])), 3)[-1]
   path <- list(path_entry(ridge, first))
-  path <- walk_rungs(ridge, path, first, down, errors = 1, spent = least / 10)
+  # A term in the response alone swells a formula's errors, so that any score
+  # looks flat beside them.
+  spent <- least / if (is_formula_loss(ridge$loss)) 1000 else 10
+  path <- walk_rungs(ridge, path, first, down, errors = 1, spent = spent)
   path <- walk_rungs(ridge, path, first, up, errors = rule == "one_se")
   ends <- range(decay_rung(path_frame(path)$weight_decay))
   for (rule in union("min", rule)) {

@@ -40,10 +40,14 @@ search_exactly <- function(problem, search, run) {
   }
   chosen <- choose_candidate(judged, search$rule)
   optimum <- optimum_of(chosen)
-  if (is.null(optimum) || is_mostly_flat(ridge, optimum)) {
+  if (is.null(optimum)) {
     return(NULL)
   }
   model <- train_to_optimum(problem, with_decay(chosen), ridge, optimum, run)
+  # A user's formula only looked convex, so folds may yet do better.
+  if (!model$is_settled && !has_ridge(problem)) {
+    return(NULL)
+  }
   setting_of <- function(i) {
     training <- if (i == chosen) {
       model$training
@@ -63,14 +67,6 @@ search_exactly <- function(problem, search, run) {
       list(train = at$outputs, test = leave_each_out(ridge, at)$outputs)
     }
   ))
-}
-
-# Huber's loss has no curvature beyond its `delta`. If that holds for nearly all
-# rows, the Hessian does not say what leaving one out would do.
-is_mostly_flat <- function(ridge, optimum) {
-  curved <- sum(curvature_traces(optimum$curvature$curvatures) > 0)
-  has_dispersion(ridge$loss) &&
-    curved < min(5 * length(optimum$w), length(ridge$shares) / 2)
 }
 
 search_on_folds <- function(problem, search, run) {

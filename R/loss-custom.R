@@ -7,7 +7,8 @@
 #'
 #' A response with two distinct values, whether labels or numbers such as 0 and
 #' 1, reaches the loss as -1 and +1, unless `recode` is `FALSE`. Any other
-#' numeric response reaches it unchanged. More than two classes are refused.
+#' numeric response reaches it unchanged. More than two classes are refused,
+#' and so is a loss that is bounded below for 0 and 1 but not for -1.
 #'
 #' When the loss is given to a problem, and before any run, a `gradient` is
 #' compared with finite differences of `value`, on a grid of margins and some of
@@ -75,6 +76,17 @@ check_custom_loss <- function(loss, y, call) {
   lines <- lapply(typical_responses(y), margin_line, loss = loss, call = call)
   check_lines(lines, loss, loss$margin, "the margin", call)
   check_start(lines, loss, call)
+}
+
+# Whether the loss falls for ever at y = -1, but not at 0 or 1, as the usual
+# likelihood of 0s and 1s does.
+is_for_zero_one <- function(loss, call) {
+  falls <- function(y) {
+    margins <- c(-15, 15, -30, 30)
+    values <- evaluate_loss(loss, "value", margins, rep(y, 4), call)
+    any(values[3:4] < pmin(values[1:2], 0) - 1)
+  }
+  isTRUE(suppressWarnings(falls(-1) && !falls(1) && !falls(0)))
 }
 
 typical_responses <- function(y) {

@@ -81,6 +81,15 @@ loss_programs <- function(problem, wants_curvature) {
   })
 }
 
+# Whether the curvature is nowhere negative on a grid of margins.
+looks_convex <- function(loss, y) {
+  curvatures <- unlist(lapply(typical_responses(y), function(y) {
+    margins <- trial_margins(y)
+    evaluate_loss(loss, "curvature", margins, rep(y, length(margins)), NULL)
+  }))
+  !any(curvatures < -1e-9, na.rm = TRUE)
+}
+
 # Halves each gap of a grid of margins, keeping the half where the curvature
 # explains less of the slope's change, until only a jump could be left.
 has_slope_jump <- function(loss, y) {

@@ -10,6 +10,7 @@
 #   excess     what bounds its gradient norms without a run: see loss-excess.R
 #   curvature  if it has no bound, a guess at the second derivative between the
 #              first output `m` and a fit, given the intercept-only fit `move`
+#   zone       the residual beyond which it has no curvature, or NULL
 #   counts     whether the response is a count
 #   residual   whether the loss is (m - y)^2 / 2
 #   log_odds   whether it is the likelihood of two classes with log-odds m
@@ -19,7 +20,8 @@
 #   slope      its derivative in the margin
 new_head <- function(loss = NULL, values = function(...) engine_values(...),
                      mean = identity, family = NULL, range = NULL,
-                     excess = NULL, curvature = NULL, counts = FALSE,
+                     excess = NULL, curvature = NULL,
+                     zone = function(loss) NULL, counts = FALSE,
                      residual = FALSE, log_odds = FALSE, per_class = FALSE,
                      calls_r = FALSE, secants = FALSE,
                      slope = function(m, y, loss) row_slopes(loss, m, y)) {
@@ -87,7 +89,10 @@ head_table <- list(
     family = function() stats::binomial(), # with two classes
     per_class = TRUE
   ),
-  huber = new_head(loss = function() loss_huber()),
+  huber = new_head(
+    loss = function() loss_huber(),
+    zone = function(loss) loss$parameters$delta
+  ),
   hinge = new_head(
     loss = function() {
       new_loss("hinge", "binary", margin = margin_constants(

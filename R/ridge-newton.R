@@ -9,10 +9,14 @@ new_ridge <- function(problem, baseline = NULL) {
   outputs <- problem$loss$outputs
   constants <- rep(baseline %||% numeric(outputs), each = length(table$y))
   start <- constants + (table$offset %||% 0)
+  start <- matrix(start, ncol = outputs)
   list(
     table = table, loss = problem$loss, shares = row_shares(table),
-    start = matrix(start, ncol = outputs),
-    rounding = mean(1e-18 * (table$y - start)^2 + 1e-27 * table$y^2) + 1e-300,
+    start = start,
+    rounding = if (has_dispersion(problem$loss)) {
+      slopes <- row_slopes(problem$loss, start, table$y)
+      mean(1e-18 * slopes^2 + 1e-27 * start^2) + 1e-300
+    },
     # A baseline is fitted with no decay, and moves when a row is left out.
     intercepts = if (!is.null(baseline)) {
       (seq_len(outputs) - 1) * nrow(table$x) + 1
@@ -24,8 +28,20 @@ new_ridge <- function(problem, baseline = NULL) {
 has_ridge <- function(problem) {
   loss <- problem$loss
   is_built_in <- !is.null(head_of(loss)$loss)
-  model_of(loss)$is_linear && is_built_in && is_smooth_convex(loss) &&
-    count_weights(loss, problem$geometry$d) <= most_ridge_weights
+  is_built_in && is_smooth_convex(loss) && has_small_hessian(problem)
+}
+
+# Whether it is worth trying on a user's formula, whatever they have stated.
+may_have_ridge <- function(problem) {
+  loss <- problem$loss
+  y <- problem$source$y
+  is_formula_loss(loss) && has_small_hessian(problem) &&
+    looks_convex(loss, y) && !has_slope_jump(loss, y)
+}
+
+has_small_hessian <- function(problem) {
+  model_of(problem$loss)$is_linear &&
+    count_weights(problem$loss, problem$geometry$d) <= most_ridge_weights
 }
 
 is_smooth_convex <- function(loss) {
@@ -69,7 +85,8 @@ ridge_curvature <- function(ridge, point, earlier = NULL) {
 
 # An array of row x output x output.
 output_curvatures <- function(ridge, outputs) {
-  curvatures <- row_curvatures(ridge$loss, outputs, ridge$table$y)
+  curvatures <- spread_curvatures(ridge, outputs) %||%
+    row_curvatures(ridge$loss, outputs, ridge$table$y)
   dim(curvatures) <- c(dim(outputs), ncol(outputs))
   curvatures
 }
@@ -118,9 +135,13 @@ whitened_gradient <- function(point, root) {
 # errors. A likelihood fixes their scale, and otherwise the residuals do.
 in_standard_errors <- function(square, ridge, point) {
   dispersion <- if (has_dispersion(ridge$loss)) {
-    noise <- sum(ridge$shares * point$slopes^2)
     # An exact fit has no noise but rounding.
-    max(noise, ridge$rounding)
+    noise <- max(sum(ridge$shares * point$slopes^2), ridge$rounding)
+    if (head_of(ridge$loss)$residual) {
+      noise
+    } else {
+      noise / sum(ridge$shares * output_curvatures(ridge, point$outputs))
+    }
   }
   distance <- sqrt(square * length(ridge$shares) / (dispersion %||% 1))
   if (is.na(distance)) Inf else distance
@@ -136,7 +157,7 @@ has_dispersion <- function(loss) {
 find_optimum <- function(ridge, decay, from, tolerance) {
   point <- replace(from, "decay", decay)
   curvature <- from$curvature
-  for (round in 1:100) {
+  for (round in 1:300) {
     is_fresh <- round > 1 || is.null(curvature)
     if (is_fresh) {
       curvature <- ridge_curvature(ridge, point, curvature)
@@ -145,10 +166,9 @@ find_optimum <- function(ridge, decay, from, tolerance) {
     if (is.null(root)) {
       return(NULL)
     }
-    whitened <- whitened_gradient(point, root)
-    before <- in_standard_errors(sum(whitened^2), ridge, point)
+    before <- newton_decrement(ridge, point, root)
     if (before > tolerance / 1000) {
-      point <- newton_step(ridge, point, backsolve(root, whitened))
+      point <- newton_step(ridge, point, zone_step_root(ridge, point) %||% root)
     }
     # After a short step, the curvature from before it is still near enough.
     is_near <- is_fresh && before <= 5 * tolerance
@@ -164,7 +184,8 @@ newton_decrement <- function(ridge, point, root) {
 }
 
 # The step is halved until the loss does not rise.
-newton_step <- function(ridge, point, step) {
+newton_step <- function(ridge, point, root) {
+  step <- backsolve(root, whitened_gradient(point, root))
   before <- penalised_loss(point)
   for (share in 2^-(0:40)) {
     moved <- ridge_point(ridge, c(point$w) - share * step, point$decay)
@@ -177,7 +198,8 @@ newton_step <- function(ridge, point, step) {
 
 # Whether what find_optimum() gave is one.
 is_optimum <- function(ridge, optimum) {
-  !is.null(optimum) && (optimum$decay > 0 || !is_separated(ridge, optimum))
+  may_fall <- !has_dispersion(ridge$loss) && isTRUE(optimum$decay == 0)
+  !is.null(optimum) && !(may_fall && is_separated(ridge, optimum))
 }
 
 # Whether the loss falls for ever, as it does when no decay holds back a model
@@ -189,7 +211,7 @@ is_separated <- function(ridge, optimum) {
   }
   step <- backsolve(optimum$root, whitened_gradient(optimum, optimum$root))
   moves <- table_products(ridge$table, matrix(step, nrow(optimum$w)))
-  !has_dispersion(ridge$loss) && max(abs(moves)) > 0.1
+  max(abs(moves)) > 0.1
 }
 
 # With more columns than rows, the optimum lies in the span of the rows. This is

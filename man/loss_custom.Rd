@@ -45,7 +45,8 @@ functions instead. They run on one thread, and much more slowly.
 \details{
 A response with two distinct values, whether labels or numbers such as 0 and
 1, reaches the loss as -1 and +1, unless \code{recode} is \code{FALSE}. Any other
-numeric response reaches it unchanged. More than two classes are refused.
+numeric response reaches it unchanged. More than two classes are refused,
+and so is a loss that is bounded below for 0 and 1 but not for -1.
 
 When the loss is given to a problem, and before any run, a \code{gradient} is
 compared with finite differences of \code{value}, on a grid of margins and some of

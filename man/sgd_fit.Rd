@@ -91,12 +91,14 @@ or group, so that the seed has little say. The winner's loss is a little
 optimistic, since it was chosen for being low.
 
 \strong{By the optimum.} This is the way for a linear model of up to 500 weights
-under the squared, Huber, logistic, softmax or Poisson loss, if you leave
-\code{step_size}, \code{epochs}, \code{sampling} and \code{control} alone and the table is not
-very large. Newton's method finds the optimum at each decay, and scores each
-example as if it had been left out (Rad and Maleki 2020). Of decays that do
-nearly as well, it leans to one that overfits less. SGD then trains until it
-is at the chosen optimum, with steps that fall to 0 as \code{(1 - t / T)^2}.
+under the squared, Huber, logistic, softmax or Poisson loss, or a smooth and
+convex formula. You must leave \code{step_size}, \code{epochs}, \code{sampling} and
+\code{control} alone, and the table must not be very large.
+
+Newton's method finds the optimum at each decay, and scores each example as
+if it had been left out (Rad and Maleki 2020). Of decays that do nearly as
+well, it leans to one that overfits less. SGD then trains until it is at the
+chosen optimum, with steps that fall to 0 as \code{(1 - t / T)^2}.
 
 Such steps would take too long with nearly collinear columns, rows of very
 different lengths, or groups. There the fit takes full batches, with
@@ -118,10 +120,12 @@ matter.
 
 \section{Convergence}{
 
-For a linear model of up to 500 weights under one of those five losses,
+For a linear model of up to 500 weights under one of the five named losses,
 \code{converged} means that the fit is within a quarter of a standard error of the
 optimum at its own decay, by Newton's decrement. Under momentum that decay is
-\code{weight_decay * (1 - momentum)}.
+\code{weight_decay * (1 - momentum)}. If few residuals are within Huber's \code{delta},
+it is by the distance between the weights, and standard errors rest on an
+estimate of the residuals' density, as in quantile regression.
 
 Elsewhere it means only that more training stopped helping: it lowered the
 least held-out loss by under 1\%, and by under a fifth of what training had

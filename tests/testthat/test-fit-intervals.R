@@ -114,3 +114,26 @@ test_that("intervals are named as stats names them, and tidy() has them", {
   expect_equal(cbind(tidied$conf.low, tidied$conf.high), unname(exp(ends)))
   expect_equal(tidied[1:3], generics::tidy(fit, exponentiate = TRUE))
 })
+
+test_that("a coefficient that few of the rows touch has its interval", {
+  for (formula in c(weight ~ feed, weight ~ 0 + feed)) {
+    model <- glm(formula, data = chickwts)
+    expect_same_ends(
+      confint(quick_fit(formula, chickwts)), jackknife(model), 1e-6
+    )
+  }
+})
+
+test_that("Huber's intervals cover when few residuals are within delta", {
+  # Of 100 true coverages of 95%, under 88 happens once in 700 times.
+  covered <- vapply(1:100, function(seed) {
+    withr::local_seed(seed)
+    x <- matrix(rnorm(100 * 2), 100)
+    y <- 250 * x[, 1] + 500 * exp(x[, 1] / 2) * rnorm(100)
+    problem <- problem_matrix(x, y, loss = "huber")
+    fit <- list(problem = problem, training = list(baseline = 0))
+    ends <- coefficient_intervals(fit, 0.95, NULL)[2:3, ]
+    ends$conf.low < c(250, 0) & c(250, 0) < ends$conf.high
+  }, logical(2))
+  expect_gte(min(rowSums(covered)), 88)
+})

@@ -11,7 +11,11 @@ plain_distance <- function(fit) {
     sum((fit$w - optimum) * ridge$hessian(optimum) %*% (fit$w - optimum))
   )
   noise <- if (fit$problem$loss$head %in% c("squared", "huber")) {
-    sum(row_shares(table) * ridge$slopes(ridge$outputs(optimum))^2)
+    # A sandwich: the slopes' variance, over the share of rows that curve.
+    outputs <- ridge$outputs(optimum)
+    is_curved <- abs(outputs - table$y) <= 1 | fit$problem$loss$head != "huber"
+    sum(row_shares(table) * ridge$slopes(outputs)^2) /
+      sum(row_shares(table) * is_curved)
   }
   sqrt(max(squares) * length(table$y) / (noise %||% 1))
 }
@@ -21,9 +25,7 @@ test_that("every default fit arrives, and `converged` is never true beyond", {
   for (seed in 1:25) {
     problem <- random_fit_problem(seed)
     fit <- expect_silent(sgd_fit(problem, replicates = 1, seed = seed))
-    if (fit$is_exact) {
-      expect_true(fit$converged)
-    }
+    expect_true(fit$converged)
     given <- quick_fit(
       problem,
       epochs = 10 * seed, step_size = 0.003, weight_decay = 0.1, replicates = 1
@@ -76,6 +78,56 @@ test_that("collinear columns arrive, by a preconditioner that others lack", {
   losses <- at_last_step(study, "train_loss")$estimate
   expect_equal(losses[[1]], 2214 / 468 / 2, tolerance = 0.03)
   expect_gt(losses[[2]], 4 * losses[[1]])
+})
+
+test_that("Huber's loss arrives whatever the units of the response", {
+  states <- data.frame(state.x77)
+  x <- model.matrix(~ Illiteracy + Murder, states)
+  for (income in list(states$Income, 1e4 * states$Income)) {
+    # Reweighted least squares.
+    weights <- rep(1, 50)
+    for (round in 1:2000) {
+      exact <- lm.wfit(x, income, weights)
+      weights <- 1 / pmax(1, abs(exact$residuals))
+    }
+    errors <- coef(summary(lm(income ~ 0 + x)))[, 2]
+    for (seed in 1:3) {
+      fit <- function(...) {
+        sgd_fit(x[, -1], income, ..., loss = "huber", seed = seed)
+      }
+      gaps <- coef(fit(weight_decay = 0)) - exact$coefficients
+      expect_lt(max(abs(gaps) / errors), 0.25)
+      expect_true(fit()$converged)
+    }
+  }
+})
+
+test_that("a smooth, convex formula gets the built-in loss's default fit", {
+  skip_if_not_installed("MASS")
+  expect_same_fit <- function(formula, rows, loss) {
+    fit <- function(loss) sgd_fit(formula, rows, loss = loss, seed = 1)
+    own <- fit(loss)
+    expect_equal(predict(own), predict(fit(NULL)), tolerance = 2e-3)
+    expect_true(own$converged)
+  }
+  expect_same_fit(
+    Claims ~ District + Age + offset(log(Holders)), MASS::Insurance,
+    loss_custom(~ exp(margin) - y * margin)
+  )
+  expect_same_fit(
+    co2 ~ year + I(year^2), data.frame(co2 = c(co2), year = c(time(co2))),
+    loss_custom(~ (margin - y)^2 / 2)
+  )
+  expect_same_fit(
+    type ~ ., MASS::Pima.tr,
+    loss_custom(~ pmax(0, -y * margin) + log1p(exp(-abs(margin))))
+  )
+  zero_one <- ~ log1p(exp(margin)) - y * margin
+  expect_same_fit(am ~ wt, mtcars, loss_custom(zero_one, recode = FALSE))
+  expect_refusal(
+    problem_data(am ~ wt, mtcars, loss = loss_custom(zero_one)),
+    "recode = FALSE", "loss"
+  )
 })
 
 test_that("the preconditioned update is Nesterov's, with the decay inside", {

@@ -74,5 +74,5 @@ test_that("a formula with a log link fits as glm() does", {
   }
   expect_lt(error(weight_decay = 0), 0.005)
   # The chosen decay shrinks the slope, whose standard error is 7% of it.
-  expect_lt(error(), 0.015)
+  expect_lt(error(), 0.01)
 })
