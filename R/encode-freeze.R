@@ -21,8 +21,9 @@ freeze_terms <- function(terms, columns, counted) {
 }
 
 # `expr`, frozen on the `size` rows of `columns`. Code that fails is left as it
-# is, for whoever evaluates it to report.
-freeze <- function(expr, columns, env, size) {
+# is, for whoever evaluates it to report. A factor within it keeps the levels
+# that it has on these rows, if they are `all_levels`.
+freeze <- function(expr, columns, env, size, all_levels = TRUE) {
   evaluate <- function(expr) try_code(expr, columns, env)
   freeze_call <- function(expr, value) {
     for (i in which(vapply(expr, reads_columns, NA, names(columns)))) {
@@ -36,7 +37,7 @@ freeze <- function(expr, columns, env, size) {
       expr
     } else if (NROW(value) != size) {
       value # a summary
-    } else if (is.factor(value)) {
+    } else if (all_levels && is.factor(value)) {
       call("factor", freeze_call(expr, value), levels = levels(value))
     } else {
       freeze_call(expr, value)

@@ -66,8 +66,10 @@ relearn_terms <- function(terms, columns, learnt_from) {
   sample <- lapply(columns, take_rows, learnt_from)
   for (j in seq_along(term_variables(terms))[-1]) {
     code <- term_variables(terms)[[j]]
-    attr(terms, "predvars")[[j + 1]] <-
-      freeze(code, sample, environment(terms), length(learnt_from))
+    attr(terms, "predvars")[[j + 1]] <- freeze(
+      code, sample, environment(terms), length(learnt_from),
+      all_levels = FALSE
+    )
   }
   terms
 }

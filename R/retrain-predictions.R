@@ -29,7 +29,9 @@
 #'
 #' @section Other models:
 #' A `glm()` or an `lm()` is refitted with its family, weights and offset. The
-#' trials of a binomial response are examples, as they are for [sgd_fit()].
+#' trials of the `binomial` family are examples, as they are for [sgd_fit()],
+#' and so are the whole `weights` of a table of counts. Under `quasibinomial`,
+#' or with `weights = I(w)`, each row is one example.
 #'
 #' Give any other model as a `function(data)` that returns a
 #' `function(newdata)`. That returns a number or a chance for each row or, for

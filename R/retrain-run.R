@@ -98,6 +98,18 @@ split_evenly <- function(x, count) {
 }
 
 gather_models <- function(models, learner, name, n, call) {
+  # Leaving such resamples out would keep only those with the extreme rows.
+  if (any(vapply(models, \(model) isTRUE(model$lacks_rows), NA))) {
+    stop_sgd(
+      "data",
+      c(
+        "A term of {.val {name}} has no value for rows unlike a resample's.",
+        i = "Let any breaks run from {.code -Inf} to {.code Inf}, or compute the
+             term first, as a column."
+      ),
+      call = call
+    )
+  }
   troubles <- vapply(models, \(model) model$failure %||% NA_character_, "")
   kept <- which(is.na(troubles))
   unit <- retraining_unit(n)

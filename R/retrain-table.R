@@ -71,12 +71,7 @@ resample_trainer <- function(problem, table, shown, methods, newdata, call) {
     relearnt <- relearn_table(encoding, columns, sample$rows, call)
     part <- take(replace(table, names(relearnt), relearnt), sample)
     if (anyNA(relearnt$x)) {
-      stop_sgd(
-        "data",
-        "A term has no value for rows unlike the resample's. Compute it first,
-         as a column.",
-        call = NULL
-      )
+      return(list(lacks_rows = TRUE))
     }
     model <- train_on_rows(problem, part, methods$train, run)
     is_blown <- methods$may_blow_up &&

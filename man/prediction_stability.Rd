@@ -110,7 +110,9 @@ be trained.
 \section{Other models}{
 
 A \code{glm()} or an \code{lm()} is refitted with its family, weights and offset. The
-trials of a binomial response are examples, as they are for \code{\link[=sgd_fit]{sgd_fit()}}.
+trials of the \code{binomial} family are examples, as they are for \code{\link[=sgd_fit]{sgd_fit()}},
+and so are the whole \code{weights} of a table of counts. Under \code{quasibinomial},
+or with \code{weights = I(w)}, each row is one example.
 
 Give any other model as a \verb{function(data)} that returns a
 \verb{function(newdata)}. That returns a number or a chance for each row or, for

@@ -68,6 +68,43 @@ test_that("the trials of a binomial response are its examples", {
   expect_equal(draws_of(retrain(counted, doses)), expected, tolerance = 1e-6)
 })
 
+test_that("weights are no trials under I(), or under a quasi-likelihood", {
+  rows <- fit_frame(60)
+  rows$survey <- rep(5:9, 12)
+  expect_like_update(glm(sick ~ kind, binomial, rows, I(survey)), rows)
+  expect_like_update(glm(sick ~ kind, quasibinomial, rows, survey), rows)
+  expect_like_update(
+    glm(cbind(count, survey) ~ size, quasibinomial, rows), rows
+  )
+})
+
+test_that("a model's labels stand as it read them, blanks too", {
+  rows <- fit_frame(90)
+  sets <- list(c("a", "b", ""), c("a", "a ", "N/A"), c("1.5", "2.5", "x"))
+  for (labels in sets) {
+    rows$site <- rep(labels, 30)
+    expect_like_update(lm(amount ~ site + size, rows), rows, rows[1:3, ])
+    expect_like_update(lm(amount ~ factor(site), rows), rows)
+  }
+})
+
+test_that("no resample is dropped for a level, a break or a start", {
+  skip_if_not_installed("MASS")
+  expect_all_kept <- function(model) {
+    result <- suppressWarnings(retrain(model, replicates = 10))
+    expect_identical(ncol(draws_of(result)), 10L)
+  }
+  formula <- mpg ~ wt + relevel(factor(carb), "4")
+  expect_all_kept(lm(formula, mtcars))
+  expect_all_kept(quick_fit(formula, mtcars))
+  expect_all_kept(glm(low ~ smoke + ui, binomial("log"), MASS::birthwt))
+  expect_all_kept(lm(mpg ~ cut(hp, c(-Inf, median(hp), Inf)), mtcars))
+  expect_refusal(
+    retrain(lm(mpg ~ cut(hp, quantile(hp), include.lowest = TRUE), mtcars)),
+    "no value for rows"
+  )
+})
+
 test_that("a seed changes nothing", {
   result <- retrain(lm(mpg ~ wt, mtcars), vary = "seed")
   expect_equal(result$mean_change, numeric(32))
@@ -78,6 +115,8 @@ test_that("an lm() whose data has gone, or has changed, asks for it", {
   model <- lm(mpg ~ wt, rows)
   expected <- retrain(model)
   rows$wt <- rev(rows$wt)
+  expect_refusal(retrain(model), "changed.*`data`", "argument")
+  rows$wt <- 453.6 * mtcars$wt
   expect_refusal(retrain(model), "changed.*`data`", "argument")
   rm(rows)
   expect_refusal(retrain(model), "cannot be found", "argument")

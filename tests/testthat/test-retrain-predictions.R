@@ -163,12 +163,13 @@ test_that("runs that blow up stay, and are counted", {
 })
 
 test_that("a resample that gives no model is counted and named", {
-  rows <- data.frame(x = c(rep(1:2, 10), 3), y = sin(1:21))
-  fit <- quick_fit(y ~ cut(x, c(0, 1, max(x))), rows)
+  fussy <- gaussian()
+  fussy$initialize <- expression(stopifnot(max(y) == 21), mustart <- y, n <- 1)
+  fit <- glm(y ~ x, fussy, data.frame(x = sin(1:21), y = 1:21))
   lacks <- plain_loop(21, function(examples, seed) !21 %in% examples, 10)
   expect_warning(
     result <- retrain(fit, replicates = 10),
-    sprintf("%d of 10 resamples.*no value", sum(lacks))
+    sprintf("%d of 10 resamples.*max", sum(lacks))
   )
   expect_identical(unique(stability_draws(result)$replicate), which(!lacks))
 })
