@@ -76,7 +76,8 @@ misread_numbers <- function(tally) {
 # Numbers, dates and times alike: digits, with no letters but a short unit.
 misread_digits <- function(tally) {
   labels <- tally$values
-  pattern <- "^\\PL*[0-9]\\PL*([eET]\\PL+Z?|\\h\\pL{1,3})?$"
+  # Labels such as "<25" are bands too.
+  pattern <- "^(?![<>\u2264\u2265])\\PL*[0-9]\\PL*([eET]\\PL+Z?|\\h\\pL{1,3})?$"
   digits <- grepl(pattern, labels, perl = TRUE) & !is_band(labels)
   # A few codes, such as 4, 6 and 8 cylinders, make a reasonable factor.
   are_codes <- length(labels) <= 12 && all(grepl("^[-+]?\\d+$", labels[digits]))

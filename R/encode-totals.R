@@ -58,14 +58,31 @@ summable_columns <- function(x) {
 totals_row <- function(columns) {
   for (x in columns) {
     row <- which.max(abs(x))
-    if (is_total(x, row) && abs(x[[row]]) >= 1.5 * max(abs(x[-row]))) {
-      agree <- sum(vapply(columns, is_total, NA, row))
+    summed <- summed_rows(x, row)
+    stands_out <- all(abs(x[[row]]) >= 1.5 * abs(x[summed]))
+    if (stands_out && is_total(x, row, summed)) {
+      agree <- sum(vapply(columns, is_total, NA, row, summed))
       is_alone <- length(columns) == 1 && sum(x != 0) > 8
       if (is_alone || agree >= max(2, length(columns) / 2)) {
         return(row)
       }
     }
   }
+}
+
+# The rows whose sum is nearest to `x[row]`: all others, or those above it. A
+# table that is long enough to tell may have more summaries, such as means, at
+# either end.
+summed_rows <- function(x, row) {
+  skipped <- 0:(if (length(x) > 12) 3 else 0)
+  firsts <- 1 + skipped
+  lasts <- c(length(x) - skipped, row)
+  sums <- c(0, cumsum(replace(x, row, 0)))
+  gaps <- abs(outer(sums[lasts + 1], sums[firsts], `-`) - x[[row]])
+  gaps[outer(lasts, firsts, `<`) | is.na(gaps)] <- Inf
+  best <- arrayInd(which.min(gaps), dim(gaps))
+  rows <- firsts[[best[[2]]]]:lasts[[best[[1]]]]
+  rows[rows != row]
 }
 
 # Some rows that each sum a block of rows, above them or else below; or none.
@@ -100,17 +117,16 @@ running_totals <- function(x) {
   size <- abs(x)
   leaps <- which(size > 1.5 * c(0, cummax(size))[seq_along(x)])
   near <- leaps[which(abs(cumsum(x)[leaps] / x[leaps] - 2) < 0.01)]
-  near[vapply(near, function(row) is_total(x[seq_len(row)], row), NA)]
+  near[vapply(near, function(row) is_total(x, row, seq_len(row - 1)), NA)]
 }
 
-# Whether `x[row]` is the sum of all the other values, or of those above it.
-is_total <- function(x, row) {
-  adds_up <- function(others) {
-    gap <- abs(sum(others) - x[[row]])
-    # A total of fractions may have been rounded for print.
-    rounding <- max(1e-3 * abs(x[[row]]), 1e-9 * sum(abs(others)))
-    isTRUE(gap <= rounding) && sum(others != 0) >= 3 &&
-      (!all(is_whole(x)) || (gap == 0 && abs(x[[row]]) >= 4))
-  }
-  adds_up(x[-row]) || adds_up(x[seq_len(row - 1)])
+# Whether `x[row]` is the sum of `x[summed]`.
+is_total <- function(x, row, summed) {
+  total <- x[[row]]
+  parts <- x[summed]
+  gap <- abs(sum(parts) - total)
+  # A total of fractions may have been rounded for print.
+  rounding <- max(1e-3 * abs(total), 1e-9 * sum(abs(parts)))
+  isTRUE(gap <= rounding) && sum(parts != 0) >= 3 &&
+    (!all(is_whole(c(total, parts))) || (gap == 0 && abs(total) >= 4))
 }

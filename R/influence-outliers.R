@@ -15,7 +15,8 @@ find_outliers <- function(problem, searched, positions, count) {
   }
   gross <- if (!is.null(searched)) gross_examples(searched, table)
   extreme <- shifts$example[shifts$is_rare %in% FALSE]
-  extreme <- union(intersect(gross, positions), extreme)
+  gross <- intersect(c(gross, heavy_examples(table)), positions)
+  extreme <- union(gross, extreme)
   all <- union(extreme, shifts$example)
   if (length(all) <= count) all else utils::head(extreme, max(count, 10))
 }
@@ -26,6 +27,15 @@ gross_examples <- function(fit, table) {
   losses <- losses - min(losses, 0)
   others <- sum(losses) - losses
   which(losses > others * max(1 / 4, 10 / length(losses)))
+}
+
+# Those whose removal lowers the mean weight, which scales all, by over a tenth.
+heavy_examples <- function(table) {
+  if (!is.null(table$weights)) {
+    totals <- c(rowsum(table$weights, row_examples(table)))
+    left <- length(table$y) - example_sizes(table)
+    which((sum(totals) - totals) / left < 0.9 * mean(table$weights))
+  }
 }
 
 # A line for each of the `examples` whose removal moves a column's centre or

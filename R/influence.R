@@ -17,11 +17,12 @@
 #' An outlier also hides in the encoding, since it sets its column's scale. So a
 #' row whose removal moves a column's centre or scale by over a tenth of that
 #' scale is measured by training again without it: the columns are standardized
-#' anew and, for a fit, the search is repeated. So is a row whose loss dwarfs
-#' the rest in a fit. Terms such as `ns()` learn again for a predicted `target`,
-#' and otherwise keep their bases. Such a row has no `upper_bound`. If there are
-#' very many, the most extreme are taken, as the work allows, and rows
-#' of a factor's rare levels are left to twins.
+#' anew and, for a fit, the search is repeated. So is a row that moves the mean
+#' of the `weights` as far, or whose loss dwarfs the rest in a fit. Terms such
+#' as `ns()` learn again for a predicted `target`, and otherwise keep their
+#' bases. Such a row has no `upper_bound`. If there are very many, the most
+#' extreme are taken, as the work allows, and rows of a factor's rare levels are
+#' left to twins.
 #'
 #' Rows that are dropped because they hurt on `test` were chosen with it, so
 #' judge the model without them on a third set.

@@ -121,14 +121,14 @@ resolve_influence_type <- function(type, x, call) {
 
 # The rows that can be drawn, with their `x`, `y` and the `margin` of their bar.
 influence_points <- function(x, type, call) {
-  rows <- result_frame(x, influence_columns(x), call)
+  error <- influence_views[[type]]$error
+  rows <- result_frame(x, union(influence_columns(x), error), call)
   rows$x <- rows[[influence_plots[[type]]$against]]
   rows$y <- rows[[type]]
   rows <- rows[is.finite(rows$x) & is.finite(rows$y), ]
   if (nrow(rows) == 0) {
     stop_sgd("result", "The result has no finite {type}.", call = call)
   }
-  error <- influence_views[[type]]$error
   if (is.null(error)) {
     rows$confirmed <- TRUE # only estimates have errors, or need confirming
   }

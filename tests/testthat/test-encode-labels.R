@@ -152,3 +152,10 @@ test_that("clean data sets draw none", {
     expect_silent(problem_data(reformulate(".", names(sets)[[i]]), sets[[i]]))
   }
 })
+
+test_that("two bands written as comparisons are labels", {
+  rows <- transform(mtcars, band = ifelse(wt < 3, "<3", ">=3"))
+  expect_silent(problem_data(mpg ~ band, rows))
+  rows$band <- replace(paste(rows$wt), 1, "<3")
+  expect_refusal(problem_data(mpg ~ band, rows), "holds numbers, but for")
+})

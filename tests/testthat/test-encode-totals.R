@@ -20,6 +20,19 @@ test_that("a row of totals is refused, wherever it stands", {
   expect_refusal(problem_data(breaks ~ wool, breaks), "Row 55")
 })
 
+test_that("other summaries beside a row of totals do not hide it", {
+  cars <- mtcars[c("mpg", "wt", "hp")]
+  mean <- colMeans(cars)
+  total <- colSums(cars)
+  refuses <- function(row, ...) {
+    expect_refusal(problem_data(mpg ~ ., rbind(...)), paste("Row", row))
+  }
+  refuses(34, cars, mean, total)
+  refuses(35, cars, mean, sapply(cars, sd), total)
+  refuses(1, total, mean, cars)
+  refuses(1, total, cars, total)
+})
+
 test_that("subtotals are refused, below their rows or above them", {
   blocks <- split(mtcars[c("mpg", "wt", "hp")], mtcars$cyl)
   below <- do.call(rbind, lapply(blocks, \(rows) rbind(rows, colSums(rows))))

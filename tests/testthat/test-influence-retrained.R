@@ -46,6 +46,20 @@ test_that("a gross response is measured by searching again without it", {
   expect_equal(result$target_change, change, tolerance = 0.05)
 })
 
+test_that("so is a row whose weight dwarfs the rest", {
+  for (weight in c(20.5, 1000.5)) {
+    rows <- transform(mtcars, w = replace(rep(1, 32), 17, weight))
+    fit_to <- function(rows) sgd_fit(mpg ~ wt, rows, weights = w, seed = 1)
+    fit <- fit_to(rows)
+    result <- row_influence(fit, target = "wt", rows = 17, replicates = 4)
+    change <- coef(fit_to(rows[-17, ]))[["wt"]] - coef(fit)[["wt"]]
+    expect_equal(result$target_change, change, tolerance = 0.05)
+  }
+  result$target_change_std_error <- NULL
+  skip_if_not_installed("ggplot2")
+  expect_refusal(ggplot2::autoplot(result), "target_change_std_error", "result")
+})
+
 test_that("terms learn again for a prediction, and not for a coefficient", {
   rows <- fit_frame(40)
   rows$size[[1]] <- 200
