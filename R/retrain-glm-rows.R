@@ -69,14 +69,7 @@ stop_lost_data <- function(call) {
 glm_problem <- function(model, frame, data, rows, beside_counts, call) {
   y <- glm_response(model)
   weights <- model$prior.weights %||% model$weights %||% rep(1, length(y))
-  # A quasi-likelihood does not take its trials to be independent.
-  has_trials <- !inherits(stats::model.weights(frame), "AsIs") &&
-    (stats::family(model)$family == "binomial" || beside_counts) &&
-    all(is_whole(weights))
-  are_trials <- has_trials && is_binomial(model) &&
-    all(is_whole(y * weights)) && (is.matrix(frame[[1]]) || !all(y %in% 0:1))
-  are_counts <- has_trials &&
-    (beside_counts || are_frequencies(weights, frame[term_columns(model)]))
+  role <- glm_weight_role(model, frame, y, weights, beside_counts)
   at <- match(seq_len(nrow(data)), rows)
   data <- settle_labels(as.data.frame(data), model)
   data$.response <- unname(y[at])
@@ -86,17 +79,37 @@ glm_problem <- function(model, frame, data, rows, beside_counts, call) {
   if (!is.null(model$call$offset)) {
     formula[[3]] <- bquote(.(formula[[3]]) + offset(.(model$call$offset)))
   }
-  role <- if (are_counts) "counts" else "weights"
   roles <- stats::setNames(list(rlang::new_quosure(quote(.weights))), role)
-  if (are_trials) {
+  if (role == "trials") {
     data$.response <- round(data$.weights * cbind(y[at], 1 - y[at]))
     roles <- list()
   }
-  loss <- if (are_trials) "logistic" else "squared"
+  loss <- if (role == "trials") "logistic" else "squared"
   suppressMessages(suppressWarnings({
     problem <- new_data_problem(formula, data, loss, roles, call = call)
     if (anyNA(at)) learn_from_all(problem, data, call) else problem
   }))
+}
+
+# What a row's weight is: its binomial "trials", "counts" of rows, or "weights".
+glm_weight_role <- function(model, frame, y, weights, beside_counts) {
+  # A quasi-likelihood does not take its trials to be independent.
+  may_count <- all(
+    !inherits(stats::model.weights(frame), "AsIs"), is_whole(weights),
+    stats::family(model)$family == "binomial" || beside_counts
+  )
+  if (!may_count) {
+    return("weights")
+  }
+  is_share <- is.matrix(frame[[1]]) || !all(y %in% 0:1)
+  if (all(is_binomial(model), is_share, is_whole(y * weights))) {
+    "trials"
+  } else if (beside_counts ||
+    are_frequencies(weights, frame[term_columns(model)])) {
+    "counts"
+  } else {
+    "weights"
+  }
 }
 
 # R's terms learn from every row of the data, even those that are then dropped.

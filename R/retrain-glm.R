@@ -42,9 +42,9 @@ glm_learner <- function(model, data, beside_counts, call) {
     threshold = if (is_binary) 0.5,
     aim = function(rows) {
       observed <- observe_glm(model, rows$newdata %||% data)
-      methods$observe <- function(newdata) observed
+      observe <- function(newdata) observed
       rows$newdata <- settle_labels(rows$newdata, model)
-      aim_table(problem, table, methods, rows, call)
+      aim_table(problem, table, c(methods, observe = observe), rows, call)
     }
   )
 }
