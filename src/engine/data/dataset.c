@@ -50,7 +50,7 @@ bool dataset_draw(Dataset *dataset) {
   for (int draws = 0; draws < DRAWS_AT_ONCE && dataset->drawn < count;) {
     const int i = dataset->drawn++;
     if (dataset->order) {
-      random_place(&dataset->rng, dataset->order, i, count);
+      swap_into(dataset->order, i, random_source(&dataset->rng, i, count));
       draws += 1;
     } else {
       dataset->own_y[i] = source->generator->draw(

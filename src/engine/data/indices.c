@@ -41,12 +41,15 @@ static void draw_without_replacement(Indices *indices, int *positions,
   const int n = indices->sampling->n;
   const bool reshuffles = indices->sampling->kind == SAMPLING_RESHUFFLE;
   const int unplaced = indices->sampling->kind == SAMPLING_ALL ? 0 : n;
-  int at = (int)(indices->visited % n);
-  for (int i = 0; i < count; i++) {
-    positions[i] = reshuffles || indices->visited + i < unplaced
-                       ? random_place(&indices->rng, indices->order, at, n)
-                       : indices->order[at];
-    at = at + 1 == n ? 0 : at + 1;
+  const int first = (int)(indices->visited % n);
+  // All sources are drawn before any swap, so that cache misses overlap.
+  for (int i = 0, at = first; i < count; i++, at = at + 1 == n ? 0 : at + 1) {
+    const bool moves = reshuffles || indices->visited + i < unplaced;
+    positions[i] = moves ? random_source(&indices->rng, at, n) : at;
+    __builtin_prefetch(indices->order + positions[i]);
+  }
+  for (int i = 0, at = first; i < count; i++, at = at + 1 == n ? 0 : at + 1) {
+    positions[i] = swap_into(indices->order, at, positions[i]);
   }
 }
 

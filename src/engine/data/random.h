@@ -44,10 +44,14 @@ static inline int random_below(const gsl_rng *rng, uint32_t bound) {
   return (int)(product >> 32U);
 }
 
-// One step of a Fisher-Yates shuffle: fills order[at] from order[at..count).
-static inline int random_place(const gsl_rng *rng, int *order, int at,
-                               int count) {
-  const int from = at + random_below(rng, count - at);
+// A step of a Fisher-Yates shuffle fills order[at] from order[at..count). This
+// is where it takes from.
+static inline int random_source(const gsl_rng *rng, int at, int count) {
+  return at + random_below(rng, count - at);
+}
+
+// Takes that step, and returns what it placed.
+static inline int swap_into(int *order, int at, int from) {
   const int chosen = order[from];
   order[from] = order[at];
   order[at] = chosen;

@@ -135,7 +135,7 @@ INLINE void fetch_entries(const Adjoint *self, const Entry *entry,
   prefetch(entry + 4 * ahead, sizeof(Entry));
   prefetch(entry_point(self, entry + 4 * ahead), 1);
   const Row *soon = &entry[ahead].row;
-  prefetch(soon->x, soon->entries * sizeof(double) + CACHE_LINE - 8);
+  prefetch_row(soon->x, soon->entries);
   if (is_backward) {
     prefetch(&self->tallies[soon->example], sizeof(Tally));
   }

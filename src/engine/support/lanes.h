@@ -38,6 +38,12 @@ static inline __attribute__((always_inline)) void prefetch(const void *start,
   }
 }
 
+// The same for a row, which need not start at the start of a cache line.
+static inline __attribute__((always_inline)) void prefetch_row(const double *x,
+                                                               int entries) {
+  prefetch(x, (entries - 1) * sizeof(double) + CACHE_LINE);
+}
+
 // Returns zeroed memory on cache lines of its own, or does not return. The
 // caller of the engine owns it, so a run can be abandoned at any point.
 typedef void *(*Allocate)(size_t count, size_t size);

@@ -48,6 +48,7 @@ INLINE double lone_pass(double *w, double keep, double multiple,
 }
 
 KERNEL void lone_step(Block *block, const Visit *visits, int count) {
+  enum { ROWS_AHEAD = 6 };
   Model model = block->model;
   model.idle_lanes = ~1U;
   const double baseline = model.baseline ? model.baseline->lane[0] : 0;
@@ -63,6 +64,7 @@ KERNEL void lone_step(Block *block, const Visit *visits, int count) {
   for (int i = 0; i < count; i++) {
     const Row *row = &visits[i].row;
     const double *next = visits[smaller(i + 1, count - 1)].row.x;
+    prefetch_row(visits[smaller(i + ROWS_AHEAD, count - 1)].row.x, model.d);
     const double size = visits[i].step_size;
     AT(margin, 0) = splat(product + (baseline + row->offset));
     AT(y, 0) = splat(row->y);

@@ -254,11 +254,11 @@ INLINE void take_steps(const Constants *constants, Variant variant,
                        int count) {
   // A large table is not in the cache, and its rows come in random order.
   enum { AHEAD = 2 * PASS_ROWS };
-  const size_t row_bytes = state->pass.d * sizeof(double) + CACHE_LINE - 8;
+  const int d = state->pass.d;
   for (int first = 0; first < count; first += PASS_ROWS) {
     const int left = count - first;
     for (int i = AHEAD; i < AHEAD + PASS_ROWS && i < left; i++) {
-      prefetch(visits[first + i].row.x, row_bytes);
+      prefetch_row(visits[first + i].row.x, d);
     }
     take_pass(state, variant, visits + first, left);
     if (has_plain_steps && left >= PASS_ROWS &&
