@@ -58,7 +58,7 @@ summable_columns <- function(x) {
 totals_row <- function(columns) {
   for (x in columns) {
     row <- which.max(abs(x))
-    summed <- summed_rows(x, row)
+    summed <- summed_rows(x, row, can_confirm = length(columns) > 1)
     stands_out <- all(abs(x[[row]]) >= 1.5 * abs(x[summed]))
     if (stands_out && is_total(x, row, summed)) {
       agree <- sum(vapply(columns, is_total, NA, row, summed))
@@ -71,10 +71,12 @@ totals_row <- function(columns) {
 }
 
 # The rows whose sum is nearest to `x[row]`: all others, or those above it. A
-# table that is long enough to tell may have more summaries, such as means, at
-# either end.
-summed_rows <- function(x, row) {
-  skipped <- 0:(if (length(x) > 12) 3 else 0)
+# total at either end of a long table may have more summaries, such as means,
+# beside it. Leaving those out also finds sums that are chance, so it is tried
+# only where another column `can_confirm` them.
+summed_rows <- function(x, row, can_confirm) {
+  is_at_end <- length(x) > 12 && min(row - 1, length(x) - row) <= 3
+  skipped <- 0:(if (is_at_end && can_confirm) 3 else 0)
   firsts <- 1 + skipped
   lasts <- c(length(x) - skipped, row)
   sums <- c(0, cumsum(replace(x, row, 0)))
