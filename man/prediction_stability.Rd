@@ -98,7 +98,7 @@ A resample draws examples with replacement, and groups whole. Copies of a row
 are separate rows, and copies of a group separate groups. With five or more
 rows a weight, the spread is then about right: on average it was 1 to 1.1
 times that between fresh samples, in simulations. With fewer it is too large:
-1.2 to 1.6 times on average, and up to twice if the signal is weak. Bias is
+about 1.2 times on average, and around twice if the signal is weak. Bias is
 not measured: a model that has learnt nothing is very stable, and \code{low} to
 \code{high} need not cover the truth.
 
